@@ -1,0 +1,7 @@
+pub mod netcode;
+pub mod online;
+pub mod transport;
+pub mod wire;
+
+/// A moment on some machine's steady clock, or a length of time.
+pub type Seconds = f64;
