@@ -1,3 +1,6 @@
+pub mod game;
+pub mod maps;
+pub mod text;
 pub mod netcode;
 pub mod online;
 pub mod transport;
