@@ -15,7 +15,8 @@ pub fn blend(from: &World, to: &World, share: f32, rate: TickRate) -> World {
     for (place, player) in world.players.iter_mut().enumerate() {
         // Nobody slides from where they died to where they came back.
         if let Some(next) = to.player_near(place, player.id).filter(|next| next.spawned_at == player.spawned_at) {
-            player.position = curve(player.position, player.velocity * span, next.position, next.velocity * span, share);
+            player.position =
+                curve(player.position, player.velocity * span, next.position, next.velocity * span, share);
             player.velocity = player.velocity.lerp(next.velocity, share);
             player.aim = player.aim.towards(next.aim, share);
         }

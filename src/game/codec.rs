@@ -27,18 +27,23 @@ pub fn decode(bytes: &[u8], expected: &Snapshot<Rules>, arena: &Arena) -> Result
 
     let is_inside = |point: Vec2| point.cmpge(Vec2::NEG_ONE).all() && point.cmple(arena.size + 1.0).all();
     let is_sane = |p: &Player| is_inside(p.position) && p.velocity.length() < 2.0 * MAX_SPEED && p.health <= MAX_HEALTH;
-    let rockets_are_sane = value.rockets.iter().all(|rocket| is_inside(rocket.origin) && rocket.burst.is_none_or(is_inside));
+    let rockets_are_sane =
+        value.rockets.iter().all(|rocket| is_inside(rocket.origin) && rocket.burst.is_none_or(is_inside));
     if value.players.iter().all(is_sane) && rockets_are_sane { Ok(value) } else { Err(Malformed) }
 }
 
 fn world<C: Coder>(c: &mut C, value: &mut World, guess: &World, now: Tick) -> Coded {
     let same_player = |a: &Player, b: &Player| a.id == b.id;
-    list(c, &mut value.players, &guess.players, MAX_PLAYERS, same_player, |c, value, guess| player(c, value, guess, now))?;
+    list(c, &mut value.players, &guess.players, MAX_PLAYERS, same_player, |c, value, guess| {
+        player(c, value, guess, now)
+    })?;
     if !c.flag((&value.rockets, &value.pickups, value.round) != (&guess.rockets, &guess.pickups, guess.round))? {
         return Ok(());
     }
     let same_rocket = |a: &Rocket, b: &Rocket| (a.owner, a.fired_at) == (b.owner, b.fired_at);
-    list(c, &mut value.rockets, &guess.rockets, MAX_ROCKETS, same_rocket, |c, value, guess| rocket(c, value, guess, now))?;
+    list(c, &mut value.rockets, &guess.rockets, MAX_ROCKETS, same_rocket, |c, value, guess| {
+        rocket(c, value, guess, now)
+    })?;
     if c.flag(value.pickups != guess.pickups)? {
         list(c, &mut value.pickups, &guess.pickups, arena::MAX_PICKUPS, |_, _| true, |c, v, g| pickup(c, v, g, now))?;
     }
@@ -105,7 +110,9 @@ fn player(c: &mut impl Coder, value: &mut Player, guess: &Player, now: Tick) -> 
         c.rare(&mut value.hurt_by.0, guess.hurt_by.0)?;
     }
 
-    let rest = |p: &Player| (p.id, p.team, p.carried, p.ammo, [p.dashed_at, p.spawned_at, p.died_at], [p.kills, p.deaths, p.ping]);
+    let rest = |p: &Player| {
+        (p.id, p.team, p.carried, p.ammo, [p.dashed_at, p.spawned_at, p.died_at], [p.kills, p.deaths, p.ping])
+    };
     if c.flag(rest(value) != rest(guess))? {
         c.rare(&mut value.id.0, guess.id.0)?;
         c.choice(&mut value.team, [None].into_iter().chain(Team::ALL.map(Some)))?;

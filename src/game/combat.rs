@@ -117,7 +117,8 @@ impl Combat {
                 let seen = history.at(span.1 - *lag).unwrap_or_default();
                 let Some(impact) = rocket.impact(&rules.arena, &seen, shooter, span, rate) else { continue };
                 rocket.burst = Some(round_to(impact.end, POSITION_STEPS));
-                let evidence = Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, (rocket.origin, impact.end), &seen);
+                let evidence =
+                    Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, (rocket.origin, impact.end), &seen);
                 self.hits.extend(blast(rules, &seen, shooter, impact.victim, &evidence));
             }
         }

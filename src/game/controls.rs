@@ -95,7 +95,14 @@ impl Hands {
     }
 
     /// The command for the tick after `world`.
-    pub fn command(&mut self, rules: &Rules, world: &World, id: PlayerId, sight: Option<Sight>, now: Seconds) -> Command<Rules> {
+    pub fn command(
+        &mut self,
+        rules: &Rules,
+        world: &World,
+        id: PlayerId,
+        sight: Option<Sight>,
+        now: Seconds,
+    ) -> Command<Rules> {
         let nudge = std::mem::take(&mut self.nudge);
         let movement = if self.held.movement == Vec2::ZERO { nudge } else { self.held.movement };
         let me = world.player(id).copied().unwrap_or_default();

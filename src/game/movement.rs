@@ -60,7 +60,8 @@ fn slide(player: &mut Player, travel: Vec2, arena: &Arena) {
 /// Balls of equal weight that do not bounce. In order of x, each need only be tried against its next few.
 fn push_apart(players: &mut [&mut Player], arena: &Arena) {
     // The bits of a positive float sort as it does, and the place settles ties alike on every machine.
-    let mut by_x: Vec<u64> = players.iter().zip(0..).map(|(p, at)| u64::from(p.position.x.to_bits()) << 32 | at).collect();
+    let mut by_x: Vec<u64> =
+        players.iter().zip(0..).map(|(p, at)| u64::from(p.position.x.to_bits()) << 32 | at).collect();
     by_x.sort_unstable();
     let sorted: Vec<_> = by_x.iter().map(|&key| key as u32 as usize).map(|at| (at, players[at].position)).collect();
 

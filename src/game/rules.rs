@@ -68,7 +68,8 @@ impl Rules {
     /// `None` if the round has no time limit.
     pub fn time_left(&self, world: &World) -> Option<Seconds> {
         let played = self.tick_rate.seconds(world.round.elapsed.into());
-        (self.terms.time_limit > 0 && !self.terms.practice).then(|| (f64::from(self.terms.time_limit) - played).max(0.0))
+        (self.terms.time_limit > 0 && !self.terms.practice)
+            .then(|| (f64::from(self.terms.time_limit) - played).max(0.0))
     }
 
     pub fn allows(&self, world: &World, player: PlayerId, press: Press, tick: Tick) -> bool {

@@ -33,7 +33,9 @@ pub fn parse(path: &Path, read: impl Fn(&Path) -> io::Result<Cursor<String>>) ->
     };
     map.layers().try_for_each(|layer| draft.add_layer(layer, Vec2::ZERO))?;
     let arena = Arena::try_from(draft.layout)?;
-    if let Some((_, object)) = draft.places.iter().find(|(place, _)| arena.contact(*place).is_some_and(|c| c.depth >= RADIUS)) {
+    if let Some((_, object)) =
+        draft.places.iter().find(|(place, _)| arena.contact(*place).is_some_and(|c| c.depth >= RADIUS))
+    {
         bail!("{object} is inside a wall; every tile is a wall, unless its layer's name starts with `floor`");
     }
     Ok(arena)
@@ -54,9 +56,12 @@ impl Draft {
             return Ok(());
         }
         match layer.layer_type() {
-            LayerType::Tiles(tiles) => self.add_tiles(&tiles, offset).with_context(|| format!("layer {:?}", layer.name)),
+            LayerType::Tiles(tiles) => {
+                self.add_tiles(&tiles, offset).with_context(|| format!("layer {:?}", layer.name))
+            }
             LayerType::Objects(objects) => objects.objects().try_for_each(|object| {
-                let words = format!("object {} {:?} in layer {:?}", object.id(), object.name, layer.name).replace(" \"\" in", " in");
+                let words = format!("object {} {:?} in layer {:?}", object.id(), object.name, layer.name)
+                    .replace(" \"\" in", " in");
                 self.add_object(&object, offset, &words).context(words)
             }),
             LayerType::Group(group) => group.layers().try_for_each(|layer| self.add_layer(layer, offset)),
@@ -140,7 +145,8 @@ pub fn tile_elements_to_csv(text: &str) -> String {
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |converted, part| {
         let (tiles, rest) = part.split_once("</data>").unwrap_or((part, ""));
-        let ids: Vec<_> = tiles.split("<tile").skip(1).map(|tile| tile.split(['"', '\'']).nth(1).unwrap_or("0")).collect();
+        let ids: Vec<_> =
+            tiles.split("<tile").skip(1).map(|tile| tile.split(['"', '\'']).nth(1).unwrap_or("0")).collect();
         format!("{converted}<data encoding=\"csv\">{}</data>{rest}", ids.join(","))
     })
 }

@@ -15,7 +15,10 @@ const MAX_LOADING_TIME: Seconds = 60.0;
 #[derive(Debug)]
 pub enum HostEvent {
     /// Answer with [`Host::admit`] or [`Host::dismiss`].
-    Knocked { greeting: Vec<u8>, household: Household },
+    Knocked {
+        greeting: Vec<u8>,
+        household: Household,
+    },
     /// An admitted guest has the game: put them in the world.
     Joined,
     Note(Vec<u8>),

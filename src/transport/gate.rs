@@ -97,7 +97,13 @@ impl Gate {
         })
     }
 
-    fn exchange_password(&mut self, from: SocketAddr, attempt: Attempt, theirs: &[u8], now: Seconds) -> Option<Vec<u8>> {
+    fn exchange_password(
+        &mut self,
+        from: SocketAddr,
+        attempt: Attempt,
+        theirs: &[u8],
+        now: Seconds,
+    ) -> Option<Vec<u8>> {
         if let Some(handshake) = self.handshakes.get(&(from, attempt)) {
             return Some(handshake.answer.clone());
         }

@@ -96,7 +96,11 @@ impl Emulator {
     }
 
     pub fn next_arrival(&self) -> Seconds {
-        [&self.up, &self.down].iter().filter_map(|pipe| pipe.queue.front()).map(|(due, _)| *due).fold(f64::MAX, f64::min)
+        [&self.up, &self.down]
+            .iter()
+            .filter_map(|pipe| pipe.queue.front())
+            .map(|(due, _)| *due)
+            .fold(f64::MAX, f64::min)
     }
 }
 

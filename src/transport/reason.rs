@@ -11,7 +11,9 @@ pub enum Reason {
     HostEnded,
     #[error("the connection was lost: the host has crashed, or the network is down")]
     TimedOut,
-    #[error("no answer; check the address and port, that the host is running, and that its firewall and router let UDP in")]
+    #[error(
+        "no answer; check the address and port, that the host is running, and that its firewall and router let UDP in"
+    )]
     NoAnswer,
     #[error("the host runs another version of the game (protocol {theirs}, yours is {ours}); update the older one")]
     OtherVersion { ours: u16, theirs: u16 },

@@ -31,7 +31,8 @@ impl Socket {
     /// With no `ip`, every interface: IPv4 and IPv6 together, or IPv4 on a machine with no IPv6.
     pub fn bind(ip: Option<IpAddr>, port: u16) -> io::Result<Self> {
         let has_ipv6 = || socket2::Socket::new(Domain::IPV6, Type::DGRAM, None).is_ok();
-        let ip = ip.unwrap_or_else(|| if has_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() });
+        let ip =
+            ip.unwrap_or_else(|| if has_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() });
         let socket = open((ip, port).into(), false)?;
         let (address, poller) = (socket.local_addr()?, Arc::new(Poller::new()?));
         let mut bound = Self { sockets: Vec::new(), address, poller, events: Events::new(), last_read: Instant::now() };
@@ -88,7 +89,9 @@ impl Socket {
             let has_fired = self.events.iter().any(|event| event.key == key);
             for _ in (0..MAX_READS).take_while(|_| has_fired || key == 0) {
                 match socket.recv_from(&mut buffer) {
-                    Ok((length, from)) if length <= MAX_DATAGRAM => endpoint.receive(plain(from), &buffer[..length], now),
+                    Ok((length, from)) if length <= MAX_DATAGRAM => {
+                        endpoint.receive(plain(from), &buffer[..length], now)
+                    }
                     Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                     // Too long, or Windows reporting that some peer has gone: no reason to stop reading.
                     _ => {}

@@ -55,11 +55,13 @@ impl Aimer {
         // A target that has turned since the glance is not where the bot believes.
         let distance = me.position.distance(glance.position);
         let flight = if let Delivery::Rocket { speed, .. } = weapon.stats().delivery { distance / speed } else { 0.0 };
-        let believed = glance.position + glance.velocity * ((now - glance.at) as f32 + 0.7 * flight + 1.0 / talent.agility);
+        let believed =
+            glance.position + glance.velocity * ((now - glance.at) as f32 + 0.7 * flight + 1.0 / talent.agility);
         let wanted = Angle::from_radians((believed - me.position).to_angle() + self.tremor);
         self.turn(wanted, talent, dt);
 
-        let is_lined_up = self.angle.direction().angle_to(glance.position - me.position).abs() < 0.35 + 4.0 * RADIUS / distance;
+        let is_lined_up =
+            self.angle.direction().angle_to(glance.position - me.position).abs() < 0.35 + 4.0 * RADIUS / distance;
         now - self.noticed_at > 1.5 * talent.reaction && is_lined_up && distance < weapon.stats().range
     }
 

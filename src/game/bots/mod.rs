@@ -124,7 +124,9 @@ impl Bot {
     fn think(&mut self, rules: &Rules, world: &World, me: &Player, now: Seconds) -> Plan {
         let mut enemies: Vec<_> = world.living().filter(|other| other.is_enemy_of(me)).collect();
         // The present target seems nearer, so that the aim does not flit between two.
-        let seems = |enemy: &Player| enemy.position.distance(me.position) * if Some(enemy.id) == self.plan.target { 0.6 } else { 1.0 };
+        let seems = |enemy: &Player| {
+            enemy.position.distance(me.position) * if Some(enemy.id) == self.plan.target { 0.6 } else { 1.0 }
+        };
         enemies.sort_by_cached_key(|enemy| seems(enemy).to_bits());
         let is_visible = |enemy: &&Player| {
             me.position.distance(enemy.position) < SIGHT && rules.arena.is_clear(me.position, enemy.position)
@@ -155,10 +157,17 @@ impl Bot {
             _ if is_fighting => SIGHT / 5.0,
             _ => SIGHT * 0.7,
         };
-        let there = rules.arena.pickups.iter().zip(&world.pickups).filter(|(_, taken)| taken.is_back(world.tick, rules.tick_rate));
+        let there = rules
+            .arena
+            .pickups
+            .iter()
+            .zip(&world.pickups)
+            .filter(|(_, taken)| taken.is_back(world.tick, rules.tick_rate));
         let distance = |place: &Vec2| place.distance(me.position);
         there
-            .filter(|(pickup, _)| pickup.item.is_of_use_to(me) && distance(&pickup.position) < worth_a_walk_of(pickup.item))
+            .filter(|(pickup, _)| {
+                pickup.item.is_of_use_to(me) && distance(&pickup.position) < worth_a_walk_of(pickup.item)
+            })
             .map(|(pickup, _)| pickup.position)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
@@ -190,7 +199,8 @@ impl Bot {
 
 /// The nearest place, within a short run, that `threat` cannot see.
 fn cover_from(threat: Vec2, rules: &Rules, me: &Player) -> Option<Vec2> {
-    let ring = |radius: f32| (0..12).map(move |hour| Vec2::from_angle(hour as f32 * std::f32::consts::TAU / 12.0) * radius);
+    let ring =
+        |radius: f32| (0..12).map(move |hour| Vec2::from_angle(hour as f32 * std::f32::consts::TAU / 12.0) * radius);
     let mut places = [5.0, 10.0].into_iter().flat_map(ring).map(|offset| me.position + offset * RADIUS);
     places.find(|&place| rules.arena.has_room_at(place) && !rules.arena.is_clear(threat, place))
 }

@@ -20,7 +20,8 @@ pub fn route(arena: &Arena, from: Vec2, to: Vec2) -> Vec<Vec2> {
     let (start, goal) = ((from / CELL).as_ivec2(), (to / CELL).as_ivec2());
     let is_free = |cell| cell == start || arena.has_room_at(centre(cell));
     let steps = |&cell: &IVec2| {
-        let is_open = move |step: &IVec2| [*step, step * IVec2::X, step * IVec2::Y].iter().all(|&part| is_free(cell + part));
+        let is_open =
+            move |step: &IVec2| [*step, step * IVec2::X, step * IVec2::Y].iter().all(|&part| is_free(cell + part));
         let open = NEIGHBOURS.map(IVec2::from).into_iter().filter(is_open);
         open.map(move |step| (cell + step, if step.x * step.y == 0 { 10 } else { 14 }))
     };

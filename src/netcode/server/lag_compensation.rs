@@ -94,7 +94,8 @@ impl Rewinder {
         if rate.seconds(now - tick) > MAX_LATENESS.max(max_rewind) {
             return action(None, true);
         }
-        let Some(claim) = claim.filter(|view| view.is_well_formed(rate) && view.time(rate) <= rate.time_of(tick)) else {
+        let Some(claim) = claim.filter(|view| view.is_well_formed(rate) && view.time(rate) <= rate.time_of(tick))
+        else {
             return action(history.present(), false);
         };
 

@@ -67,7 +67,10 @@ mod tests {
         for (tick_rate, snapshot_rate) in [(120, 60), (120, 50), (50, 25), (240, 11), (20, 20)] {
             let rate = TickRate::try_from(tick_rate).unwrap();
             let second = (1000..1000 + i64::from(tick_rate)).map(Tick);
-            assert_eq!(second.filter(|&tick| is_snapshot_tick(tick, rate, snapshot_rate)).count(), snapshot_rate.into());
+            assert_eq!(
+                second.filter(|&tick| is_snapshot_tick(tick, rate, snapshot_rate)).count(),
+                snapshot_rate.into()
+            );
         }
     }
 }

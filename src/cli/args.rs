@@ -1,0 +1,281 @@
+//! The command line.
+
+use std::net::IpAddr;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+use crate::game::tuning::MAX_PLAYERS;
+use crate::game::{Mode, Rules, Skill, Terms};
+use crate::maps;
+use crate::netcode::TickRate;
+use crate::netcode::client::{Switches, Technique};
+use crate::runtime::address::Address;
+use crate::runtime::headless::Takeover;
+use crate::runtime::{DEFAULT_PORT, Place, PlayerOptions};
+use crate::session::{Greeting, HostConfig, MatchHost, Setup};
+use crate::transport::Link;
+
+const EXAMPLES: &str = "\
+Examples:
+  hindsight                                  Open the menu
+  hindsight host --bots 3                    Host a match, and play in it
+  hindsight join 192.168.1.20                Join a friend
+  hindsight join localhost --lag 200         Join through a slow link, to see the netcode work
+  hindsight serve --mode teams --password x  Run a server with no window
+  hindsight lab --headless --lag 150         Print what each technique buys
+
+`hindsight COMMAND --help` lists a command's options. RUST_LOG=debug logs more.";
+
+/// A top-down arena shooter whose netcode you can see, switch off and read
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_override_self = true)]
+pub struct Cli {
+    /// With none, the menu opens
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Write what is simulated and drawn as JSON Lines; - is standard output
+    #[arg(long, global = true, value_name = "FILE|-", help_heading = "Any command")]
+    pub trace: Option<PathBuf>,
+    /// End normally after this long
+    #[arg(long, global = true, value_name = "N", value_parser = within(0.0..=1e9), help_heading = "Any command")]
+    pub seconds: Option<f64>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a server, and play on it
+    Host {
+        #[command(flatten)]
+        server: ServerArgs,
+        #[command(flatten)]
+        client: ClientArgs,
+        #[command(flatten)]
+        password: Password,
+    },
+    /// Play on somebody's server
+    Join {
+        /// An IPv4 or IPv6 address or a name, with or without a port
+        address: Address,
+        #[command(flatten)]
+        client: ClientArgs,
+        #[command(flatten)]
+        password: Password,
+        /// What a headless client does when its host has gone
+        #[arg(long, requires = "headless", help_heading = "Client")]
+        takeover: Option<Takeover>,
+    },
+    /// Run a server with no window, and take orders on standard input
+    Serve {
+        #[command(flatten)]
+        server: ServerArgs,
+        #[command(flatten)]
+        password: Password,
+    },
+    /// List the matches on the LAN
+    Search,
+    /// See two clients and their server side by side, with a guided tour
+    Lab(LabArgs),
+}
+
+#[derive(Args)]
+pub struct Password {
+    /// The match's password
+    #[arg(
+        long,
+        value_name = "TEXT",
+        env = "HINDSIGHT_PASSWORD",
+        hide_env_values = true,
+        default_value = "",
+        hide_default_value = true
+    )]
+    pub password: String,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Server")]
+pub struct ServerArgs {
+    /// The address to listen on [default: every interface, IPv4 and IPv6]
+    #[arg(long, value_name = "IP")]
+    bind: Option<IpAddr>,
+    /// The UDP port; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT)]
+    port: u16,
+    /// arcade, citadel, duel, open, or a TMX file [default: the first three in turn]
+    #[arg(long, value_name = "NAME|FILE")]
+    map: Option<String>,
+    /// Who fights whom
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    mode: Mode,
+    /// The kills that win a round; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = Terms::default().score_limit)]
+    score_limit: u16,
+    /// The length of a round; 0 for no limit
+    #[arg(long, value_name = "MINUTES", default_value_t = f64::from(Terms::default().time_limit) / 60.0, value_parser = within(0.0..=10_080.0))]
+    time_limit: f64,
+    /// They make room when the server is full [default: 3 for host, 0 for serve]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=MAX_PLAYERS as i64))]
+    bots: Option<u8>,
+    /// How well the bots play
+    #[arg(long, value_name = "SKILL", value_enum, ignore_case = true, default_value_t)]
+    bot_skill: Skill,
+    /// Up to 128
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u8).range(1..=MAX_PLAYERS as i64))]
+    max_players: u8,
+    /// Steps of the simulation a second, 20 to 240
+    #[arg(long, value_name = "HZ", default_value = "120", value_parser = tick_rate)]
+    pub tick_rate: TickRate,
+    /// From 10 up to the tick rate [default: 60, or the tick rate if lower]
+    #[arg(long, value_name = "HZ", value_parser = value_parser!(u16).range(10..=240))]
+    pub snapshot_rate: Option<u16>,
+    /// How far back a shot may be judged, up to 2000
+    #[arg(long, value_name = "MS", default_value_t = 500, value_parser = value_parser!(u16).range(..=i64::from(MatchHost::MAX_REWIND_MS)))]
+    max_rewind: u16,
+    /// Shots are judged but do nothing, and the round never ends
+    #[arg(long)]
+    practice: bool,
+    /// Ask the router, by UPnP, to forward the port
+    #[arg(long)]
+    pub open_port: bool,
+}
+
+impl ServerArgs {
+    pub fn place(&self) -> Place {
+        Place { ip: self.bind, port: self.port }
+    }
+
+    pub fn config(&self, password: &str, default_bots: u8) -> Result<HostConfig> {
+        let arena = self.map.as_deref().map_or_else(|| Ok(maps::rotation().swap_remove(0)), maps::load)?;
+        let time_limit = (self.time_limit * 60.0).ceil() as u32;
+        let terms = Terms { mode: self.mode, score_limit: self.score_limit, time_limit, practice: self.practice };
+        let setup = Setup {
+            rotates: self.map.is_none(),
+            max_players: self.max_players,
+            bots: self.bots.unwrap_or(default_bots),
+            skill: self.bot_skill,
+            snapshot_rate: self.snapshot_rate.unwrap_or(Setup::default().snapshot_rate),
+            max_rewind_ms: self.max_rewind,
+            ..Setup::default()
+        };
+        let rules = Rules { arena, tick_rate: self.tick_rate, terms };
+        Ok(HostConfig { rules, setup, password: password.to_owned(), seed: fastrand::u64(..) })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Reconcile {
+    Snap,
+    Smooth,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Client")]
+pub struct ClientArgs {
+    /// Up to 16 characters [default: the one in the settings]
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// How a correction is drawn
+    #[arg(long, value_enum, ignore_case = true, default_value = "smooth")]
+    reconcile: Reconcile,
+    /// Wait for the server before moving
+    #[arg(long)]
+    no_prediction: bool,
+    /// Copy each snapshot, and replay nothing
+    #[arg(long)]
+    no_input_replay: bool,
+    /// Draw others at their newest snapshot
+    #[arg(long)]
+    no_interpolation: bool,
+    /// Freeze others when snapshots run out
+    #[arg(long)]
+    no_extrapolation: bool,
+    /// Have shots judged in the server's present
+    #[arg(long)]
+    no_lag_compensation: bool,
+    #[command(flatten)]
+    link: LinkArgs,
+    /// Frames a second, 10 to 1000 [default: the display's rate; 60 when headless]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(10..=1000))]
+    pub fps: Option<u16>,
+    /// No window, sound or settings; ends with a summary
+    #[arg(long)]
+    pub headless: bool,
+    /// Take controls from JSON lines such as {"move": [1, 0], "aim": 1.57, "fire": true}
+    #[arg(long, value_name = "FILE|-", conflicts_with = "autopilot")]
+    pub input: Option<PathBuf>,
+    /// Let a bot play, from this client's own view
+    #[arg(long)]
+    autopilot: bool,
+    /// Join as a spectator
+    #[arg(long)]
+    watch: bool,
+}
+
+impl ClientArgs {
+    pub fn player(&self, password: &str) -> PlayerOptions {
+        let switches = Switches::default()
+            .with(Technique::Smoothing, self.reconcile == Reconcile::Smooth)
+            .with(Technique::Prediction, !self.no_prediction)
+            .with(Technique::InputReplay, !self.no_input_replay)
+            .with(Technique::Interpolation, !self.no_interpolation)
+            .with(Technique::Extrapolation, !self.no_extrapolation)
+            .with(Technique::LagCompensation, !self.no_lag_compensation);
+        PlayerOptions {
+            greeting: Greeting { watching: self.watch, ..Greeting::new(self.name.as_deref().unwrap_or_default()) },
+            password: password.to_owned(),
+            switches,
+            link: self.link.link(0.0),
+            autopilot: self.autopilot.then_some(Skill::Normal),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LinkArgs {
+    /// Add this round trip, up to 1000 [default: 0; 200 in the lab]
+    #[arg(long, value_name = "MS", value_parser = within(0.0..=1000.0))]
+    lag: Option<f64>,
+    /// Vary each datagram's delay by up to this much, up to 250
+    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = within(0.0..=250.0))]
+    jitter: f64,
+    /// Drop this share of datagrams, each way
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = within(0.0..=100.0))]
+    loss: f64,
+}
+
+impl LinkArgs {
+    pub fn link(&self, default_lag: f64) -> Link {
+        Link::new(self.lag.unwrap_or(default_lag), self.jitter, self.loss)
+    }
+}
+
+#[derive(Args)]
+pub struct LabArgs {
+    #[command(flatten)]
+    pub link: LinkArgs,
+    /// Steps of the simulation a second, 20 to 240
+    #[arg(long, value_name = "HZ", default_value = "120", value_parser = tick_rate)]
+    pub tick_rate: TickRate,
+    /// Run the tour's scenes in virtual time, and print what each technique buys
+    #[arg(long)]
+    pub headless: bool,
+    /// Print that table as JSON
+    #[arg(long, requires = "headless")]
+    pub json: bool,
+    /// The same seed gives the same figures
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+}
+
+fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+fn tick_rate(text: &str) -> Result<TickRate, &'static str> {
+    text.trim().parse().unwrap_or(0_u16).try_into()
+}

@@ -1,0 +1,165 @@
+//! From the command line to a run, and from its end to an exit status.
+
+mod args;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use self::args::{Cli, ClientArgs, Command, LabArgs, ServerArgs};
+use crate::lab::Table;
+use crate::runtime::address::Address;
+use crate::runtime::headless::{self, Headless, Takeover};
+use crate::runtime::input_lines::InputLines;
+use crate::runtime::{Hosting, Stop, Trace, clock, lan};
+use crate::session::MatchHost;
+#[cfg(feature = "window")]
+use crate::ui::{self, Launch, Opening};
+
+const BOTS_FOR_HOST: u8 = 3;
+const WRONG_COMMAND_LINE: u8 = 2;
+
+pub fn main() -> ExitCode {
+    let filter = env_logger::Env::default().default_filter_or("hindsight=info");
+    env_logger::Builder::from_env(filter).format_target(false).init();
+    match parse().map(run) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(error)) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        Err(cause) => {
+            eprintln!("{cause}; see --help");
+            ExitCode::from(WRONG_COMMAND_LINE)
+        }
+    }
+}
+
+/// The error is one line.
+fn parse() -> Result<Cli, String> {
+    let cli = Cli::try_parse().map_err(|error| {
+        if !error.use_stderr() {
+            error.exit();
+        }
+        let text = error.to_string();
+        crate::text::clean(
+            text.split("\nUsage:").next().unwrap_or_default().split("\nFor more").next().unwrap_or_default(),
+            400,
+        )
+    })?;
+    if let Some(Command::Host { server, .. } | Command::Serve { server, .. }) = &cli.command
+        && server.snapshot_rate > Some(server.tick_rate.hz())
+    {
+        return Err(format!("error: --snapshot-rate cannot be above the tick rate, {}", server.tick_rate.hz()));
+    }
+    Ok(cli)
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let trace = cli.trace.as_deref().map(Trace::open).transpose()?.unwrap_or_default();
+    let run = Run { stop: Stop::install(cli.seconds)?, trace };
+    match cli.command {
+        Some(Command::Serve { server, password }) => {
+            headless::serve(&run.host(&server, &password.password, 0)?, &run.stop, &run.trace)
+        }
+        Some(Command::Host { server, client, password }) if client.headless => {
+            let hosting = run.host(&server, &password.password, BOTS_FOR_HOST)?;
+            run.play(&hosting.own_address().into(), Some(hosting), &client, &password.password, None)
+        }
+        Some(Command::Join { address, client, password, takeover }) if client.headless => {
+            run.play(&address, None, &client, &password.password, takeover)
+        }
+        Some(Command::Search) => search(),
+        Some(Command::Lab(lab)) if lab.headless => measure(&lab),
+        in_a_window => run.open_window(in_a_window),
+    }?;
+    run.trace.check()
+}
+
+struct Run {
+    stop: Stop,
+    trace: Trace,
+}
+
+impl Run {
+    fn host(&self, args: &ServerArgs, password: &str, default_bots: u8) -> Result<Hosting> {
+        let host = MatchHost::new(args.config(password, default_bots)?, clock::now());
+        let mut hosting = Hosting::start(host, args.place(), &self.trace)?;
+        headless::announce(&hosting, &self.trace);
+        if args.open_port {
+            if password.is_empty() {
+                log::warn!("Anybody on the internet will be able to join; --password keeps strangers out");
+            }
+            hosting.open_port();
+        }
+        Ok(hosting)
+    }
+
+    fn play(
+        &self,
+        address: &Address,
+        hosting: Option<Hosting>,
+        args: &ClientArgs,
+        password: &str,
+        takeover: Option<Takeover>,
+    ) -> Result<()> {
+        let input = args.input.as_deref().map(InputLines::open).transpose()?;
+        let (player, fps, stop, trace) =
+            (args.player(password), args.fps.unwrap_or(60), self.stop.clone(), self.trace.clone());
+        Headless { player, fps, input, takeover, stop, trace }.play(address, hosting)
+    }
+
+    #[cfg(feature = "window")]
+    fn open_window(&self, command: Option<Command>) -> Result<()> {
+        // First, so that a missing display is reported before a port is opened.
+        let display = ui::Display::open()?;
+        let (opening, client) = match command {
+            Some(Command::Host { server, client, password: args::Password { password } }) => {
+                (Opening::Host(self.host(&server, &password, BOTS_FOR_HOST)?), Some((client, password)))
+            }
+            Some(Command::Join { address, client, password, .. }) => {
+                (Opening::Join(address), Some((client, password.password)))
+            }
+            Some(Command::Lab(lab)) => (Opening::Lab { link: lab.link.link(LAB_LAG), tick_rate: lab.tick_rate }, None),
+            _ => (Opening::Menu, None),
+        };
+        let input =
+            client.as_ref().and_then(|(client, _)| client.input.as_deref()).map(InputLines::open).transpose()?;
+        let fps = client.as_ref().and_then(|(client, _)| client.fps);
+        let player = client.map(|(client, password)| client.player(&password)).unwrap_or_default();
+        ui::run(display, opening, Launch { player, fps, input, stop: self.stop.clone(), trace: self.trace.clone() })
+    }
+
+    #[cfg(not(feature = "window"))]
+    fn open_window(&self, _: Option<Command>) -> Result<()> {
+        anyhow::bail!("this build has no window; use `serve` or --headless, or build it with its default features")
+    }
+}
+
+const LAB_LAG: f64 = 200.0;
+
+fn measure(args: &LabArgs) -> Result<()> {
+    let table = Table::measure(args.link.link(LAB_LAG), args.tick_rate, args.seed);
+    let table = table.context("the players could not stay connected on that link; try less --loss")?;
+    let text = if args.json { serde_json::to_string_pretty(&table)? } else { table.to_string() };
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn search() -> Result<()> {
+    let found = lan::search()?;
+    if found.is_empty() {
+        eprintln!("No match answered on the LAN");
+    }
+    for lan::Found { address, advert, ping } in found {
+        let lock = if advert.has_password { ", password" } else { "" };
+        let (name, map, players, places) = (advert.name, advert.map, advert.players, advert.max_players);
+        writeln!(
+            std::io::stdout(),
+            "{address}  {name}, {map}, {players}/{places} players, {:.0} ms{lock}",
+            1000.0 * ping
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Two players and their server, set up for a scene.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::{Recording, Scene, Script};
+use crate::Seconds;
+use crate::game::tuning::MAX_HEALTH;
+use crate::game::{Arena, Layout, Terms, Wall};
+use crate::netcode::TickRate;
+use crate::runtime::sim::Sim;
+use crate::session::HostConfig;
+use crate::transport::Link;
+
+pub const A: usize = 0;
+pub const B: usize = 1;
+pub const ARENA: Vec2 = Vec2::new(38.0, 26.0);
+/// Time enough to join on the worst link that the lab allows.
+const MAX_JOIN_TIME: Seconds = 30.0;
+const OUTAGE: Seconds = 0.1;
+const OUTAGE_EVERY: Seconds = 1.5;
+
+pub struct Lab {
+    pub sim: Sim,
+    pub links: [Link; 2],
+    /// `None` for a player whom somebody drives.
+    pub scripts: [Option<Script>; 2],
+    /// Whether A's link drops everything for a moment, again and again.
+    pub has_outages: bool,
+}
+
+impl Lab {
+    /// Both players have joined, and their clocks have settled, when this returns: unless the links let nobody in.
+    pub fn new(scene: &Scene, links: [Link; 2], tick_rate: TickRate, seed: u64) -> Self {
+        let wall = Wall { min: Vec2::new(22.0, 11.0), max: Vec2::new(24.0, ARENA.y) };
+        let layout = Layout {
+            name: "lab".into(),
+            size: ARENA,
+            walls: vec![wall],
+            spawns: vec![Vec2::splat(4.0)],
+            pickups: Vec::new(),
+        };
+        let mut config = HostConfig::new(Arc::new(Arena::try_from(layout).expect("the lab's arena is valid")), seed);
+        config.rules.terms = Terms { score_limit: 0, time_limit: 0, practice: !scene.shots_shove, ..Terms::default() };
+        config.rules.tick_rate = tick_rate;
+        config.setup.snapshot_rate = scene.snapshot_rate;
+
+        let mut sim = Sim::new(config);
+        sim.host.reports_ticks = true;
+        for (player, name) in [(A, "A"), (B, "B")] {
+            sim.join(name, links[player]);
+            while sim.players[player].frame.is_none() && sim.now < MAX_JOIN_TIME {
+                sim.run(0.1);
+            }
+        }
+        for (player, script) in sim.host.host.server.world_mut().players.iter_mut().zip(scene.scripts) {
+            player.position = script.start();
+        }
+        let mut lab = Self { sim, links, scripts: scene.scripts.map(Some), has_outages: scene.has_outages };
+        lab.run(2.0);
+        lab
+    }
+
+    pub fn has_both_players(&self) -> bool {
+        self.sim.players.iter().all(|player| player.frame.is_some() && player.guest.ended().is_none())
+    }
+
+    pub fn is_in_outage(&self) -> bool {
+        self.has_outages && self.sim.now % OUTAGE_EVERY < OUTAGE
+    }
+
+    pub fn run(&mut self, seconds: Seconds) -> Recording {
+        let (mut recording, end, scripts) = (Recording::default(), self.sim.now + seconds, self.scripts);
+        while self.sim.now < end {
+            let cut = Link { loss: 1.0, ..self.links[A] };
+            let links = [if self.is_in_outage() { cut } else { self.links[A] }, self.links[B]];
+            self.sim.players.iter_mut().zip(links).for_each(|(player, link)| player.set_link(link));
+            // Nobody dies in the lab.
+            self.sim.host.host.server.world_mut().players.iter_mut().for_each(|player| player.health = MAX_HEALTH);
+
+            self.sim.run_with((end - self.sim.now).min(0.005), |sim, player| {
+                recording.take(sim, player);
+                if let Some(script) = scripts[player] {
+                    sim.control(
+                        player,
+                        script.controls(sim.players[player].frame(), sim.players[player].guest.controls()),
+                    );
+                }
+            });
+        }
+        recording
+    }
+}

@@ -1,0 +1,81 @@
+//! What two players drew and what the server did, kept to be measured.
+
+use glam::Vec2;
+
+use crate::Seconds;
+use crate::game::Verdict;
+use crate::netcode::PlayerId;
+use crate::runtime::sim::Sim;
+use crate::session::{Frame, GuestReport, HostReport};
+
+/// A shot of the beam, as its shooter drew it.
+#[derive(Debug, Clone, Copy)]
+pub struct DrawnShot {
+    pub number: u64,
+    pub frame: u64,
+    pub origin: Vec2,
+    pub direction: Vec2,
+}
+
+/// A player's place at each of a series of moments.
+pub type Track = Vec<(Seconds, Vec2)>;
+
+/// Times are the simulation's.
+#[derive(Default)]
+pub struct Recording {
+    pub frames: [Vec<(Seconds, Frame)>; 2],
+    pub shots: [Vec<DrawnShot>; 2],
+    pub ticks: Vec<(Seconds, Vec<(PlayerId, Vec2)>)>,
+    pub verdicts: Vec<(Seconds, Verdict)>,
+}
+
+impl Recording {
+    /// Call it with each new frame. The host has to be reporting its ticks.
+    pub fn take(&mut self, sim: &mut Sim, player: usize) {
+        if let Some(frames) = self.frames.get_mut(player) {
+            frames.push((sim.now, sim.players[player].frame().clone()));
+            for (_, report) in sim.players[player].guest.reports.drain(..) {
+                if let GuestReport::Shot { number, frame, origin, angle } = report {
+                    self.shots[player].push(DrawnShot { number, frame, origin, direction: angle.direction() });
+                }
+            }
+        }
+        for report in sim.host.reports.drain(..) {
+            match report {
+                HostReport::Tick { time, players } => self.ticks.push((time - sim.host_epoch, players)),
+                HostReport::Verdict { time, verdict } => self.verdicts.push((time - sim.host_epoch, verdict)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Where one player drew another, or themself.
+    pub fn drawn(&self, viewer: usize, id: PlayerId) -> Track {
+        self.frames[viewer].iter().filter_map(|(time, frame)| Some((*time, frame.position(id)?))).collect()
+    }
+
+    /// Where the server had a player.
+    pub fn truth(&self, id: PlayerId) -> Track {
+        let place = |players: &[(PlayerId, Vec2)]| players.iter().find(|(other, _)| *other == id).map(|&(_, at)| at);
+        self.ticks.iter().filter_map(|(time, players)| Some((*time, place(players)?))).collect()
+    }
+
+    /// For each of a player's shots that has a clear answer: whether their frame showed a hit on `target`, and whether
+    /// the server ruled one. A shot with no verdict has `None`.
+    pub fn outcomes(&self, shooter: usize, target: PlayerId) -> Vec<(bool, Option<bool>)> {
+        /// A shot this close to the edge of its target is left out.
+        const GRAZE: f32 = 0.01;
+        let frames = &self.frames[shooter];
+        let outcomes = self.shots[shooter].iter().filter_map(|shot| {
+            let (_, frame) = &frames[frames.binary_search_by_key(&shot.frame, |(_, frame)| frame.number).ok()?];
+            let offset = frame.position(target)? - shot.origin;
+            let (along, aside) = (shot.direction.dot(offset), shot.direction.perp_dot(offset).abs());
+            let entry = along - (1.0 - aside * aside).max(0.0).sqrt();
+            let saw_hit = along > 0.0 && aside < 1.0 && frame.rules.arena.ray(shot.origin, shot.direction, 1e3) > entry;
+            let verdict =
+                self.verdicts.iter().find(|(_, verdict)| verdict.player == frame.me && verdict.shot == shot.number);
+            ((aside - 1.0).abs() > GRAZE).then_some((saw_hit, verdict.map(|(_, verdict)| verdict.hit == Some(target))))
+        });
+        outcomes.collect()
+    }
+}

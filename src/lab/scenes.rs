@@ -1,0 +1,188 @@
+//! The steps of the tour. Each sets up one fault, names the switch that cures it, and measures the difference.
+
+use super::feel::{follow, hitch_percent, percent, percentile};
+use super::{A, B, Lab, Recording, Script};
+use crate::netcode::TickRate;
+use crate::netcode::client::Technique;
+use crate::transport::Link;
+
+const MEASURED_TIME: f64 = 20.0;
+
+pub struct Scene {
+    pub title: &'static str,
+    /// What to try, and why it goes wrong.
+    pub fault: &'static str,
+    /// What the switch has done.
+    pub cure: &'static str,
+    pub technique: Technique,
+    /// Whose switch it is, and the position of it that cures the fault.
+    pub switched: (usize, bool),
+    pub link: Link,
+    pub snapshot_rate: u16,
+    pub scripts: [Script; 2],
+    pub shots_shove: bool,
+    pub has_outages: bool,
+    /// What `measure` counts, and in which unit. Less is better.
+    pub figure: (&'static str, &'static str),
+    measure: fn(&Recording) -> f64,
+}
+
+impl Scene {
+    /// The lab with no tour.
+    pub const FREE_PLAY: Self = Self {
+        title: "Free play",
+        fault: "",
+        cure: "",
+        technique: Technique::Prediction,
+        switched: (A, true),
+        link: Link::new(200.0, 0.0, 0.0),
+        snapshot_rate: 60,
+        scripts: [Script::Shoot { every: 0.5 }, Script::Lap],
+        shots_shove: false,
+        has_outages: false,
+        figure: ("", ""),
+        measure: |_| 0.0,
+    };
+
+    pub fn set_up(&self, link: Link, tick_rate: TickRate, is_cured: bool, seed: u64) -> Lab {
+        let mut lab = Lab::new(self, [link; 2], tick_rate, seed);
+        let (player, cured_position) = self.switched;
+        lab.sim.switch(player, self.technique, cured_position == is_cured);
+        lab
+    }
+
+    /// The scene's figure, or `None` if the link is too bad to play on.
+    pub fn measure(&self, link: Link, tick_rate: TickRate, is_cured: bool, seed: u64) -> Option<f64> {
+        let mut lab = self.set_up(link, tick_rate, is_cured, seed);
+        lab.run(1.0);
+        let recording = lab.run(MEASURED_TIME);
+        lab.has_both_players().then(|| (self.measure)(&recording))
+    }
+}
+
+pub const TOUR: [Scene; 7] = [
+    Scene {
+        title: "Sluggish input",
+        fault: "Move A, and watch A's screen. Each key press goes to the server and back before anything happens.",
+        cure: "A now runs the server's own step at once, and the server catches up. A's screen is ahead of the truth.",
+        technique: Technique::Prediction,
+        scripts: [Script::StopAndGo, Script::Stand],
+        figure: ("from a key press to movement", "ms"),
+        measure: response,
+        ..Scene::FREE_PLAY
+    },
+    Scene {
+        title: "Tugged back by stale state",
+        fault: "A predicts, but copies each snapshot as it comes. A snapshot is a round trip old, so it undoes the newer steps.",
+        cure: "A starts from the snapshot and replays the inputs that the server has not seen (the dots). That lands in the present.",
+        technique: Technique::InputReplay,
+        scripts: [Script::Lap, Script::Stand],
+        figure: ("own frames that hitch", "%"),
+        measure: |recording| hitches(recording, A),
+        ..Scene::FREE_PLAY
+    },
+    Scene {
+        title: "Snap against smooth",
+        fault: "B's shots shove A. A cannot foresee that, so the news is a correction, and A jumps to the right place.",
+        cure: "The simulation still jumps at once. Only the drawing glides after it, and is there within half a second.",
+        technique: Technique::Smoothing,
+        scripts: [Script::Lap, Script::Shoot { every: 0.5 }],
+        shots_shove: true,
+        figure: ("largest jolt in one frame", "radii"),
+        measure: largest_jolt,
+        ..Scene::FREE_PLAY
+    },
+    Scene {
+        title: "Stutter at 15 snapshots a second",
+        fault: "Watch B on A's screen. A draws the newest snapshot, so B stands still and then leaps, 15 times a second.",
+        cure: "A draws B a moment in the past, between two snapshots (the small rings). The price is that moment of delay.",
+        technique: Technique::Interpolation,
+        snapshot_rate: 15,
+        scripts: [Script::Stand, Script::Lap],
+        figure: ("frames in which B hitches", "%"),
+        measure: |recording| hitches(recording, B),
+        ..Scene::FREE_PLAY
+    },
+    Scene {
+        title: "A burst of loss",
+        fault: "Every second and a half, A's link drops everything for a moment. A runs out of snapshots, and B freezes.",
+        cure: "A carries B on as B was going, for at most a quarter of a second and never through a wall.",
+        technique: Technique::Extrapolation,
+        snapshot_rate: 10,
+        scripts: [Script::Stand, Script::Lap],
+        has_outages: true,
+        figure: ("longest freeze of B", "ms"),
+        measure: longest_freeze,
+        ..Scene::FREE_PLAY
+    },
+    Scene {
+        title: "Shots that miss",
+        fault: "Shoot B. Your aim is true on A's screen, but on the server B has run on, and the shot goes behind.",
+        cure: "The server rebuilds the picture that A saw (the dashed ring), and judges the shot there.",
+        technique: Technique::LagCompensation,
+        figure: ("perfect shots that miss", "%"),
+        measure: missed_shots,
+        ..Scene::FREE_PLAY
+    },
+    Scene {
+        title: "The price: hit behind cover",
+        fault: "Run A behind the wall. B still sees A in the open and fires, and the server takes B's word for when that was.",
+        cure: "With B's compensation off, cover is safe, and B's true shots miss. No setting is fair to both, so the rewind is bounded.",
+        technique: Technique::LagCompensation,
+        switched: (B, false),
+        scripts: [Script::Peek, Script::Shoot { every: 0.16 }],
+        figure: ("hits on A when already in cover", "hits"),
+        measure: hits_behind_cover,
+        ..Scene::FREE_PLAY
+    },
+];
+
+fn id(recording: &Recording, player: usize) -> crate::netcode::PlayerId {
+    recording.frames[player].last().map(|(_, frame)| frame.me).unwrap_or_default()
+}
+
+fn response(recording: &Recording) -> f64 {
+    let track = recording.drawn(A, id(recording, A));
+    let presses = track.windows(2).enumerate().filter(|(_, pair)| pair[0].0 % 1.5 < 1.0 && pair[1].0 % 1.5 >= 1.0);
+    let waits = presses.filter_map(|(place, pair)| {
+        let (pressed, rest) = pair[1];
+        track[place + 1..].iter().find(|(_, position)| position.distance(rest) > 1e-3).map(|(moved, _)| moved - pressed)
+    });
+    1000.0 * percentile(waits, 0.5)
+}
+
+/// On A's screen.
+fn hitches(recording: &Recording, player: usize) -> f64 {
+    let id = id(recording, player);
+    hitch_percent(&follow(&recording.truth(id), &recording.drawn(A, id)))
+}
+
+/// The largest change in A's movement from one frame to the next.
+fn largest_jolt(recording: &Recording) -> f64 {
+    let track = recording.drawn(A, id(recording, A));
+    percentile(track.windows(3).map(|three| (three[2].1 - 2.0 * three[1].1 + three[0].1).length().into()), 1.0)
+}
+
+fn longest_freeze(recording: &Recording) -> f64 {
+    let track = recording.drawn(A, id(recording, B));
+    1000.0 * percentile(track.chunk_by(|a, b| a.1 == b.1).map(|still| still[still.len() - 1].0 - still[0].0), 1.0)
+}
+
+fn missed_shots(recording: &Recording) -> f64 {
+    let outcomes = recording.outcomes(A, id(recording, B)).into_iter();
+    percent(outcomes.filter_map(|(saw_hit, ruled)| ruled.filter(|_| saw_hit)).map(|hit| !hit))
+}
+
+/// In cover on the server: no part of A is in B's sight.
+fn hits_behind_cover(recording: &Recording) -> f64 {
+    let Some((_, frame)) = recording.frames[A].last() else { return 0.0 };
+    let [target, shooter] = [A, B].map(|player| recording.truth(id(recording, player)));
+    let hits = recording.verdicts.iter().filter(|(time, verdict)| {
+        let at =
+            |track: &super::recording::Track| track[track.partition_point(|(tick, _)| tick < time).saturating_sub(1)].1;
+        let (from, to) = (at(&shooter), at(&target));
+        let edge = (to - from).normalize().perp();
+        verdict.hit == Some(frame.me) && [-edge, edge].iter().all(|&edge| !frame.rules.arena.is_clear(from, to + edge))
+    });
+    hits.count() as f64
+}

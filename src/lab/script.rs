@@ -1,0 +1,56 @@
+//! What a lab player does when nobody is driving them.
+
+use glam::Vec2;
+
+use super::bench::ARENA;
+use crate::game::{Aim, Controls};
+use crate::session::Frame;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Script {
+    /// Stands at the right.
+    Stand,
+    /// Runs in a ring on the left.
+    Lap,
+    /// Rests, then runs for a moment, again and again.
+    StopAndGo,
+    /// Runs out from behind the wall and back.
+    Peek,
+    /// Stands at the right, and fires dead at the other player this often, when they are in sight.
+    Shoot { every: f64 },
+}
+
+const POST: Vec2 = Vec2::new(ARENA.x - 4.0, 6.0);
+const LAP_CENTRE: Vec2 = Vec2::new(11.0, 12.0);
+const LAP_RADIUS: f32 = 7.5;
+
+impl Script {
+    pub fn start(self) -> Vec2 {
+        match self {
+            Self::Stand | Self::Shoot { .. } => POST,
+            Self::Lap | Self::StopAndGo | Self::Peek => LAP_CENTRE + Vec2::NEG_Y * LAP_RADIUS,
+        }
+    }
+
+    /// The controls for a frame, given those of the last. A script sees only what its player's screen shows.
+    pub fn controls(self, frame: &Frame, held: Controls) -> Controls {
+        let Some(own) = frame.position(frame.me) else { return Controls::default() };
+        let other = frame.world.living().find(|player| player.id != frame.me).map_or(own, |player| player.position);
+        let go_to = |place: Vec2| if own.distance(place) > 3.0 { (place - own).normalize() * 0.4 } else { Vec2::ZERO };
+        let movement = match self {
+            Self::Stand | Self::Shoot { .. } => go_to(POST),
+            Self::Lap => {
+                let (outward, distance) = (own - LAP_CENTRE).normalize_and_length();
+                (outward.perp() + outward * ((LAP_RADIUS - distance) / 4.0 - 0.25)).normalize()
+            }
+            Self::StopAndGo if frame.now % 1.5 < 1.0 => Vec2::ZERO,
+            Self::StopAndGo => Vec2::Y * if frame.now % 3.0 < 1.5 { 1.0 } else { -1.0 },
+            Self::Peek => {
+                let goes_down = own.y < 6.0 || (held.movement.y > 0.0 && own.y < ARENA.y - 4.0);
+                Vec2::new((18.0 - own.x) / 6.0, if goes_down { 1.0 } else { -1.0 })
+            }
+        };
+        let is_due = matches!(self, Self::Shoot { every } if frame.now % every < 0.05);
+        Controls { movement, aim: Aim::At(other), fire: is_due && frame.rules.arena.is_clear(own, other), ..held }
+    }
+}

@@ -1,0 +1,51 @@
+//! The orders that whoever runs `serve` can type.
+
+use anyhow::{Context, Result, bail};
+
+use super::{Hosting, Stop};
+use crate::netcode::PlayerId;
+use crate::session::Roster;
+use crate::transport::Reason;
+use crate::{maps, text};
+
+pub const HELP: &str =
+    "Commands: players, kick NAME|ID, ban NAME|ID, unban, map NAME|FILE, restart, shuffle, say TEXT, quit";
+
+/// Carries out one line, and returns what to say to it.
+pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
+    let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+    let (rest, server) = (rest.trim(), &hosting.server);
+    let expel = |reason| server.with(|host, now| find(&host.roster(), rest).map(|id| host.expel(id, reason, now)));
+    match word.to_lowercase().as_str() {
+        "" => {}
+        "help" | "?" => return Ok(HELP.into()),
+        "players" => return Ok(server.with(|host, _| list(&host.roster(), host.world()))),
+        "kick" => expel(Reason::Kicked)?,
+        "ban" => expel(Reason::Banned)?,
+        "unban" => return Ok(format!("Bans lifted: {}", server.with(|host, _| host.host.listener.unban_all()))),
+        "map" => maps::load(rest).map(|arena| server.with(|host, now| host.start_round(arena, now)))?,
+        "restart" => server.with(|host, now| host.restart(now)),
+        "shuffle" => server.with(|host, now| host.shuffle_teams(now)),
+        "say" => server.with(|host, _| host.chat(None, rest)),
+        "quit" | "exit" => stop.ask(),
+        _ => bail!("there is no command {:?}. {HELP}", text::clean(word, 32)),
+    }
+    Ok(String::new())
+}
+
+/// A number is an id before it is a name, so that nobody can shield themself by taking another's id as a name.
+fn find(roster: &Roster, wanted: &str) -> Result<PlayerId> {
+    let by_id = roster.iter().find(|(id, _)| id.to_string() == wanted);
+    let found = by_id.or_else(|| roster.iter().find(|(_, member)| member.name.to_lowercase() == wanted.to_lowercase()));
+    let (&id, member) = found.with_context(|| format!("nobody here is called {wanted:?}; `players` lists them"))?;
+    if member.is_bot { bail!("{} is a bot, and leaves when a player needs the place", member.name) } else { Ok(id) }
+}
+
+fn list(roster: &Roster, world: &crate::game::World) -> String {
+    let lines = roster.iter().map(|(&id, member)| match world.player(id) {
+        Some(player) if member.is_bot => format!("{id:>4}  {} (bot), {} kills", member.name, player.kills),
+        Some(player) => format!("{id:>4}  {}, {} kills, {} ms", member.name, player.kills, player.ping),
+        None => format!("{id:>4}  {}, watching", member.name),
+    });
+    if roster.is_empty() { "Nobody is here".into() } else { Vec::from_iter(lines).join("\n") }
+}

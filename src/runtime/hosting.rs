@@ -1,0 +1,134 @@
+//! A match being hosted on this machine.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::{Result, anyhow};
+
+use super::address::{self, Reach};
+use super::router::{self, Forwarding};
+use super::{DEFAULT_PORT, Running, Trace, lan};
+use crate::netcode::PlayerId;
+use crate::session::{HostReport, MatchHost};
+use crate::transport::{Reason, Socket};
+
+/// Where to listen.
+#[derive(Debug, Clone, Copy)]
+pub struct Place {
+    /// `None` for every interface.
+    pub ip: Option<IpAddr>,
+    /// 0 for any that is free.
+    pub port: u16,
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        Self { ip: None, port: DEFAULT_PORT }
+    }
+}
+
+/// Dropping it ends the match, and tells everybody.
+pub struct Hosting {
+    pub server: Running<MatchHost>,
+    bound: SocketAddr,
+    addresses: Vec<(Reach, SocketAddr)>,
+    forwarding: Option<Forwarding>,
+}
+
+impl Hosting {
+    pub fn start(mut host: MatchHost, place: Place, trace: &Trace) -> Result<Self> {
+        let mut socket = Socket::bind(place.ip, place.port).map_err(|error| explain(&error, place))?;
+        let bound = socket.address();
+        if !bound.ip().is_loopback()
+            && let Err(error) = socket.hear_broadcasts(lan::SEARCH_PORT)
+        {
+            log::warn!("A search on the LAN will not find this match (port {}: {error})", lan::SEARCH_PORT);
+        }
+        trace.listening(bound.port());
+        host.reports_ticks = trace.is_on();
+        let trace = trace.clone();
+        let server = Running::spawn(host, socket, move |host, now, is_last| {
+            if is_last {
+                host.end(now);
+            }
+            for report in host.reports.drain(..) {
+                trace.host_report(&report);
+                log_report(&report);
+            }
+        });
+        Ok(Self { server, bound, addresses: address::to_share(bound), forwarding: None })
+    }
+
+    /// Where the hosting player joins.
+    pub fn own_address(&self) -> SocketAddr {
+        address::from_this_machine(self.bound)
+    }
+
+    /// What friends should type.
+    pub fn addresses(&self) -> Vec<(Reach, SocketAddr)> {
+        let public = self.router_status().and_then(|status| match status {
+            router::Status::Open(address) => Some((Reach::Internet, address)),
+            _ => None,
+        });
+        public.into_iter().chain(self.addresses.iter().copied()).collect()
+    }
+
+    /// Whether anybody on another machine could join.
+    pub fn is_reachable(&self) -> bool {
+        !self.bound.ip().is_loopback()
+    }
+
+    pub fn open_port(&mut self) {
+        // The old mapping has to go first, or its removal would take the new one with it.
+        self.forwarding = None;
+        self.forwarding = Some(Forwarding::start(self.bound.port()));
+    }
+
+    pub fn router_status(&self) -> Option<router::Status> {
+        self.forwarding.as_ref().map(Forwarding::status)
+    }
+
+    /// The names of the people in the match, bots aside.
+    pub fn people(&self, except: Option<PlayerId>) -> Vec<String> {
+        let roster = self.server.with(|host, _| host.roster());
+        roster
+            .into_iter()
+            .filter(|(id, member)| !member.is_bot && Some(*id) != except)
+            .map(|(_, member)| member.name)
+            .collect()
+    }
+}
+
+fn explain(error: &std::io::Error, Place { ip, port }: Place) -> anyhow::Error {
+    match (error.kind(), ip) {
+        (ErrorKind::AddrInUse, _) => {
+            anyhow!("port {port} is in use, perhaps by another match; end that, or choose another with --port")
+        }
+        (ErrorKind::AddrNotAvailable, Some(ip)) => {
+            anyhow!("{ip} is not an address of this machine; leave --bind out to use them all")
+        }
+        (ErrorKind::PermissionDenied, _) => {
+            anyhow!("this user may not listen on port {port}; choose one above 1023 with --port")
+        }
+        _ => anyhow!("cannot listen on port {port}: {error}"),
+    }
+}
+
+fn log_report(report: &HostReport) {
+    match report {
+        HostReport::Joined { id, name } => log::info!("{name} joined as player {id}"),
+        HostReport::Left { name, reason } => match reason {
+            Reason::Quit => log::info!("{name} left"),
+            Reason::Kicked => log::info!("{name} was kicked"),
+            Reason::Banned => log::info!("{name} was banned"),
+            _ => log::info!("{name} left: the connection was lost"),
+        },
+        HostReport::Chat { name, line } => log::info!("<{name}> {line}"),
+        HostReport::RoundBegan { map } => log::info!("A round begins on {map}"),
+        HostReport::RoundEnded { scores } => {
+            let scores = Vec::from_iter(scores.iter().map(|(name, kills)| format!("{name} {kills}")));
+            log::info!("The round is over: {}", scores.join(", "));
+        }
+        HostReport::Tick { .. } | HostReport::Verdict { .. } => {}
+    }
+}

@@ -1,0 +1,120 @@
+//! `--input`: controls as one JSON object a line.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::{Arc, Mutex, Weak};
+
+use anyhow::{Context, Result};
+use glam::DVec2;
+use serde::Deserialize;
+
+use super::Joining;
+use crate::game::{Aim, Controls};
+use crate::text;
+
+const MAX_LINE: u64 = 4096;
+
+/// A field that is left out keeps its value.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line {
+    #[serde(rename = "move")]
+    movement: Option<[f64; 2]>,
+    aim: Option<f64>,
+    fire: Option<bool>,
+    dash: Option<bool>,
+    swap: Option<bool>,
+}
+
+/// The controls after one line.
+pub fn apply(line: &str, held: Controls) -> serde_json::Result<Controls> {
+    let line = line.trim_start_matches('\u{feff}').trim();
+    if line.is_empty() {
+        return Ok(held);
+    }
+    let line: Line = serde_json::from_str(&line.to_lowercase())?;
+    // Scaled down first, since the length of a huge vector overflows.
+    let cut = |vector: DVec2| (vector / vector.abs().max_element().max(1.0)).clamp_length_max(1.0).as_vec2();
+    Ok(Controls {
+        movement: line.movement.map_or(held.movement, |movement| cut(movement.into())),
+        aim: line.aim.map_or(held.aim, |radians| Aim::Radians((radians % std::f64::consts::TAU) as f32)),
+        fire: line.fire.unwrap_or(held.fire),
+        dash: line.dash.unwrap_or(held.dash),
+        swap: line.swap.unwrap_or(held.swap),
+    })
+}
+
+/// Reads lines on a thread, and applies each as it comes.
+pub struct InputLines {
+    source: Option<Box<dyn Read + Send>>,
+    target: Arc<Mutex<Weak<Joining>>>,
+}
+
+impl InputLines {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        let source: Box<dyn Read + Send> = match path == Path::new("-") {
+            true => Box::new(std::io::stdin()),
+            false => {
+                Box::new(std::fs::File::open(path).with_context(|| format!("cannot read the input lines in {path:?}"))?)
+            }
+        };
+        Ok(Self { source: Some(source), target: Arc::default() })
+    }
+
+    /// Sends the lines to this client from now on. Reading starts at the first call.
+    pub fn drive(&mut self, joining: &Arc<Joining>) {
+        if let Ok(mut target) = self.target.lock() {
+            *target = Arc::downgrade(joining);
+        }
+        if let Some(source) = self.source.take() {
+            let target = self.target.clone();
+            std::thread::spawn(move || read(BufReader::new(source), &target));
+        }
+    }
+}
+
+fn read(mut source: impl BufRead, target: &Mutex<Weak<Joining>>) {
+    let (mut held, mut bytes) = (Controls::default(), Vec::new());
+    for number in 1.. {
+        bytes.clear();
+        match source.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes) {
+            Ok(0) => return,
+            Err(error) => return log::warn!("Cannot read input line {number}: {error}"),
+            Ok(length) if length as u64 == MAX_LINE && !bytes.ends_with(b"\n") => {
+                log::warn!("Skipped input line {number}: it is longer than {MAX_LINE} bytes");
+                drop(source.skip_until(b'\n'));
+                continue;
+            }
+            Ok(_) => {}
+        }
+        match apply(&String::from_utf8_lossy(&bytes), held) {
+            Ok(controls) => held = controls,
+            Err(error) => log::warn!(
+                "Skipped input line {number}: {}",
+                text::clean(&error.to_string().replace("line 1 ", ""), 200)
+            ),
+        }
+        if let Some(joining) = target.lock().ok().and_then(|target| target.upgrade()) {
+            joining.client.with(|guest, now| guest.set_controls(held, now));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_changes_only_what_it_names_however_it_was_saved() {
+        let held = apply("\u{feff} {\"Move\": [3e200, 4e200], \"fire\": TRUE}\r\n", Controls::default()).unwrap();
+        assert!(held.movement.abs_diff_eq(glam::Vec2::new(0.6, 0.8), 1e-6));
+        assert_eq!(apply("\r\n", held).unwrap(), held);
+        assert_eq!(apply(r#"{"aim": 1.5}"#, held).unwrap(), Controls { aim: Aim::Radians(1.5), fire: true, ..held });
+    }
+
+    #[test]
+    fn a_misspelt_field_is_named() {
+        assert!(apply(r#"{"fier": true}"#, Controls::default()).unwrap_err().to_string().contains("fier"));
+    }
+}

@@ -1,0 +1,37 @@
+//! When a run should end: on Ctrl-C, on SIGTERM, or after `--seconds`.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::clock;
+use crate::Seconds;
+
+#[derive(Clone)]
+pub struct Stop {
+    asked: Arc<AtomicBool>,
+    deadline: Seconds,
+}
+
+impl Stop {
+    /// Takes over the signals, so that a run that they end still says goodbye to its peers.
+    pub fn install(seconds: Option<Seconds>) -> anyhow::Result<Self> {
+        let stop = Self { asked: Arc::default(), deadline: seconds.map_or(f64::MAX, |seconds| clock::now() + seconds) };
+        let handle = stop.clone();
+        ctrlc::set_handler(move || handle.ask())?;
+        Ok(stop)
+    }
+
+    pub fn ask(&self) {
+        self.asked.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.asked.load(Ordering::Relaxed) || clock::now() >= self.deadline
+    }
+
+    /// Sleeps for a short while, and says whether to carry on.
+    pub fn idle(&self) -> bool {
+        clock::sleep_until((clock::now() + 0.2).min(self.deadline));
+        !self.is_due()
+    }
+}

@@ -1,0 +1,114 @@
+//! What there is to see and hear. Snapshots carry no events, so these are found by comparing one frame with the last.
+
+use glam::Vec2;
+
+use crate::game::{Angle, Item, Player, Rules, Weapon, World, weapons};
+use crate::netcode::PlayerId;
+use crate::netcode::client::Correction;
+
+/// Each is in exactly one frame.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    /// `ends` has the end of each ray, and none for a rocket.
+    Shot {
+        by: PlayerId,
+        weapon: Weapon,
+        origin: Vec2,
+        ends: Vec<Vec2>,
+    },
+    Blast {
+        by: PlayerId,
+        at: Vec2,
+    },
+    Dash {
+        who: PlayerId,
+        at: Vec2,
+    },
+    Hurt {
+        who: PlayerId,
+        by: PlayerId,
+        at: Vec2,
+        damage: u8,
+    },
+    /// The server agrees that the local player has hit somebody.
+    HitConfirmed,
+    Death {
+        who: PlayerId,
+        by: PlayerId,
+        at: Vec2,
+    },
+    Spawn {
+        who: PlayerId,
+        at: Vec2,
+    },
+    PickedUp {
+        who: PlayerId,
+        item: Item,
+        at: Vec2,
+    },
+    RoundOver,
+    Corrected(Correction),
+    Chat {
+        name: String,
+        line: String,
+    },
+    Notice(String),
+}
+
+pub fn shot(rules: &Rules, world: &World, shooter: &Player, weapon: Weapon, origin: Vec2, angle: Angle) -> Effect {
+    let ends = weapons::rays(&rules.arena, world, shooter, weapon, origin, angle).map(|ray| ray.end).collect();
+    Effect::Shot { by: shooter.id, weapon, origin, ends }
+}
+
+/// What happened between two drawn worlds. The shots and dashes of `predicted` were shown when they were pressed.
+pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predicted: Option<PlayerId>) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for (place, now) in after.players.iter().enumerate() {
+        let (who, at, by) = (now.id, now.position, now.hurt_by);
+        let was = before.player_near(place, who);
+        if now.is_alive() && was.is_none_or(|was| was.spawned_at != now.spawned_at) {
+            effects.push(Effect::Spawn { who, at });
+        }
+        let Some(was) = was else { continue };
+        if Some(who) != predicted && now.shot.tick > was.shot.tick {
+            effects.push(remote_shot(rules, now));
+        }
+        if Some(who) != predicted && now.dashed_at > was.dashed_at {
+            effects.push(Effect::Dash { who, at });
+        }
+        if who == me && now.hits != was.hits {
+            effects.push(Effect::HitConfirmed);
+        }
+        if now.health < was.health {
+            effects.push(Effect::Hurt { who, by, at, damage: was.health - now.health });
+        }
+        if now.deaths > was.deaths {
+            effects.push(Effect::Death { who, by, at });
+        }
+    }
+    for rocket in after.rockets.iter().filter(|rocket| Some(rocket.owner) != predicted) {
+        if let Some(at) = rocket.burst.filter(|_| !before.rockets.contains(rocket)) {
+            effects.push(Effect::Blast { by: rocket.owner, at });
+        }
+    }
+    for ((pickup, was), now) in rules.arena.pickups.iter().zip(&before.pickups).zip(&after.pickups) {
+        // A correction may move the moment by a few ticks, which is no second pickup.
+        if was.is_back(now.at, rules.tick_rate) {
+            effects.push(Effect::PickedUp { who: now.by, item: pickup.item, at: pickup.position });
+        }
+    }
+    if after.round.is_over() && !before.round.is_over() {
+        effects.push(Effect::RoundOver);
+    }
+    effects
+}
+
+/// Its shooter saw everybody elsewhere, so it ends where the server says, not at whoever is in its way here.
+fn remote_shot(rules: &Rules, shooter: &Player) -> Effect {
+    let (origin, fired) = (shooter.position, shooter.shot);
+    let mut effect = shot(rules, &World::default(), shooter, fired.weapon, origin, fired.angle);
+    if let (Effect::Shot { ends, .. }, 1..) = (&mut effect, fired.reach) {
+        ends.iter_mut().for_each(|end| *end = origin.move_towards(*end, fired.reach.into()));
+    }
+    effect
+}

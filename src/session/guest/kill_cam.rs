@@ -1,0 +1,87 @@
+//! The moments before a death, three ways: the answer to "but I was behind the wall".
+
+use std::collections::VecDeque;
+
+use glam::Vec2;
+
+use crate::Seconds;
+use crate::game::{Evidence, Rules, Weapon, World};
+use crate::netcode::client::interpolation::{View, picture};
+use crate::netcode::{PlayerId, Snapshots};
+
+pub const CLIP_LENGTH: Seconds = 0.6;
+const CLIP_STEPS: u32 = 60;
+
+/// Where everybody was.
+pub type Moment = Vec<(PlayerId, Vec2)>;
+
+pub fn place(moment: &Moment, id: PlayerId) -> Option<Vec2> {
+    moment.iter().find(|(other, _)| *other == id).map(|&(_, position)| position)
+}
+
+fn moment_of(world: &World) -> Moment {
+    world.living().map(|player| (player.id, player.position)).collect()
+}
+
+/// Three clips of even steps, each ending with the fatal shot.
+#[derive(Debug)]
+pub struct KillCam {
+    pub evidence: Evidence,
+    pub as_you_saw_it: Vec<Moment>,
+    pub as_the_shooter_saw_it: Vec<Moment>,
+    pub as_the_server_had_it: Vec<Moment>,
+}
+
+#[derive(Default)]
+pub struct Recorder {
+    /// What was drawn in the last moments of being alive.
+    drawn: VecDeque<(Seconds, Moment)>,
+    pub evidence: Option<Evidence>,
+}
+
+impl Recorder {
+    pub fn record(&mut self, world: &World, now: Seconds) {
+        while self.drawn.pop_front_if(|(at, _)| now - *at > 2.0 * CLIP_LENGTH).is_some() {}
+        self.drawn.push_back((now, moment_of(world)));
+    }
+
+    /// Cuts the clips, once the server has sent its evidence and the snapshots have caught up with it.
+    pub fn cut(
+        &mut self,
+        rules: &Rules,
+        snapshots: &Snapshots<Rules>,
+        died_at: crate::netcode::Tick,
+    ) -> Option<KillCam> {
+        let evidence = self.evidence.take_if(|evidence| evidence.tick == died_at)?;
+        let rate = rules.tick_rate;
+        // The victim is still alive in the snapshot before the shot, and is carried on from there.
+        let at = |time: Seconds| {
+            let view = View::of(time.min(rate.time_of(evidence.tick) - 1e-4), snapshots, rate, false)?;
+            picture(rules, snapshots, view).as_ref().map(moment_of)
+        };
+        let (shot_time, (last_drawn, _)) = (rate.time_of(evidence.tick), self.drawn.back()?);
+        let steps = || (0..=CLIP_STEPS).rev().map(|step| CLIP_LENGTH * f64::from(step) / f64::from(CLIP_STEPS));
+
+        let as_you_saw_it = steps().map(|before| self.drawn_at(last_drawn - before)).collect();
+        let as_the_server_had_it: Vec<_> = steps().map(|before| at(shot_time - before)).collect::<Option<_>>()?;
+        // A shooter sees themself in the present and everybody else in the past. The last step is the server's own
+        // rebuild of their screen.
+        let mut as_the_shooter_saw_it: Vec<_> =
+            steps().map(|before| at(shot_time - evidence.rewound - before)).collect::<Option<_>>()?;
+        *as_the_shooter_saw_it.last_mut()? = evidence.seen.clone();
+        for (step, (seen, truth)) in (0..).zip(as_the_shooter_saw_it.iter_mut().zip(&as_the_server_had_it)) {
+            let is_muzzle = step == CLIP_STEPS && evidence.weapon != Weapon::Rocket;
+            let shooter = if is_muzzle { Some(evidence.origin) } else { place(truth, evidence.shooter) };
+            seen.retain(|(id, _)| *id != evidence.shooter);
+            seen.extend(shooter.map(|position| (evidence.shooter, position)));
+        }
+        Some(KillCam { evidence, as_you_saw_it, as_the_shooter_saw_it, as_the_server_had_it })
+    }
+
+    fn drawn_at(&self, time: Seconds) -> Moment {
+        let after = self.drawn.partition_point(|(at, _)| *at < time).min(self.drawn.len() - 1);
+        let ((start, from), (end, to)) = (&self.drawn[after.saturating_sub(1)], &self.drawn[after]);
+        let share = ((time - start) / (end - start).max(1e-6)).clamp(0.0, 1.0) as f32;
+        to.iter().map(|&(id, position)| (id, place(from, id).unwrap_or(position).lerp(position, share))).collect()
+    }
+}

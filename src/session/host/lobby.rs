@@ -1,0 +1,135 @@
+//! Who has a place in the match, and who may have one.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::game::{Bot, Hands};
+use crate::netcode::PlayerId;
+use crate::session::{COLOURS, Claim, Greeting, MAX_NAME, Member, Record, Roster};
+use crate::transport::{Household, RateLimit, Reason};
+use crate::{Seconds, text};
+
+const MAX_FOR_A_HOUSEHOLD: usize = 8;
+const MAX_REMEMBERED: usize = 256;
+/// Chat and changes between playing and watching, both of which everybody else is sent.
+const NOTES: RateLimit = RateLimit::new(1.0, 5.0);
+const WARNINGS: RateLimit = RateLimit::new(0.3, 1.0);
+
+/// How a player who comes back is known again.
+#[derive(Debug, Clone, Default)]
+pub struct Identity {
+    pub claim: Claim,
+    /// A program that has been restarted has lost its token, but has the same name and address.
+    pub known_as: Option<(String, Household)>,
+}
+
+impl Identity {
+    pub fn new(greeting: &Greeting, household: Household) -> Self {
+        let name = text::clean(&greeting.name, MAX_NAME);
+        Self { claim: greeting.claim(), known_as: (!name.is_empty()).then_some((name, household)) }
+    }
+
+    fn is_namesake_of(&self, other: &Self) -> bool {
+        self.known_as.is_some() && self.known_as == other.known_as
+    }
+}
+
+pub enum Occupant {
+    Person(Household),
+    Bot(Box<(Bot, Hands)>),
+}
+
+pub struct Seat {
+    pub member: Member,
+    pub occupant: Occupant,
+    pub identity: Identity,
+    /// Their score while they are not in the world.
+    pub record: Record,
+    pub watching: bool,
+    pub note_limit: RateLimit,
+    pub warning_limit: RateLimit,
+}
+
+/// A connection that is waiting for a seat.
+pub struct Knock {
+    pub greeting: Greeting,
+    pub household: Household,
+    pub at: Seconds,
+}
+
+#[derive(Default)]
+pub struct Lobby {
+    pub seats: BTreeMap<PlayerId, Seat>,
+    pub knocks: BTreeMap<PlayerId, Knock>,
+    departed: VecDeque<(Identity, Record)>,
+}
+
+impl Lobby {
+    pub fn roster(&self) -> Roster {
+        self.seats.iter().map(|(&id, seat)| (id, seat.member.clone())).collect()
+    }
+
+    pub fn people(&self) -> impl Iterator<Item = (PlayerId, &Seat)> {
+        self.seats.iter().filter(|(_, seat)| !seat.member.is_bot).map(|(&id, seat)| (id, seat))
+    }
+
+    /// The seat that may be this player's own, from a connection that has died, and whether that is certain.
+    pub fn earlier_seat(&self, identity: &Identity) -> Option<(PlayerId, bool)> {
+        let by_token = self.people().find(|(_, seat)| seat.identity.claim == identity.claim).map(|(id, _)| (id, true));
+        by_token.or_else(|| {
+            self.people().find(|(_, seat)| seat.identity.is_namesake_of(identity)).map(|(id, _)| (id, false))
+        })
+    }
+
+    /// Bots are not counted: they make room.
+    pub fn check_room(&self, household: Household, max_players: usize) -> Result<(), Reason> {
+        let housemates =
+            self.people().filter(|(_, seat)| matches!(seat.occupant, Occupant::Person(h) if h == household));
+        if self.people().count() >= max_players {
+            Err(Reason::Full)
+        } else if !household.is_loopback() && housemates.count() >= (max_players - 1).clamp(1, MAX_FOR_A_HOUSEHOLD) {
+            Err(Reason::TooManyFromAddress)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn seat(&mut self, id: PlayerId, greeting: &Greeting, identity: Identity, occupant: Occupant) -> Member {
+        let by_token = self.departed.iter().position(|(left, _)| left.claim == identity.claim);
+        let returning = by_token.or_else(|| self.departed.iter().position(|(left, _)| left.is_namesake_of(&identity)));
+        let record =
+            returning.and_then(|place| self.departed.remove(place)).map(|(_, record)| record).unwrap_or_default();
+
+        let wearers = |colour| self.seats.values().filter(|seat| seat.member.colour == colour).count();
+        let rarest = (0..COLOURS).min_by_key(|&colour| wearers(colour)).unwrap_or_default();
+        let member = Member {
+            name: self.unique_name(&greeting.name),
+            colour: greeting.colour.map_or(rarest, |colour| colour % COLOURS),
+            is_bot: matches!(occupant, Occupant::Bot(_)),
+            claim: identity.claim,
+        };
+        let (watching, note_limit, warning_limit) = (greeting.watching, NOTES, WARNINGS);
+        self.seats.insert(
+            id,
+            Seat { member: member.clone(), occupant, identity, record, watching, note_limit, warning_limit },
+        );
+        member
+    }
+
+    pub fn remember(&mut self, identity: Identity, record: Record) {
+        self.departed.truncate(MAX_REMEMBERED - 1);
+        self.departed.push_front((identity, record));
+    }
+
+    pub fn forget_scores(&mut self) {
+        self.departed.clear();
+        self.seats.values_mut().for_each(|seat| seat.record = Record::default());
+    }
+
+    fn unique_name(&self, wanted: &str) -> String {
+        let wanted = Some(text::clean(wanted, MAX_NAME)).filter(|name| !name.is_empty()).unwrap_or("Player".into());
+        let numbered = (2..).map(|number| format!("{} {number}", text::clean(&wanted, MAX_NAME - 4)));
+        let is_free =
+            |name: &String| self.seats.values().all(|seat| seat.member.name.to_lowercase() != name.to_lowercase());
+        [wanted.clone()].into_iter().chain(numbered).find(is_free).expect("there are more numbers than seats")
+    }
+}

@@ -1,0 +1,128 @@
+//! What the two ends of a match tell each other, besides inputs and snapshots.
+
+use std::collections::BTreeMap;
+
+use blake2::{Blake2s, Digest, digest::consts::U8};
+use serde::{Deserialize, Serialize};
+
+use crate::game::{Evidence, Player, Round, Rules, Skill, Team};
+use crate::netcode::PlayerId;
+use crate::transport::{Protocol, handshake};
+
+/// Raise the version with any change to a message, or to the shared step.
+pub const PROTOCOL: Protocol = Protocol { game: *b"hindsght", version: 1 };
+pub const MAX_NAME: usize = 16;
+pub const MAX_CHAT: usize = 200;
+pub const COLOURS: u8 = 8;
+
+/// Who a player says they are. It travels with the handshake.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Greeting {
+    /// The host makes one up if it is empty.
+    pub name: String,
+    /// The host chooses one if there is none.
+    pub colour: Option<u8>,
+    /// A secret that lasts as long as the program runs. Whoever comes back with it gets their score back.
+    pub token: [u8; 16],
+    pub watching: bool,
+}
+
+impl Greeting {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), colour: None, token: handshake::random(), watching: false }
+    }
+
+    pub fn claim(&self) -> Claim {
+        Claim(Blake2s::<U8>::digest(self.token).into())
+    }
+}
+
+/// The hash of a token. Everybody has it, so that any of them can know the player again after taking over as host.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim([u8; 8]);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub colour: u8,
+    pub is_bot: bool,
+    pub claim: Claim,
+}
+
+/// Everybody in the match. Those who are not also in the world are watching.
+pub type Roster = BTreeMap<PlayerId, Member>;
+
+/// What a player gets back on returning.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Record {
+    pub team: Option<Team>,
+    pub kills: u16,
+    pub deaths: u16,
+}
+
+impl Record {
+    pub fn of(player: &Player) -> Self {
+        Self { team: player.team, kills: player.kills, deaths: player.deaths }
+    }
+}
+
+/// The host's settings that are not among the [`Rules`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// Stays the same when another player takes over as host.
+    pub match_id: [u8; 8],
+    /// Whether each round brings the next built-in map.
+    pub rotates: bool,
+    pub max_players: u8,
+    pub bots: u8,
+    pub skill: Skill,
+    pub snapshot_rate: u16,
+    pub max_rewind_ms: u16,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let (match_id, skill) = (handshake::random(), Skill::default());
+        Self { match_id, rotates: false, max_players: 16, bots: 0, skill, snapshot_rate: 60, max_rewind_ms: 500 }
+    }
+}
+
+/// All that it takes to carry a match on elsewhere. Every client has it at every moment.
+#[derive(Debug, Clone)]
+pub struct Handover {
+    pub rules: Rules,
+    pub setup: Setup,
+    pub round: Round,
+    /// The best first.
+    pub standings: Vec<(Member, Record)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum HostNote {
+    Setup(Setup),
+    /// Who was there first.
+    Roster(Roster),
+    Arrived(PlayerId, Member),
+    Left(PlayerId),
+    /// With no sender, it is from the host's console.
+    Chat(Option<PlayerId>, String),
+    Killed(Evidence),
+    LinkTooSlow,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum GuestNote {
+    Chat(String),
+    Watch(bool),
+}
+
+/// A host's answer to a search on the LAN.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Advert {
+    pub match_id: [u8; 8],
+    pub name: String,
+    pub map: String,
+    pub players: u8,
+    pub max_players: u8,
+    pub has_password: bool,
+}
