@@ -147,7 +147,7 @@ impl ServerArgs {
     }
 
     pub fn config(&self, password: &str, default_bots: u8) -> Result<HostConfig> {
-        let arena = self.map.as_deref().map_or_else(|| Ok(maps::rotation().swap_remove(0)), maps::load)?;
+        let arena = maps::first(self.map.as_deref())?;
         let time_limit = (self.time_limit * 60.0).ceil() as u32;
         let terms = Terms { mode: self.mode, score_limit: self.score_limit, time_limit, practice: self.practice };
         let setup = Setup {

@@ -7,8 +7,8 @@ use glam::Vec2;
 use super::{Recording, Scene, Script};
 use crate::Seconds;
 use crate::game::tuning::MAX_HEALTH;
-use crate::game::{Arena, Layout, Terms, Wall};
-use crate::netcode::TickRate;
+use crate::game::{Arena, Layout, Rules, Terms, Wall};
+use crate::netcode::{Game, TickRate};
 use crate::runtime::sim::Sim;
 use crate::session::HostConfig;
 use crate::transport::Link;
@@ -68,6 +68,28 @@ impl Lab {
 
     pub fn is_in_outage(&self) -> bool {
         self.has_outages && self.sim.now % OUTAGE_EVERY < OUTAGE
+    }
+
+    /// Where each input that the server has yet to acknowledge takes a player, starting from the newest snapshot.
+    pub fn unacknowledged_path(&self, player: usize) -> Vec<Vec2> {
+        let Some(client) = self.sim.players[player].guest.guest.client() else { return Vec::new() };
+        let (rules, me, mut replayed) = (client.game(), client.prediction().me, client.snapshots().newest().cloned());
+        let places = client.prediction().inputs.iter().filter_map(|&(tick, input)| {
+            let replayed = replayed.as_mut()?;
+            rules.steer(&mut replayed.world, me, Some(input));
+            replayed.coast_to(rules, tick);
+            Rules::position(&replayed.world, me)
+        });
+        places.collect()
+    }
+
+    /// Where the two snapshots that a player's screen is blending have the other player.
+    pub fn blended_places(&self, player: usize) -> Vec<Vec2> {
+        let player = &self.sim.players[player];
+        let Some((client, frame)) = player.guest.guest.client().zip(player.frame.as_ref()) else { return Vec::new() };
+        let snapshots = [frame.view.from, frame.view.to].into_iter().filter_map(|tick| client.snapshots().get(tick));
+        let everybody = snapshots.flat_map(|snapshot| snapshot.world.living());
+        everybody.filter(|other| other.id != frame.me).map(|other| other.position).collect()
     }
 
     pub fn run(&mut self, seconds: Seconds) -> Recording {

@@ -7,7 +7,7 @@ mod scenes;
 mod script;
 mod table;
 
-pub use self::bench::{A, B, Lab};
+pub use self::bench::{A, ARENA, B, Lab};
 pub use self::recording::Recording;
 pub use self::scenes::{Scene, TOUR};
 pub use self::script::Script;

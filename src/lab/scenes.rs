@@ -31,7 +31,7 @@ impl Scene {
     /// The lab with no tour.
     pub const FREE_PLAY: Self = Self {
         title: "Free play",
-        fault: "",
+        fault: "These are the game's own client and server. Drive either player, worsen a link, and switch anything off.",
         cure: "",
         technique: Technique::Prediction,
         switched: (A, true),
@@ -76,9 +76,10 @@ pub const TOUR: [Scene; 7] = [
         fault: "A predicts, but copies each snapshot as it comes. A snapshot is a round trip old, so it undoes the newer steps.",
         cure: "A starts from the snapshot and replays the inputs that the server has not seen (the dots). That lands in the present.",
         technique: Technique::InputReplay,
-        scripts: [Script::Lap, Script::Stand],
-        figure: ("own frames that hitch", "%"),
-        measure: |recording| hitches(recording, A),
+        snapshot_rate: 15,
+        scripts: [Script::StopAndGo, Script::Stand],
+        figure: ("largest jolt in one frame", "radii"),
+        measure: largest_jolt,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -100,7 +101,7 @@ pub const TOUR: [Scene; 7] = [
         snapshot_rate: 15,
         scripts: [Script::Stand, Script::Lap],
         figure: ("frames in which B hitches", "%"),
-        measure: |recording| hitches(recording, B),
+        measure: hitches_of_b,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -151,9 +152,8 @@ fn response(recording: &Recording) -> f64 {
     1000.0 * percentile(waits, 0.5)
 }
 
-/// On A's screen.
-fn hitches(recording: &Recording, player: usize) -> f64 {
-    let id = id(recording, player);
+fn hitches_of_b(recording: &Recording) -> f64 {
+    let id = id(recording, B);
     hitch_percent(&follow(&recording.truth(id), &recording.drawn(A, id)))
 }
 

@@ -65,7 +65,7 @@ impl fmt::Display for Table {
         write!(f, "{:<34}{:<18}{:<40}{:>8}{:>8}", "Scene", "Technique", "Figure (less is better)", "Off", "On")?;
         rows.iter().try_for_each(|Row { scene, technique, figure, unit, off, on }| {
             let technique = if *technique == "reconcile" { "smoothing" } else { technique };
-            write!(f, "\n{scene:<34}{technique:<18}{:<40}{off:>8.1}{on:>8.1}", format!("{figure} ({unit})"))
+            write!(f, "\n{scene:<34}{technique:<18}{:<40}{off:>8.2}{on:>8.2}", format!("{figure} ({unit})"))
         })
     }
 }

@@ -23,6 +23,11 @@ pub fn rotation() -> Vec<Arc<Arena>> {
     built_in_names().map(built_in).filter(|arena| !arena.walls.is_empty()).collect()
 }
 
+/// The map that was asked for, or else the first of the rotation.
+pub fn first(name_or_path: Option<&str>) -> Result<Arc<Arena>> {
+    name_or_path.map_or_else(|| Ok(rotation().swap_remove(0)), load)
+}
+
 /// # Panics
 /// If there is none of that name.
 pub fn built_in(name: &str) -> Arc<Arena> {

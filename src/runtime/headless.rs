@@ -10,9 +10,9 @@ use anyhow::{Result, bail};
 use super::address::Address;
 use super::clock::{self, Pace};
 use super::input_lines::InputLines;
-use super::{Hosting, Joining, Place, PlayerOptions, Stop, Trace, console, lan};
+use super::{Hosting, Joining, PlayerOptions, Stop, Trace, console, lan};
 use crate::Seconds;
-use crate::session::{Frame, Handover, MatchHost};
+use crate::session::{Frame, Handover};
 use crate::transport::Reason;
 
 /// How long to look for a match that somebody else is taking over.
@@ -115,7 +115,7 @@ impl Headless {
 
     fn carry_on(&self, takeover: Takeover, handover: Handover, hosting: &mut Option<Hosting>) -> Result<SocketAddr> {
         if takeover == Takeover::Host {
-            let resumed = hosting.insert(resume(handover, &self.player.password, &self.trace)?);
+            let resumed = hosting.insert(Hosting::resume(handover, &self.player.password, &self.trace)?);
             announce(resumed, &self.trace);
             return Ok(resumed.own_address());
         }
@@ -127,18 +127,6 @@ impl Headless {
         }
         bail!("the host has gone, and nobody on the LAN has taken the match over")
     }
-}
-
-/// Hosts a match that has lost its host: on the usual port, or on any if that is taken.
-pub fn resume(handover: Handover, password: &str, trace: &Trace) -> Result<Hosting> {
-    let start = |place| {
-        Hosting::start(
-            MatchHost::resume(handover.clone(), password.to_owned(), fastrand::u64(..), clock::now()),
-            place,
-            trace,
-        )
-    };
-    start(Place::default()).or_else(|_| start(Place { port: 0, ..Place::default() }))
 }
 
 fn summary(frame: &Frame) -> String {

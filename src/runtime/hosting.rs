@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow};
 
 use super::address::{self, Reach};
 use super::router::{self, Forwarding};
-use super::{DEFAULT_PORT, Running, Trace, lan};
+use super::{DEFAULT_PORT, Running, Trace, clock, lan};
 use crate::netcode::PlayerId;
-use crate::session::{HostReport, MatchHost};
+use crate::session::{Handover, HostReport, MatchHost};
 use crate::transport::{Reason, Socket};
 
 /// Where to listen.
@@ -57,6 +57,13 @@ impl Hosting {
             }
         });
         Ok(Self { server, bound, addresses: address::to_share(bound), forwarding: None })
+    }
+
+    /// Hosts a match that has lost its host: on the usual port, or on any if that is taken.
+    pub fn resume(handover: Handover, password: &str, trace: &Trace) -> Result<Self> {
+        let host = || MatchHost::resume(handover.clone(), password.to_owned(), fastrand::u64(..), clock::now());
+        Self::start(host(), Place::default(), trace)
+            .or_else(|_| Self::start(host(), Place { port: 0, ip: None }, trace))
     }
 
     /// Where the hosting player joins.

@@ -30,8 +30,10 @@ impl Stop {
     }
 
     /// Sleeps for a short while, and says whether to carry on.
-    pub fn idle(&self) -> bool {
-        clock::sleep_until((clock::now() + 0.2).min(self.deadline));
+    pub fn idle_briefly(&self) -> bool {
+        if !self.is_due() {
+            clock::sleep_until(clock::now() + 0.2);
+        }
         !self.is_due()
     }
 }

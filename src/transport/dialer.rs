@@ -14,6 +14,8 @@ use crate::Seconds;
 
 /// The largest map fits.
 const MAX_MESSAGE: usize = 1 << 20;
+/// Long enough for its progress to be worth showing.
+const LONG_MESSAGE: usize = 8 << 10;
 const RETRY_INTERVAL: Seconds = 0.1;
 /// For each step of the handshake.
 const PATIENCE: Seconds = 4.0;
@@ -135,7 +137,8 @@ impl Dialer {
 
     /// The share of a long message that has arrived.
     pub fn download_progress(&self) -> Option<f32> {
-        self.connection()?.download_progress().map(|(arrived, length)| arrived as f32 / length.max(1) as f32)
+        let (arrived, length) = self.connection()?.download_progress().filter(|&(_, length)| length > LONG_MESSAGE)?;
+        Some(arrived as f32 / length as f32)
     }
 
     fn handle(&mut self, from: SocketAddr, datagram: &[u8], now: Seconds) {

@@ -41,7 +41,8 @@ pub struct Arrival {
 
 pub struct Gate {
     protocol: Protocol,
-    password: String,
+    /// Empty for none.
+    pub password: String,
     secret: [u8; 32],
     handshakes: HashMap<(SocketAddr, Attempt), Handshake>,
     household_limits: HashMap<Household, RateLimit>,

@@ -100,6 +100,11 @@ impl Listener {
         self.banned.drain().count()
     }
 
+    /// For those who join from now on.
+    pub fn set_password(&mut self, password: &str) {
+        self.gate.password = password.to_owned();
+    }
+
     /// Sets what a search on the LAN is told.
     pub fn advertise(&mut self, advert: Vec<u8>) {
         self.gate.advert = Some(advert);

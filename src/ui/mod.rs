@@ -1,1 +1,74 @@
-//! The window.
+//! The window: input, drawing, sound and menus. Nothing else uses SDL.
+
+mod app;
+pub mod camera;
+mod display;
+pub mod draw;
+mod fonts;
+mod gamepad;
+mod input;
+mod keys;
+mod lab;
+mod play;
+mod screens;
+pub mod settings;
+mod sound;
+mod synth;
+mod theme;
+
+use anyhow::Result;
+use sdl2::event::Event;
+
+use self::app::App;
+pub use self::display::Display;
+use crate::Seconds;
+use crate::netcode::TickRate;
+use crate::runtime::address::Address;
+use crate::runtime::input_lines::InputLines;
+use crate::runtime::{Hosting, PlayerOptions, Stop, Trace, clock};
+use crate::transport::Link;
+
+/// A screen that is at rest is still looked at this often, for signals and for news from other threads.
+const IDLE_WAKE: Seconds = 0.2;
+
+/// What the window shows first.
+pub enum Opening {
+    Menu,
+    Host(Hosting),
+    Join(Address),
+    Lab { link: Link, tick_rate: TickRate },
+}
+
+/// What the command line asked for.
+pub struct Launch {
+    pub player: PlayerOptions,
+    pub fps: Option<u16>,
+    pub input: Option<InputLines>,
+    pub stop: Stop,
+    pub trace: Trace,
+}
+
+/// Runs until the window is closed, or the run is stopped.
+pub fn run(mut display: Display, opening: Opening, launch: Launch) -> Result<()> {
+    let mut app = App::new(&display, opening, launch);
+    let (mut next_frame, mut redraw_at) = (clock::now(), clock::now());
+    while !app.is_done() {
+        app.shell.launch.trace.check()?;
+        // Events are handled as they come, so a key press waits for no frame.
+        let due = if display.is_minimised() { f64::MAX } else { next_frame.max(redraw_at) };
+        if let Some(event) = display.next_event(due.min(clock::now() + IDLE_WAKE)) {
+            if matches!(event, Event::Quit { .. }) && display.is_minimised() {
+                display.restore();
+            }
+            app.handle(&event, &mut display);
+            redraw_at = 0.0;
+        } else if clock::now() >= due {
+            display.apply(&app.shell.settings, app.shell.launch.fps);
+            next_frame = (next_frame + display.frame_interval()).max(clock::now());
+            let rest = display.draw(|ui| app.show(ui));
+            redraw_at = clock::now() + rest;
+        }
+    }
+    drop(display);
+    app.finish()
+}

@@ -131,7 +131,7 @@ impl<G: Game> Client<G> {
         let replay = self.switches.is_on(Technique::InputReplay);
         let correction = reconciliation::reconcile(&self.game, &mut self.prediction, newest, replay);
         match (before, self.prediction.drawn_position(share)) {
-            (Some(before), Some(after)) if correction.is_some() => {
+            (Some(before), Some(after)) if correction.is_some() && replay => {
                 self.smoothing.hide(after - before, G::SNAP_DISTANCE, now);
             }
             (None, _) => self.smoothing = Smoothing::default(),

@@ -1,6 +1,6 @@
 //! The joining end of a match: controls in, frames out. The hosting player has one of these too.
 
-mod effects;
+pub mod effects;
 mod frame;
 pub mod kill_cam;
 mod news;

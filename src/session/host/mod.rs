@@ -146,6 +146,12 @@ impl MatchHost {
         self.host.dismiss(player, reason, now);
     }
 
+    pub fn set_password(&mut self, password: &str) {
+        self.host.listener.set_password(password);
+        self.has_password = !password.is_empty();
+        self.advertise();
+    }
+
     pub fn set_snapshot_rate(&mut self, hz: u16) {
         self.setup.snapshot_rate = hz.min(self.rules().tick_rate.hz());
         self.host.server.config.snapshot_rate = self.setup.snapshot_rate;

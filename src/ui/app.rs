@@ -1,0 +1,158 @@
+//! Which screen is up, and what all screens share.
+
+use anyhow::{Result, anyhow};
+use sdl2::event::Event;
+use sdl2::keyboard::Scancode;
+
+use super::fonts::Fonts;
+use super::input::Input;
+use super::keys::Action;
+use super::lab::LabScreen;
+use super::play::Playing;
+use super::screens::{Ended, HostForm, JoinForm, SettingsForm, menu};
+use super::settings::{Recent, Settings, Stored};
+use super::sound::Speaker;
+use super::{Display, Launch, Opening, gamepad};
+use crate::runtime::{Hosting, PlayerOptions};
+
+pub enum Screen {
+    Menu,
+    Host(Box<HostForm>),
+    Join(Box<JoinForm>),
+    Settings(SettingsForm),
+    Playing(Box<Playing>),
+    Ended(Box<Ended>),
+    Lab(Box<LabScreen>),
+}
+
+pub struct Shell {
+    pub launch: Launch,
+    pub settings: Stored<Settings>,
+    pub recent: Stored<Recent>,
+    pub input: Input,
+    pub speaker: Speaker,
+    pub fonts: Fonts,
+    /// It can outlast the hosting player's own part in the match.
+    pub hosting: Option<Hosting>,
+    /// The screen to change to after this frame.
+    pub next: Option<Screen>,
+    pub is_closing: bool,
+}
+
+impl Shell {
+    /// Who to join as. A name on the command line comes before the one in the settings.
+    pub fn player(&self) -> PlayerOptions {
+        let mut player = self.launch.player.clone();
+        if player.greeting.name.is_empty() {
+            player.greeting.name = self.settings.name.clone();
+        }
+        player.greeting.colour = self.settings.colour.0.checked_sub(1).map(|colour| colour as u8);
+        player
+    }
+
+    /// Joins the match that this machine hosts.
+    pub fn play_on(&mut self, hosting: Hosting) {
+        self.next = Some(Screen::Playing(Playing::at_home(&hosting)));
+        self.hosting = Some(hosting);
+    }
+}
+
+pub struct App {
+    pub shell: Shell,
+    screen: Screen,
+}
+
+impl App {
+    pub fn new(display: &Display, opening: Opening, launch: Launch) -> Self {
+        let mut shell = Shell {
+            launch,
+            settings: Stored::in_config_folder("settings.toml"),
+            recent: Stored::in_config_folder("recent.toml"),
+            input: Input::new(&display.sdl),
+            speaker: Speaker::open(&display.sdl),
+            fonts: Fonts::default(),
+            hosting: None,
+            next: None,
+            is_closing: false,
+        };
+        match opening {
+            Opening::Menu => {}
+            Opening::Host(hosting) => shell.play_on(hosting),
+            Opening::Join(address) => shell.next = Some(Screen::Playing(Playing::away(address))),
+            Opening::Lab { link, tick_rate } => shell.next = Some(Screen::Lab(LabScreen::new(link, tick_rate))),
+        }
+        Self { screen: shell.next.take().unwrap_or(Screen::Menu), shell }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.shell.is_closing || self.shell.launch.stop.is_due()
+    }
+
+    pub fn handle(&mut self, event: &Event, display: &mut Display) {
+        let is_playing = match &self.screen {
+            Screen::Playing(playing) => playing.has_the_keys(),
+            Screen::Lab(_) => !display.is_typing(),
+            _ => false,
+        };
+        let stand_in = gamepad::as_key(event, is_playing);
+        let (shell, event) = (&mut self.shell, stand_in.as_ref().unwrap_or(event));
+        let pressed = if let Event::KeyDown { scancode, repeat: false, .. } = event { *scancode } else { None };
+
+        if let (Screen::Settings(form), Some(key)) = (&mut self.screen, pressed)
+            && form.take_key(key, shell)
+        {
+            return;
+        }
+        // Widgets would take Tab, Space and Enter for their own.
+        if !(is_playing && matches!(event, Event::KeyDown { .. })) {
+            display.pass_to_widgets(event);
+        }
+        shell.input.pointer = display.pointer();
+        let action = shell.input.handle(event, &shell.settings.keys, is_playing);
+        if !display.is_typing() && pressed == Some(shell.settings.keys.key(Action::Fullscreen)) {
+            shell.settings.update(|settings| settings.fullscreen ^= true);
+        }
+
+        match (&mut self.screen, event) {
+            (Screen::Playing(playing), Event::Quit { .. }) => playing.leave(shell, true),
+            (_, Event::Quit { .. }) => shell.is_closing = true,
+            (Screen::Playing(playing), _) => playing.handle(shell, action, pressed == Some(Scancode::Escape)),
+            _ if pressed == Some(Scancode::Escape) => shell.next = Some(Screen::Menu),
+            (Screen::Lab(lab), _) => lab.handle(shell, action),
+            _ => {}
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut egui::Ui) {
+        let shell = &mut self.shell;
+        match &mut self.screen {
+            Screen::Menu => menu::show(ui, shell),
+            Screen::Host(form) => form.show(ui, shell),
+            Screen::Join(form) => form.show(ui, shell),
+            Screen::Settings(form) => form.show(ui, shell),
+            Screen::Playing(playing) => playing.show(ui, shell),
+            Screen::Ended(ended) => ended.show(ui, shell),
+            Screen::Lab(lab) => lab.show(ui, shell),
+        }
+        if let Some(next) = shell.next.take() {
+            self.screen = next;
+            shell.input.release();
+            ui.ctx().request_repaint();
+        }
+    }
+
+    /// Runs after the window has closed. A server that was left running stays up while anybody is on it.
+    pub fn finish(self) -> Result<()> {
+        let Self { shell, screen } = self;
+        let failure = if let Screen::Ended(ended) = &screen { ended.failure() } else { None };
+        drop(screen);
+        if let Some(hosting) = &shell.hosting
+            && shell.launch.stop.idle_briefly()
+            && !hosting.people(None).is_empty()
+        {
+            log::info!("The server runs on until everybody has left. Ctrl-C ends it now.");
+            while !hosting.people(None).is_empty() && shell.launch.stop.idle_briefly() {}
+        }
+        failure.map_or(Ok(()), |words| Err(anyhow!(words)))
+    }
+}

@@ -1,0 +1,149 @@
+//! The SDL window, with egui drawing into it.
+
+use anyhow::{Context, Result, anyhow, bail};
+use egui_sdl2::EguiCanvas;
+use sdl2::event::Event;
+use sdl2::render::WindowCanvas;
+use sdl2::video::FullscreenType;
+use sdl2::{EventPump, Sdl, VideoSubsystem};
+
+use super::settings::Settings;
+use super::theme;
+use crate::Seconds;
+use crate::runtime::clock;
+
+/// Everything is laid out for this size, and scaled with the window.
+const DESIGN_SIZE: (u32, u32) = (1280, 720);
+const SMALLEST_SIZE: (u32, u32) = (640, 400);
+/// Below this, text is hard to read, and the layout gives way instead.
+const SMALLEST_ZOOM: f32 = 0.75;
+
+pub struct Display {
+    pub sdl: Sdl,
+    video: VideoSubsystem,
+    events: EventPump,
+    egui: EguiCanvas,
+    canvas: WindowCanvas,
+    /// `None` follows the display.
+    frame_cap: Option<u16>,
+    fullscreen: bool,
+}
+
+impl Display {
+    pub fn open() -> Result<Self> {
+        sdl2::hint::set("SDL_WINDOWS_DPI_SCALING", "1");
+        sdl2::hint::set("SDL_IME_SHOW_UI", "1");
+        sdl2::hint::set("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1");
+        let sdl = sdl2::init().map_err(|error| anyhow!("cannot start SDL: {error}"))?;
+        // With no display, SDL settles for a driver that shows nothing.
+        let Some(video) =
+            sdl.video().ok().filter(|video| !["offscreen", "dummy"].contains(&video.current_video_driver()))
+        else {
+            bail!("there is no display to open a window on; use `hindsight serve`, or add --headless");
+        };
+        let window = video.window("Hindsight", DESIGN_SIZE.0, DESIGN_SIZE.1).resizable().allow_highdpi().build();
+        let mut window = window.context("cannot open a window")?;
+        window.set_minimum_size(SMALLEST_SIZE.0, SMALLEST_SIZE.1)?;
+        let canvas = window.into_canvas().present_vsync().build().context("cannot draw in the window")?;
+        let (egui, events) = (EguiCanvas::new(&canvas), sdl.event_pump().map_err(|error| anyhow!(error))?);
+        theme::apply(&egui.ctx);
+        Ok(Self { sdl, video, events, egui, canvas, frame_cap: None, fullscreen: false })
+    }
+
+    /// Waits for one until `deadline`.
+    pub fn next_event(&mut self, deadline: Seconds) -> Option<Event> {
+        let event = match (1000.0 * (deadline - clock::now())) as u32 {
+            0 => self.events.poll_event(),
+            milliseconds => self.events.wait_event_timeout(milliseconds),
+        };
+        if event.is_none() {
+            clock::sleep_until(deadline);
+        }
+        let window = self.canvas.window();
+        event.map(|event| in_pixels(event, window.drawable_size().0 as f32 / window.size().0.max(1) as f32))
+    }
+
+    pub fn pass_to_widgets(&mut self, event: &Event) {
+        let _ = self.egui.on_event(&self.canvas, event);
+    }
+
+    /// Where the mouse is, in the units that everything is drawn in.
+    pub fn pointer(&self) -> Option<egui::Pos2> {
+        self.egui.state.get_pointer_pos_in_points()
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.egui.ctx.text_edit_focused()
+    }
+
+    pub fn is_minimised(&self) -> bool {
+        self.canvas.window().is_minimized()
+    }
+
+    pub fn restore(&mut self) {
+        self.canvas.window_mut().restore();
+    }
+
+    pub fn apply(&mut self, settings: &Settings, fps: Option<u16>) {
+        let frame_cap = fps.or(settings.frame_cap.get());
+        if std::mem::replace(&mut self.frame_cap, frame_cap) != frame_cap {
+            // SAFETY: the renderer is alive, and belongs to this thread.
+            unsafe { sdl2::sys::SDL_RenderSetVSync(self.canvas.raw(), frame_cap.is_none().into()) };
+        }
+        if std::mem::replace(&mut self.fullscreen, settings.fullscreen) != settings.fullscreen {
+            let mode = if self.fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
+            if let Err(error) = self.canvas.window_mut().set_fullscreen(mode) {
+                log::warn!("Cannot change to or from full screen: {error}");
+            }
+        }
+    }
+
+    /// With no cap, a little under the display's: vsync then sets the pace, and this only steps in where it is missing.
+    pub fn frame_interval(&self) -> Seconds {
+        let refresh = || self.canvas.window().display_mode().ok().map(|mode| mode.refresh_rate).filter(|&hz| hz > 0);
+        1.0 / self.frame_cap.map_or_else(|| f64::from(refresh().unwrap_or(60) + 2), f64::from)
+    }
+
+    /// Draws one frame, and returns how long it can stand if nothing happens.
+    pub fn draw(&mut self, show: impl FnMut(&mut egui::Ui)) -> Seconds {
+        let (width, height) = self.canvas.window().size();
+        let zoom = (width as f32 / DESIGN_SIZE.0 as f32).min(height as f32 / DESIGN_SIZE.1 as f32);
+        self.egui.ctx.set_zoom_factor(zoom.max(SMALLEST_ZOOM));
+        self.egui.run_ui(show);
+
+        // While it is on, an input method would take the movement keys for typing.
+        let text_input = self.video.text_input();
+        match (self.is_typing(), text_input.is_active()) {
+            (true, false) => text_input.start(),
+            (false, true) => text_input.stop(),
+            _ => {}
+        }
+        self.canvas.set_draw_color((theme::FLOOR.r(), theme::FLOOR.g(), theme::FLOOR.b()));
+        self.canvas.clear();
+        self.egui.paint(&mut self.canvas);
+        self.canvas.present();
+        self.egui.repaint_delay().as_secs_f64()
+    }
+}
+
+/// SDL reports the mouse in the window's units, which on a scaled display are not the pixels that egui expects.
+fn in_pixels(mut event: Event, scale: f32) -> Event {
+    if let Event::MouseMotion { x, y, .. } | Event::MouseButtonDown { x, y, .. } | Event::MouseButtonUp { x, y, .. } =
+        &mut event
+    {
+        (*x, *y) = ((*x as f32 * scale) as i32, (*y as f32 * scale) as i32);
+    }
+    event
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_display_scaled_to_200_percent_the_mouse_is_at_twice_the_pixels() {
+        let mouse_btn = sdl2::mouse::MouseButton::Left;
+        let click = |x, y| Event::MouseButtonDown { timestamp: 0, window_id: 1, which: 0, mouse_btn, clicks: 1, x, y };
+        assert!(matches!(in_pixels(click(300, 200), 2.0), Event::MouseButtonDown { x: 600, y: 400, .. }));
+    }
+}

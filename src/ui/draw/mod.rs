@@ -1,0 +1,11 @@
+//! Draws a frame's world. The match, the kill cam and the lab all draw through this.
+
+mod arena;
+mod particles;
+mod pen;
+pub mod player;
+mod stage;
+
+pub use self::arena::arena;
+pub use self::pen::Pen;
+pub use self::stage::Stage;

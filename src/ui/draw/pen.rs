@@ -1,0 +1,80 @@
+//! Shapes in world units.
+
+use std::f32::consts::TAU;
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke};
+use glam::Vec2;
+
+use crate::ui::camera::Camera;
+
+pub struct Pen {
+    pub painter: Painter,
+    pub camera: Camera,
+}
+
+impl Pen {
+    pub fn new(painter: &Painter, camera: Camera) -> Self {
+        Self { painter: painter.with_clip_rect(camera.screen), camera }
+    }
+
+    fn stroke(&self, width: f32, colour: Color32) -> Stroke {
+        Stroke::new(width * self.camera.scale, colour)
+    }
+
+    fn around(&self, centre: Vec2, radius: f32, angles: impl Iterator<Item = f32>) -> Vec<Pos2> {
+        angles.map(|angle| self.camera.to_screen(centre + Vec2::from_angle(angle) * radius)).collect()
+    }
+
+    pub fn disc(&self, centre: Vec2, radius: f32, colour: Color32) {
+        self.painter.circle_filled(self.camera.to_screen(centre), radius * self.camera.scale, colour);
+    }
+
+    pub fn ring(&self, centre: Vec2, radius: f32, width: f32, colour: Color32) {
+        self.painter.circle_stroke(
+            self.camera.to_screen(centre),
+            radius * self.camera.scale,
+            self.stroke(width, colour),
+        );
+    }
+
+    pub fn dashed_ring(&self, centre: Vec2, radius: f32, width: f32, colour: Color32) {
+        (0..8).for_each(|dash| self.arc(centre, radius, (dash as f32 * TAU / 8.0, TAU / 13.0), width, colour));
+    }
+
+    /// From an angle, and clockwise for so many radians.
+    pub fn arc(&self, centre: Vec2, radius: f32, (start, sweep): (f32, f32), width: f32, colour: Color32) {
+        let steps = (sweep * 4.0).ceil().max(2.0);
+        let points = self.around(centre, radius, (0..=steps as u32).map(|step| start + sweep * step as f32 / steps));
+        self.painter.add(Shape::line(points, self.stroke(width, colour)));
+    }
+
+    pub fn line(&self, from: Vec2, to: Vec2, width: f32, colour: Color32) {
+        // As a path, since egui would move a level segment to whole pixels, and make it jitter.
+        self.painter
+            .add(Shape::line([from, to].map(|end| self.camera.to_screen(end)).to_vec(), self.stroke(width, colour)));
+    }
+
+    /// Convex, and clockwise.
+    pub fn polygon(&self, corners: &[Vec2], colour: Color32) {
+        let corners = corners.iter().map(|&corner| self.camera.to_screen(corner)).collect();
+        self.painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));
+    }
+
+    /// A regular polygon with a corner at `angle`.
+    pub fn regular(&self, centre: Vec2, radius: f32, sides: u8, angle: f32, colour: Color32) {
+        let corners =
+            self.around(centre, radius, (0..sides).map(|corner| angle + TAU * f32::from(corner) / f32::from(sides)));
+        self.painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));
+    }
+
+    /// Centred above a place. Text keeps its size at any zoom.
+    pub fn label(&self, above: Vec2, text: &str, colour: Color32) {
+        self.painter.text(
+            self.camera.to_screen(above),
+            Align2::CENTER_BOTTOM,
+            text,
+            FontId::proportional(13.0),
+            colour,
+        );
+    }
+}

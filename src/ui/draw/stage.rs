@@ -1,0 +1,205 @@
+//! One view of the arena, and the feedback that lingers in it from frame to frame.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::Vec2;
+
+use super::particles::{Kind, Particles};
+use super::player::{self, Livery};
+use super::{Pen, arena};
+use crate::Seconds;
+use crate::game::tuning::{Delivery, RADIUS};
+use crate::game::{Item, Weapon};
+use crate::netcode::PlayerId;
+use crate::session::{Effect, Frame};
+use crate::ui::theme::{self, faded};
+
+const TRAIL_TIME: Seconds = 0.16;
+const TRAIL_STEP: Seconds = 0.03;
+const FLASH_TIME: Seconds = 0.14;
+const MARKER_TIME: Seconds = 0.22;
+const DAMAGE_ARC_TIME: Seconds = 0.8;
+/// Too small to see, and too many to mark.
+const SMALLEST_MARKED_CORRECTION: f32 = 0.01;
+
+#[derive(Default)]
+struct Traces {
+    trail: VecDeque<(Seconds, Vec2)>,
+    hurt_at: Option<Seconds>,
+}
+
+#[derive(Default)]
+pub struct Stage {
+    particles: Particles,
+    players: BTreeMap<PlayerId, Traces>,
+    /// When the local player was hurt, and from which direction.
+    damage: Vec<(Seconds, f32)>,
+    hit_at: Option<Seconds>,
+    /// How hard the screen was shaken, and when.
+    jolt: (f32, Seconds),
+    smoked_at: Seconds,
+}
+
+impl Stage {
+    /// Call it once with each frame.
+    pub fn absorb(&mut self, frame: &Frame) {
+        let now = frame.now;
+        self.particles.advance(now);
+        self.damage.retain(|(at, _)| now - at < DAMAGE_ARC_TIME);
+        self.players.retain(|&id, _| frame.position(id).is_some());
+        for player in frame.world.living() {
+            let trail = &mut self.players.entry(player.id).or_default().trail;
+            trail.retain(|&(at, place)| now - at < TRAIL_TIME && place.distance(player.position) < 12.0 * RADIUS);
+            if trail.back().is_none_or(|(at, _)| now - at > TRAIL_STEP) {
+                trail.push_back((now, player.position));
+            }
+        }
+        if (now - self.smoked_at).abs() > 0.015 {
+            self.smoked_at = now;
+            frame.rockets.iter().for_each(|rocket| {
+                self.particles.add(Kind::Glow { radius: 0.6 }, rocket.position, theme::WARNING, 0.3)
+            });
+        }
+        frame.effects.iter().for_each(|effect| self.show(effect, frame));
+    }
+
+    fn show(&mut self, effect: &Effect, frame: &Frame) {
+        let (particles, now, colour) = (&mut self.particles, frame.now, |id| Livery::of(frame, id).colour());
+        let mut jolt = 0.0;
+        match *effect {
+            Effect::Shot { by, weapon, origin, ref ends } => {
+                let (width, life) = if weapon == Weapon::Beam { (0.3, 0.16) } else { (0.18, 0.13) };
+                for &end in ends {
+                    particles.add(
+                        Kind::Beam { to: end, width },
+                        origin.move_towards(end, 1.5 * RADIUS),
+                        colour(by),
+                        life,
+                    );
+                    particles.sparks(end, colour(by), if ends.len() > 1 { 1 } else { 3 }, 1.6);
+                }
+                jolt = if by == frame.me && weapon != Weapon::Beam { 0.25 } else { 0.0 };
+            }
+            Effect::Blast { at, .. } => {
+                let Delivery::Rocket { splash, .. } = Weapon::Rocket.stats().delivery else { return };
+                particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
+                particles.add(Kind::Ring { from: 1.0, to: splash }, at, theme::DANGER, 0.4);
+                particles.sparks(at, theme::WARNING, 14, 1.3 * splash);
+                jolt = frame.position(frame.me).map_or(0.0, |own| 0.7 - own.distance(at) / 40.0);
+            }
+            Effect::Dash { who, at } => particles.add(Kind::Ring { from: 1.0, to: 2.6 }, at, colour(who), 0.25),
+            Effect::Hurt { who, by, at, .. } => {
+                particles.sparks(at, colour(who), 4, 3.0);
+                self.players.entry(who).or_default().hurt_at = Some(now);
+                if who == frame.me {
+                    self.damage.extend(frame.world.player(by).map(|shooter| (now, (shooter.position - at).to_angle())));
+                    jolt = 0.25;
+                }
+            }
+            Effect::HitConfirmed => self.hit_at = Some(now),
+            Effect::Death { who, at, .. } => {
+                particles.add(Kind::Glow { radius: 3.0 }, at, colour(who), 0.4);
+                particles.add(Kind::Ring { from: 1.0, to: 5.5 }, at, colour(who), 0.55);
+                particles.sparks(at, colour(who), 22, 8.0);
+                jolt = if who == frame.me { 0.8 } else { 0.0 };
+            }
+            // The player's own is wide and slow, to lead the eye to where they are.
+            Effect::Spawn { who, at } if who == frame.me => {
+                particles.add(Kind::Ring { from: 22.0, to: 1.0 }, at, theme::TEXT, 0.9)
+            }
+            Effect::Spawn { who, at } => particles.add(Kind::Ring { from: 5.0, to: 1.0 }, at, colour(who), 0.4),
+            Effect::PickedUp { item, at, .. } => {
+                particles.add(Kind::Ring { from: 1.0, to: 3.5 }, at, theme::item_colour(item), 0.35)
+            }
+            Effect::Corrected(correction) if correction.size() >= SMALLEST_MARKED_CORRECTION => {
+                particles.add(Kind::Correction { to: correction.to }, correction.from, theme::WARNING, 0.7);
+            }
+            _ => {}
+        }
+        if jolt > self.shake_strength(now) {
+            self.jolt = (jolt, now);
+        }
+    }
+
+    fn shake_strength(&self, now: Seconds) -> f32 {
+        self.jolt.0 * (1.0 - (now - self.jolt.1) as f32 / 0.25).clamp(0.0, 1.0)
+    }
+
+    /// How far to shift the camera.
+    pub fn shake(&self, now: Seconds) -> Vec2 {
+        Vec2::new((83.0 * now).sin() as f32, (67.0 * now).cos() as f32) * self.shake_strength(now)
+    }
+
+    /// All shapes and then all text, which SDL draws in two batches.
+    pub fn draw(&self, pen: &Pen, frame: &Frame, shows_ghosts: bool) {
+        let fresh = |since: Option<Seconds>, lasts: Seconds| {
+            since.map_or(0.0, |since| (1.0 - (frame.now - since) / lasts).clamp(0.0, 1.0) as f32)
+        };
+        let visible = || frame.world.living().filter(|player| pen.camera.sees(player.position));
+        arena::arena(pen, &frame.rules.arena);
+        arena::pickups(pen, frame);
+        for player in visible() {
+            if let Some(&(_, tail)) =
+                self.players.get(&player.id).and_then(|traces| traces.trail.get(traces.trail.len() / 5))
+            {
+                self.draw_trail(pen, player.position, tail, Livery::of(frame, player.id));
+            }
+        }
+        for &(id, place) in frame.ghosts.iter().filter(|_| shows_ghosts) {
+            pen.ring(place, RADIUS, 0.1, faded(Livery::of(frame, id).colour(), 0.8));
+        }
+        for player in visible() {
+            player::draw(
+                pen,
+                frame,
+                player,
+                fresh(self.players.get(&player.id).and_then(|traces| traces.hurt_at), FLASH_TIME),
+            );
+        }
+        self.particles.draw(pen);
+        for rocket in &frame.rockets {
+            arena::rocket(
+                pen,
+                rocket.position,
+                rocket.angle.direction(),
+                theme::item_colour(Item::Weapon(Weapon::Rocket)),
+            );
+        }
+        for (own, &(at, angle)) in
+            frame.position(frame.me).iter().flat_map(|own| self.damage.iter().map(move |hurt| (*own, hurt)))
+        {
+            pen.arc(own, 3.4, (angle - 0.4, 0.8), 0.35, faded(theme::DANGER, fresh(Some(at), DAMAGE_ARC_TIME)));
+        }
+        for player in visible() {
+            let colour =
+                if player.id == frame.me { theme::TEXT } else { faded(Livery::of(frame, player.id).colour(), 0.9) };
+            pen.label(player.position - Vec2::Y * 2.0, frame.name(player.id), colour);
+        }
+        self.particles.draw_labels(pen);
+    }
+
+    fn draw_trail(&self, pen: &Pen, head: Vec2, tail: Vec2, livery: Livery) {
+        let (heading, length) = (head - tail).normalize_and_length();
+        if length > 1.2 * RADIUS {
+            let aside = heading.perp() * 0.9 * RADIUS;
+            pen.polygon(&[head + aside, tail - heading * 0.6, head - aside], faded(livery.colour(), 0.2));
+        }
+    }
+
+    /// The cross that confirms a hit, round the place that the player aims at.
+    pub fn draw_hit_marker(&self, pen: &Pen, at: Vec2, now: Seconds) {
+        let Some(age) =
+            self.hit_at.map(|hit_at| ((now - hit_at) / MARKER_TIME) as f32).filter(|age| (0.0..1.0).contains(age))
+        else {
+            return;
+        };
+        for arm in [Vec2::ONE, Vec2::NEG_ONE, Vec2::ONE.perp(), Vec2::NEG_ONE.perp()] {
+            pen.line(
+                at + arm * (0.45 + 0.2 * age),
+                at + arm * (1.0 + 0.2 * age),
+                0.2,
+                faded(theme::TEXT, 2.0 * (1.0 - age)),
+            );
+        }
+    }
+}

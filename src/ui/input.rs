@@ -1,0 +1,82 @@
+//! From the keyboard, the mouse and gamepads to a player's controls.
+
+use glam::Vec2;
+use sdl2::event::{Event, WindowEvent};
+use sdl2::keyboard::Scancode;
+use sdl2::mouse::MouseButton;
+
+use super::camera::Camera;
+use super::gamepad::Gamepads;
+use super::keys::{Action, Keys};
+use crate::game::{Aim, Controls};
+
+pub struct Input {
+    keys: Vec<(Scancode, Action)>,
+    buttons: Vec<MouseButton>,
+    pads: Gamepads,
+    /// Set while a stick has aimed more lately than the mouse.
+    stick_aim: Option<f32>,
+    pub pointer: Option<egui::Pos2>,
+}
+
+impl Input {
+    pub fn new(sdl: &sdl2::Sdl) -> Self {
+        Self { keys: Vec::new(), buttons: Vec::new(), pads: Gamepads::new(sdl), stick_aim: None, pointer: None }
+    }
+
+    /// Returns the action whose key has just gone down. While `is_playing` is false, as in chat, nothing is held.
+    pub fn handle(&mut self, event: &Event, bindings: &Keys, is_playing: bool) -> Option<Action> {
+        self.pads.handle(event);
+        if !is_playing || matches!(event, Event::Window { win_event: WindowEvent::FocusLost, .. }) {
+            self.release();
+            return None;
+        }
+        match *event {
+            Event::KeyDown { scancode: Some(key), repeat: false, .. } => {
+                let action = bindings.action(key)?;
+                self.keys.push((key, action));
+                return Some(action);
+            }
+            Event::KeyUp { scancode: Some(key), .. } => self.keys.retain(|&(held, _)| held != key),
+            Event::MouseButtonDown { mouse_btn, .. } => self.buttons.push(mouse_btn),
+            Event::MouseButtonUp { mouse_btn, .. } => self.buttons.retain(|&held| held != mouse_btn),
+            Event::MouseMotion { .. } => self.stick_aim = None,
+            Event::ControllerAxisMotion { .. } if self.pads.state().aim != Vec2::ZERO => {
+                self.stick_aim = Some(self.pads.state().aim.to_angle());
+            }
+            _ => {}
+        }
+        None
+    }
+
+    pub fn release(&mut self) {
+        self.keys.clear();
+        self.buttons.clear();
+        self.pads.release();
+    }
+
+    fn holds(&self, action: Action) -> bool {
+        self.keys.iter().any(|&(_, held)| held == action)
+    }
+
+    pub fn wants_scores(&self) -> bool {
+        self.holds(Action::Scores) || self.pads.state().scores
+    }
+
+    pub fn aims_by_stick(&self) -> bool {
+        self.stick_aim.is_some()
+    }
+
+    /// `camera` is that of the frame on screen. With the mouse outside the window, the aim stays as in `before`.
+    pub fn controls(&self, camera: &Camera, before: Controls) -> Controls {
+        let (pad, axis) = (self.pads.state(), |less, more| f32::from(self.holds(more)) - f32::from(self.holds(less)));
+        let by_mouse = self.pointer.map(|pointer| Aim::At(camera.to_world(pointer)));
+        Controls {
+            movement: Vec2::new(axis(Action::Left, Action::Right), axis(Action::Up, Action::Down)) + pad.movement,
+            aim: self.stick_aim.map(Aim::Radians).or(by_mouse).unwrap_or(before.aim),
+            fire: self.buttons.contains(&MouseButton::Left) || pad.fire,
+            dash: self.holds(Action::Dash) || pad.dash,
+            swap: self.holds(Action::Swap) || self.buttons.contains(&MouseButton::Right) || pad.swap,
+        }
+    }
+}

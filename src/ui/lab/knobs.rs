@@ -1,0 +1,92 @@
+//! The lab's sliders and switches.
+
+use egui::{Slider, TextStyle, Ui, vec2};
+
+use super::LabScreen;
+use crate::lab::{A, B, Lab};
+use crate::netcode::TickRate;
+use crate::netcode::client::Technique;
+use crate::ui::keys::Action;
+
+pub fn make_compact(ui: &mut Ui) {
+    let (width, style) = (ui.available_width(), ui.style_mut());
+    [TextStyle::Body, TextStyle::Button]
+        .into_iter()
+        .for_each(|text| drop(style.text_styles.insert(text, egui::FontId::proportional(14.0))));
+    (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(12.0, 5.0), vec2(8.0, 2.0));
+    (style.spacing.interact_size, style.spacing.slider_width) = (vec2(68.0, 20.0), (width / 3.0 - 190.0).max(60.0));
+}
+
+pub fn client(ui: &mut Ui, lab: &mut Lab, player: usize) {
+    let link = &mut lab.links[player];
+    let sliders = [
+        (&mut link.lag, 1000.0, 500.0, " ms", "lag"),
+        (&mut link.jitter, 1000.0, 100.0, " ms", "jitter"),
+        (&mut link.loss, 100.0, 50.0, "%", "loss"),
+    ];
+    for (value, scale, most, unit, name) in sliders {
+        let mut shown = *value * scale;
+        if ui
+            .add(
+                Slider::new(&mut shown, 0.0..=most)
+                    .clamping(egui::SliderClamping::Edits)
+                    .integer()
+                    .suffix(unit)
+                    .text(name),
+            )
+            .changed()
+        {
+            *value = shown / scale;
+        }
+    }
+    let switches = &mut lab.sim.players[player].guest.guest.switches;
+    egui::Grid::new(("switches", player)).spacing([4.0, 2.0]).show(ui, |ui| {
+        for row in Technique::ALL.chunks(if ui.available_width() > 380.0 { 3 } else { 2 }) {
+            for &technique in row {
+                let title =
+                    if technique == Technique::Smoothing { "Smoothing" } else { Action::switching(technique).title() };
+                if ui.checkbox(&mut switches.is_on(technique), title).changed() {
+                    switches.toggle(technique);
+                }
+            }
+            ui.end_row();
+        }
+    });
+}
+
+pub fn server(ui: &mut Ui, screen: &mut LabScreen) {
+    let mut hz = screen.tick_rate.hz();
+    if ui.add(Slider::new(&mut hz, TickRate::RANGE).step_by(10.0).suffix("/s").text("ticks")).changed()
+        && let Ok(tick_rate) = hz.try_into()
+    {
+        screen.change_tick_rate(tick_rate);
+    }
+    let mut snapshots = screen.lab.sim.host.setup().snapshot_rate;
+    if ui.add(Slider::new(&mut snapshots, 10..=hz).suffix("/s").text("snapshots")).changed() {
+        screen.lab.sim.host.set_snapshot_rate(snapshots);
+    }
+    ui.add(Slider::new(&mut screen.speed, 0.05..=1.0).logarithmic(true).fixed_decimals(2).suffix("×").text("speed"));
+    ui.horizontal_wrapped(|ui| {
+        ui.toggle_value(&mut screen.is_paused, "Pause");
+        if ui.button("One tick").clicked() {
+            screen.is_paused = true;
+            screen.advance(screen.tick_rate.interval());
+        }
+        ui.weak("You drive");
+        for (player, name) in [(A, "A"), (B, "B")] {
+            if ui
+                .selectable_label(screen.driven == player, name)
+                .on_hover_text("Its script plays until you move or fire")
+                .clicked()
+            {
+                screen.drive(player);
+            }
+        }
+    });
+    ui.separator();
+    let overlays = &mut screen.panels.overlays;
+    ui.checkbox(&mut overlays.ghosts, "Rings: the newest snapshot");
+    ui.checkbox(&mut overlays.inputs, "Dots: unacknowledged inputs");
+    ui.checkbox(&mut overlays.blended, "Small rings: the snapshots being blended");
+    ui.checkbox(&mut overlays.rewound, "Dashed ring: where a shot was judged");
+}

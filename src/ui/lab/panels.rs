@@ -1,0 +1,137 @@
+//! The lab's three views, and what is drawn over them.
+
+use egui::{Sense, Ui, vec2};
+use glam::Vec2;
+
+use crate::Seconds;
+use crate::game::Verdict;
+use crate::lab::{A, ARENA, Lab, Recording};
+use crate::session::Frame;
+use crate::session::guest::effects;
+use crate::ui::camera::Camera;
+use crate::ui::draw::player::Livery;
+use crate::ui::draw::{Pen, Stage};
+use crate::ui::keys::Keys;
+use crate::ui::play::graph::{Graph, Series};
+use crate::ui::theme::{self, faded};
+
+const VERDICT_TIME: Seconds = 0.45;
+
+pub struct Overlays {
+    pub ghosts: bool,
+    pub inputs: bool,
+    pub blended: bool,
+    pub rewound: bool,
+}
+
+impl Default for Overlays {
+    fn default() -> Self {
+        Self { ghosts: true, inputs: true, blended: true, rewound: true }
+    }
+}
+
+#[derive(Default)]
+struct Panel {
+    stage: Stage,
+    graph: Graph,
+    camera: Camera,
+}
+
+#[derive(Default)]
+pub struct Panels {
+    pub overlays: Overlays,
+    clients: [Panel; 2],
+    server: Stage,
+    /// The server's world, dressed as a frame so that it is drawn like the others.
+    truth: Option<Frame>,
+    verdict: Option<(Seconds, Verdict)>,
+}
+
+impl Panels {
+    pub fn clear(&mut self) {
+        *self = Self { overlays: std::mem::take(&mut self.overlays), ..Self::default() };
+    }
+
+    pub fn camera(&self, player: usize) -> Camera {
+        self.clients[player].camera
+    }
+
+    pub fn absorb(&mut self, lab: &Lab, recording: Recording) {
+        for (panel, frames) in self.clients.iter_mut().zip(&recording.frames) {
+            for (_, frame) in frames {
+                panel.stage.absorb(frame);
+                panel.graph.absorb(frame);
+            }
+        }
+        self.verdict = recording.verdicts.last().copied().or(self.verdict);
+        let Some(frame) = &lab.sim.players[A].frame else { return };
+        let (world, nobody) = (lab.sim.host.world().clone(), crate::netcode::PlayerId(u16::MAX));
+        let effects = self
+            .truth
+            .iter()
+            .flat_map(|last| effects::between(&frame.rules, &last.world, &world, nobody, None))
+            .collect();
+        let truth = Frame { me: nobody, now: lab.sim.now, world, effects, ..frame.clone() };
+        self.server.absorb(&truth);
+        self.truth = Some(truth);
+    }
+
+    pub fn show_client(&mut self, ui: &mut Ui, lab: &Lab, player: usize, keys: &Keys, is_driven: bool) {
+        let note = match lab.scripts[player] {
+            _ if player == A && lab.is_in_outage() => "losing everything".into(),
+            None => "you are driving".into(),
+            Some(_) if is_driven => format!("{} or a click takes over", keys.movement_label()),
+            Some(_) => "a script drives".into(),
+        };
+        let pen = open_view(ui, ["A's screen", "B's screen"][player], &note);
+        self.clients[player].camera = pen.camera;
+        let Some(frame) = &lab.sim.players[player].frame else { return };
+        self.clients[player].stage.draw(&pen, frame, self.overlays.ghosts);
+        if self.overlays.inputs {
+            lab.unacknowledged_path(player).into_iter().for_each(|place| pen.disc(place, 0.09, theme::TEXT));
+        }
+        if self.overlays.blended {
+            lab.blended_places(player).into_iter().for_each(|place| pen.ring(place, 0.25, 0.1, theme::TEXT));
+        }
+        if let Some(other) = frame.world.living().find(|other| other.id != frame.me) {
+            self.clients[player].stage.draw_hit_marker(&pen, other.position, frame.now);
+        }
+    }
+
+    pub fn show_server(&self, ui: &mut Ui) {
+        let pen = open_view(ui, "The server", "the truth");
+        let Some(truth) = &self.truth else { return };
+        self.server.draw(&pen, truth, false);
+        if let Some((time, verdict)) =
+            self.verdict.filter(|(time, _)| self.overlays.rewound && truth.now - time < VERDICT_TIME)
+            && let Some((place, target)) =
+                verdict.rewound_target.zip(truth.world.living().find(|other| other.id != verdict.player))
+        {
+            let opacity = 3.0 * (1.0 - (truth.now - time) / VERDICT_TIME) as f32;
+            let (word, colour) = if verdict.hit.is_some() { ("hit", theme::GOOD) } else { ("miss", theme::DANGER) };
+            pen.dashed_ring(place, 1.0, 0.14, faded(Livery::of(truth, target.id).colour(), opacity));
+            pen.label(place + Vec2::Y * (1.2 + 16.0 / pen.camera.scale), word, faded(colour, opacity));
+        }
+    }
+
+    pub fn show_plots(&self, ui: &mut Ui, player: usize) {
+        ui.separator();
+        for pair in [[Series::RoundTrip, Series::InterpolationDelay], [Series::Corrections, Series::Down]] {
+            let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 56.0), Sense::hover());
+            let (left, right) = rect.split_left_right_at_fraction(0.5);
+            for (series, rect) in pair.into_iter().zip([left, right]) {
+                self.clients[player].graph.draw_series(ui.painter(), rect.shrink2(vec2(6.0, 2.0)), series);
+            }
+        }
+    }
+}
+
+fn open_view(ui: &mut Ui, title: &str, note: &str) -> Pen {
+    ui.horizontal(|ui| {
+        ui.label(egui::RichText::new(title).size(16.0));
+        ui.weak(note);
+    });
+    let width = ui.available_width();
+    let (rect, _) = ui.allocate_exact_size(vec2(width, width * (ARENA.y + 1.0) / (ARENA.x + 1.0)), Sense::CLICK);
+    Pen::new(ui.painter(), Camera::follow(rect, ARENA, ARENA / 2.0))
+}

@@ -1,0 +1,107 @@
+//! The kill feed and the chat.
+
+use std::collections::VecDeque;
+
+use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
+
+use super::{Choice, hud};
+use crate::Seconds;
+use crate::runtime::{Joining, router};
+use crate::session::{Effect, Frame, MAX_CHAT};
+use crate::ui::app::Shell;
+use crate::ui::draw::player::Livery;
+use crate::ui::theme::{self, faded};
+
+const KILL_TIME: Seconds = 5.0;
+const CHAT_TIME: Seconds = 12.0;
+const MAX_LINES: usize = 6;
+const CHAT_WIDTH: f32 = 460.0;
+
+type Line = (Seconds, Vec<(String, Color32)>);
+
+#[derive(Default)]
+pub struct Feed {
+    kills: VecDeque<Line>,
+    chat: VecDeque<Line>,
+    router: Option<router::Status>,
+}
+
+impl Feed {
+    pub fn absorb(&mut self, ui: &Ui, shell: &mut Shell, frame: &Frame) {
+        let named = |id| (frame.name(id).to_owned(), Livery::of(frame, id).colour());
+        for effect in &frame.effects {
+            let (lines, pieces) = match effect {
+                Effect::Death { who, by, .. } => {
+                    let weapon = frame.world.player(*by).map_or("", |killer| killer.shot.weapon.stats().name);
+                    (&mut self.kills, vec![named(*by), (format!("  {weapon}  "), theme::DIM), named(*who)])
+                }
+                Effect::Chat { name, line } => {
+                    (&mut self.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])
+                }
+                Effect::Notice(words) => (&mut self.chat, vec![(words.clone(), theme::DIM)]),
+                _ => continue,
+            };
+            pieces.iter().for_each(|(text, _)| shell.fonts.cover(ui.ctx(), text));
+            lines.push_front((frame.now, pieces));
+        }
+        let router = shell.hosting.as_ref().and_then(|hosting| hosting.router_status());
+        if let Some(status) = router.filter(|status| Some(status) != self.router.as_ref()) {
+            self.chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
+            self.router = Some(status);
+        }
+        self.kills.truncate(MAX_LINES);
+        self.chat.truncate(MAX_LINES);
+    }
+
+    pub fn draw(&self, painter: &Painter, frame: &Frame, is_chatting: bool) {
+        let field = painter.clip_rect().shrink(22.0);
+        // Kills run down from the top right, and chat up from the bottom left.
+        let columns = [
+            (&self.kills, KILL_TIME, field.right_top() + vec2(0.0, 36.0), Align2::RIGHT_TOP, 1.0),
+            (
+                &self.chat,
+                if is_chatting { f64::MAX } else { CHAT_TIME },
+                field.left_bottom() - vec2(0.0, 34.0),
+                Align2::LEFT_BOTTOM,
+                -1.0,
+            ),
+        ];
+        for (lines, lasts, mut at, anchor, direction) in columns {
+            for (since, pieces) in lines.iter().take_while(|(since, _)| frame.now - since < lasts) {
+                let opacity = (lasts - (frame.now - since)).min(1.0) as f32;
+                let pieces =
+                    Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), faded(*colour, opacity))));
+                let mut job = hud::job(14.0, &pieces);
+                job.wrap.max_width = CHAT_WIDTH;
+                let galley = painter.layout_job(job);
+                let rect = anchor.anchor_size(at, galley.size());
+                painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 0.0, faded(theme::VOID, 0.6 * opacity));
+                painter.galley(rect.min, galley, theme::TEXT);
+                at.y += direction * (rect.height() + 5.0);
+            }
+        }
+    }
+}
+
+pub(super) fn chat_box(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    line: &mut String,
+    joining: &Joining,
+    field: Rect,
+) -> Option<Choice> {
+    shell.fonts.cover(ui.ctx(), line);
+    let rect = Rect::from_min_size(field.left_bottom() + vec2(16.0, -46.0), vec2(CHAT_WIDTH, 28.0));
+    let edit = egui::TextEdit::singleline(line).hint_text("Say something").char_limit(MAX_CHAT).margin(vec2(8.0, 4.0));
+    let response = ui.put(rect, edit);
+    if !ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        if !response.has_focus() {
+            response.request_focus();
+        }
+        return None;
+    }
+    if !line.trim().is_empty() {
+        joining.client.with(|guest, _| guest.chat(line));
+    }
+    Some(Choice::Resume)
+}

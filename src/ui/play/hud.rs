@@ -1,0 +1,154 @@
+//! What is always on screen in a match: the clock, the score, the link, and the player's own gear.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
+
+use crate::game::tuning::{DASH_COOLDOWN, MAX_HEALTH};
+use crate::game::{Item, Mode, Team, Weapon};
+use crate::runtime::Hosting;
+use crate::runtime::address::Reach;
+use crate::session::Frame;
+use crate::ui::draw::{Pen, Stage};
+use crate::ui::input::Input;
+use crate::ui::keys::{Action, Keys};
+use crate::ui::theme::{self, faded};
+
+/// For how many frames the controls are shown after joining: some ten seconds.
+const HELP_FRAMES: u64 = 600;
+
+/// Pieces of text in a row, each with its colour.
+pub fn write(painter: &Painter, at: Pos2, anchor: Align2, size: f32, pieces: &[(&str, Color32)]) -> Rect {
+    let galley = painter.layout_job(job(size, pieces));
+    let rect = anchor.anchor_size(at, galley.size());
+    painter.galley(rect.min, galley, theme::TEXT);
+    rect
+}
+
+pub fn job(size: f32, pieces: &[(&str, Color32)]) -> egui::text::LayoutJob {
+    let mut job = egui::text::LayoutJob::default();
+    pieces.iter().for_each(|&(text, colour)| {
+        job.append(text, 0.0, egui::TextFormat::simple(FontId::proportional(size), colour))
+    });
+    job
+}
+
+pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
+    let bar = egui::Panel::top("top bar")
+        .exact_size(32.0)
+        .frame(egui::Frame::new().fill(theme::VOID))
+        .show_separator_line(false);
+    bar.show(ui, |ui| {
+        let (painter, rect) = (ui.painter(), ui.max_rect().shrink2(vec2(12.0, 0.0)));
+        let shared = hosting
+            .and_then(|hosting| hosting.addresses().first().copied())
+            .filter(|(reach, _)| *reach != Reach::ThisMachine);
+        match shared {
+            Some((_, address)) => write(
+                painter,
+                rect.left_center(),
+                Align2::LEFT_CENTER,
+                14.0,
+                &[("Friends join  ", theme::DIM), (&address.to_string(), theme::TEXT)],
+            ),
+            None => {
+                write(painter, rect.left_center(), Align2::LEFT_CENTER, 14.0, &[(&frame.rules.arena.name, theme::DIM)])
+            }
+        };
+
+        let played = frame.rules.tick_rate.seconds(frame.world.round.elapsed.into());
+        let (left, seconds) = (frame.rules.time_left(&frame.world), |time: f64| time.ceil() as u64);
+        let clock = format!("{}:{:02}", seconds(left.unwrap_or(played)) / 60, seconds(left.unwrap_or(played)) % 60);
+        let colour = if left.is_some_and(|left| left < 20.0) { theme::WARNING } else { theme::TEXT };
+        write(painter, rect.center(), Align2::CENTER_CENTER, 20.0, &[(&clock, colour)]);
+        let [(ours, our_colour), (theirs, their_colour)] = standing(frame);
+        write(painter, rect.center() - vec2(44.0, 0.0), Align2::RIGHT_CENTER, 16.0, &[(&ours, our_colour)]);
+        write(painter, rect.center() + vec2(44.0, 0.0), Align2::LEFT_CENTER, 16.0, &[(&theirs, their_colour)]);
+
+        let (ping, loss) = (
+            format!("{:.0} ms", 1000.0 * frame.net.timing.round_trip),
+            format!("{:.0}%", 100.0 * frame.net.traffic.loss),
+        );
+        let loss_colour = if frame.net.traffic.loss > 0.05 { theme::WARNING } else { theme::TEXT };
+        let link = [("ping ", theme::DIM), (&ping, theme::TEXT), ("   loss ", theme::DIM), (&loss, loss_colour)];
+        write(painter, rect.right_center(), Align2::RIGHT_CENTER, 14.0, &link);
+    });
+}
+
+/// The two scores that matter: both teams', or the player's and their best rival's.
+fn standing(frame: &Frame) -> [(String, Color32); 2] {
+    let limit = frame.rules.terms.score_limit;
+    let out_of = |score: u16| if limit > 0 { format!("{score}/{limit}") } else { score.to_string() };
+    if frame.rules.terms.practice {
+        return [("Practice".into(), theme::DIM), ("no damage".into(), theme::DIM)];
+    }
+    if frame.rules.terms.mode == Mode::Teams {
+        return Team::ALL.map(|team| {
+            (format!("{team:?}  {}", out_of(frame.world.round.team_scores[team as usize])), theme::team_colour(team))
+        });
+    }
+    let rival = frame.world.players.iter().filter(|player| player.id != frame.me).max_by_key(|player| player.kills);
+    let own = frame.own().map_or("Watching".into(), |own| format!("You  {}", out_of(own.kills)));
+    [
+        (own, theme::TEXT),
+        (rival.map(|rival| format!("{}  {}", rival.kills, frame.name(rival.id))).unwrap_or_default(), theme::DIM),
+    ]
+}
+
+/// Health, the weapon in hand and the dash, in the bottom right corner.
+pub fn gear(painter: &Painter, frame: &Frame, keys: &Keys) {
+    let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
+    let since = |tick| frame.rules.tick_rate.seconds(frame.own_tick - tick);
+    let weapon = match (frame.weapon, own.carried) {
+        (Weapon::Beam, Weapon::Beam) => "beam".into(),
+        (Weapon::Beam, carried) => format!("beam   {}: {}", keys.label(Action::Swap), carried.stats().name),
+        (weapon, _) => format!("{} × {}", weapon.stats().name, own.ammo),
+    };
+    let meters = [
+        (format!("dash   {}", keys.label(Action::Dash)), since(own.dashed_at) / DASH_COOLDOWN, theme::DIM),
+        (weapon, since(own.shot.tick) / own.shot.weapon.stats().reload, theme::item_colour(Item::Weapon(frame.weapon))),
+        (
+            format!("health {}", own.health),
+            f64::from(own.health) / f64::from(MAX_HEALTH),
+            if own.health > 40 { theme::GOOD } else { theme::DANGER },
+        ),
+    ];
+    for (row, (label, full, colour)) in meters.into_iter().enumerate() {
+        let bar = Rect::from_min_size(
+            painter.clip_rect().right_bottom() - vec2(150.0, 20.0 + 27.0 * row as f32),
+            vec2(126.0, 4.0),
+        );
+        painter.rect_filled(bar, 0.0, faded(colour, 0.2));
+        painter.rect_filled(bar.with_max_x(bar.left() + bar.width() * full.clamp(0.0, 1.0) as f32), 0.0, colour);
+        write(painter, bar.left_top() - vec2(0.0, 2.0), Align2::LEFT_BOTTOM, 14.0, &[(&label, theme::TEXT)]);
+    }
+}
+
+/// Where the player aims, and the mark of a confirmed hit there.
+pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
+    let by_stick = frame
+        .own()
+        .filter(|own| own.is_alive() && input.aims_by_stick())
+        .map(|own| own.position + own.aim.direction() * 12.0);
+    if let Some(at) = by_stick.or(input.pointer.map(|pointer| pen.camera.to_world(pointer))) {
+        pen.ring(at, 0.55, 0.1, faded(theme::TEXT, 0.8));
+        stage.draw_hit_marker(pen, at, frame.now);
+    }
+}
+
+/// One line at the top: whatever most needs saying.
+pub fn banner(painter: &Painter, frame: &Frame, explanation: Option<&str>, keys: &Keys) {
+    let (movement, dash) = (keys.movement_label(), keys.label(Action::Dash));
+    let (words, colour) = match explanation {
+        _ if frame.net.silence > 1.0 => {
+            (format!("Nothing from the host for {:.0} s", frame.net.silence), theme::WARNING)
+        }
+        Some(explanation) => (explanation.to_owned(), theme::TEXT),
+        None if frame.number > HELP_FRAMES => return,
+        None if frame.own().is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
+        None => (format!("{movement}  move      Mouse  aim and fire      {dash}  dash      Escape  menu"), theme::TEXT),
+    };
+    let field = painter.clip_rect();
+    let galley = painter.layout(words, FontId::proportional(16.0), colour, field.width() - 80.0);
+    let rect = Align2::CENTER_TOP.anchor_size(field.center_top() + vec2(0.0, 20.0), galley.size());
+    painter.rect_filled(rect.expand2(vec2(14.0, 7.0)), 6.0, faded(theme::VOID, 0.85));
+    painter.galley(rect.min, galley, colour);
+}

@@ -1,0 +1,263 @@
+//! The screen of a match.
+
+mod feed;
+pub mod graph;
+mod hud;
+mod kill_cam;
+mod pause;
+mod scoreboard;
+mod switchboard;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::Result;
+use egui::Ui;
+use glam::Vec2;
+
+use self::feed::Feed;
+use self::graph::Graph;
+use self::pause::Pause;
+use self::switchboard::Switchboard;
+use super::app::{Screen, Shell};
+use super::camera::Camera;
+use super::draw::{Pen, Stage};
+use super::keys::Action;
+use super::screens::{Ended, Task};
+use super::theme;
+use crate::runtime::address::Address;
+use crate::runtime::{Hosting, Joining};
+use crate::session::{Frame, Handover};
+
+/// What has the keyboard, if the game does not.
+enum Overlay {
+    Chat(String),
+    Pause(Pause),
+    /// A host is leaving while others play.
+    Farewell {
+        closes_window: bool,
+    },
+}
+
+pub struct Playing {
+    address: Address,
+    /// Whether the server is this program's own.
+    is_home: bool,
+    lookup: Task<Result<Vec<SocketAddr>>>,
+    joining: Option<Arc<Joining>>,
+    /// The match that this connection is an attempt to get back to.
+    fallback: Option<Handover>,
+    frame: Option<Frame>,
+    camera: Camera,
+    focus: Option<Vec2>,
+    stage: Stage,
+    feed: Feed,
+    graph: Graph,
+    switchboard: Switchboard,
+    kill_cam: kill_cam::Screening,
+    overlay: Option<Overlay>,
+}
+
+impl Playing {
+    pub fn at_home(hosting: &Hosting) -> Box<Self> {
+        Box::new(Self { is_home: true, ..*Self::away(hosting.own_address().into()) })
+    }
+
+    pub fn away(address: Address) -> Box<Self> {
+        let to_find = address.clone();
+        Box::new(Self {
+            address,
+            is_home: false,
+            lookup: Task::start(move || to_find.resolve()),
+            joining: None,
+            fallback: None,
+            frame: None,
+            camera: Camera::default(),
+            focus: None,
+            stage: Stage::default(),
+            feed: Feed::default(),
+            graph: Graph::default(),
+            switchboard: Switchboard::default(),
+            kill_cam: kill_cam::Screening::default(),
+            overlay: None,
+        })
+    }
+
+    pub fn falling_back_on(mut self: Box<Self>, handover: Option<Handover>) -> Box<Self> {
+        self.fallback = handover;
+        self
+    }
+
+    pub fn has_the_keys(&self) -> bool {
+        self.overlay.is_none()
+    }
+
+    pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, is_escape: bool) {
+        match (action, &self.joining, &self.frame) {
+            (_, _, None) if is_escape => self.leave(shell, false),
+            _ if is_escape => self.overlay = self.has_the_keys().then(|| Overlay::Pause(Pause::default())),
+            (Some(Action::Chat), _, Some(_)) => self.overlay = Some(Overlay::Chat(String::new())),
+            (Some(action), Some(joining), Some(frame)) => {
+                let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
+                self.switchboard.press(action, joining, hosting, &shell.settings.keys, frame);
+            }
+            _ => {}
+        }
+        if !self.has_the_keys() {
+            shell.input.release();
+        }
+        self.send_controls(shell);
+    }
+
+    /// Leaves the match, unless this is its host and there are others to think of first.
+    pub fn leave(&mut self, shell: &mut Shell, closes_window: bool) {
+        let others = shell
+            .hosting
+            .as_ref()
+            .filter(|_| self.is_home)
+            .map(|hosting| hosting.people(self.frame.as_ref().map(|frame| frame.me)));
+        if others.is_some_and(|others| !others.is_empty()) {
+            self.overlay = Some(Overlay::Farewell { closes_window });
+        } else {
+            self.depart(shell, self.is_home, closes_window);
+        }
+    }
+
+    fn depart(&mut self, shell: &mut Shell, ends_match: bool, closes_window: bool) {
+        self.joining = None;
+        if ends_match {
+            shell.hosting = None;
+        }
+        (shell.next, shell.is_closing) = (Some(Screen::Menu), closes_window);
+    }
+
+    fn send_controls(&self, shell: &Shell) {
+        let is_by_hand = shell.launch.input.is_none() && shell.launch.player.autopilot.is_none();
+        if let Some(joining) = self.joining.as_ref().filter(|_| is_by_hand) {
+            joining
+                .client
+                .with(|guest, now| guest.set_controls(shell.input.controls(&self.camera, guest.controls()), now));
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        ui.ctx().request_repaint();
+        self.connect(ui, shell);
+        let Some(joining) = self.joining.clone() else { return self.show_waiting(ui, None) };
+        let fresh = joining.frame();
+        let (ended, progress) = joining.client.with(|guest, _| (guest.ended(), guest.guest.dialer.download_progress()));
+        if let Some(reason) = ended {
+            let handover = joining.client.with(|guest, _| guest.handover());
+            shell.next = Some(Screen::Ended(match (handover, self.fallback.take()) {
+                (None, Some(earlier)) => Ended::still_lost(&self.address, reason, earlier),
+                (handover, _) => Ended::because(&self.address, reason, handover),
+            }));
+        }
+
+        // Between two rounds there is no new frame, and the last one stays up.
+        if let Some(frame) = &fresh {
+            self.absorb(ui, shell, frame);
+        }
+        if let Some(frame) = fresh.or(self.frame.take()) {
+            self.draw(ui, shell, &frame);
+            self.frame = Some(frame);
+            self.show_overlay(ui, shell, &joining);
+        }
+        if self.frame.is_none() || progress.is_some() {
+            self.show_waiting(ui, progress);
+        }
+        self.send_controls(shell);
+    }
+
+    fn connect(&mut self, ui: &Ui, shell: &mut Shell) {
+        let Some(hosts) = self.lookup.poll(ui) else { return };
+        match hosts.and_then(|hosts| Joining::start(hosts, &shell.player(), &shell.launch.trace)).map(Arc::new) {
+            Ok(joining) => {
+                shell.launch.input.iter_mut().for_each(|input| input.drive(&joining));
+                self.joining = Some(joining);
+            }
+            Err(error) => {
+                shell.launch.trace.never_joined(&error);
+                shell.next = Some(Screen::Ended(Ended::failed(Some(&self.address), format!("{error:#}"))));
+            }
+        }
+    }
+
+    fn show_waiting(&self, ui: &Ui, progress: Option<f32>) {
+        theme::card(ui, "waiting", 380.0, |ui| {
+            ui.label(if progress.is_some() { "Fetching the map".into() } else { format!("Joining {}", self.address) });
+            ui.add(egui::ProgressBar::new(progress.unwrap_or(0.0)).desired_height(8.0).fill(theme::ACCENT));
+            ui.weak("Escape gives up");
+        });
+    }
+
+    /// What happens once for each new frame.
+    fn absorb(&mut self, ui: &Ui, shell: &mut Shell, frame: &Frame) {
+        if self.frame.is_none() && !self.is_home {
+            shell.recent.update(|recent| recent.add(self.address.to_string()));
+        }
+        // A spectator follows whoever leads.
+        let followed = frame.own().or_else(|| frame.world.living().max_by_key(|player| player.kills));
+        let target = followed.map_or(frame.rules.arena.size / 2.0, |player| player.position);
+        let elapsed = self.frame.as_ref().map_or(1.0, |last| (frame.now - last.now) as f32);
+        let focus = self.focus.map_or(target, |focus| target.lerp(focus, (-12.0 * elapsed).exp()));
+        self.focus = Some(focus);
+
+        frame.roster.values().for_each(|member| shell.fonts.cover(ui.ctx(), &member.name));
+        shell.speaker.play_frame(frame, focus, shell.settings.volume.0);
+        self.stage.absorb(frame);
+        self.graph.absorb(frame);
+        self.feed.absorb(ui, shell, frame);
+    }
+
+    fn draw(&mut self, ui: &mut Ui, shell: &Shell, frame: &Frame) {
+        let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
+        hud::top_bar(ui, frame, hosting);
+        self.switchboard.show_bar(ui, frame, &shell.settings.keys);
+
+        let field = ui.available_rect_before_wrap();
+        self.camera = Camera::follow(field, frame.rules.arena.size, self.focus.unwrap_or_default());
+        let shake = if shell.settings.screen_shake { self.stage.shake(frame.now) } else { Vec2::ZERO };
+        let pen = Pen::new(ui.painter(), self.camera.shifted(shake));
+        self.stage.draw(&pen, frame, self.switchboard.shows_ghosts);
+        if self.has_the_keys() {
+            hud::sights(&pen, frame, &self.stage, &shell.input);
+            ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
+
+        hud::gear(&pen.painter, frame, &shell.settings.keys);
+        self.feed.draw(&pen.painter, frame, matches!(self.overlay, Some(Overlay::Chat(_))));
+        if self.switchboard.shows_graph {
+            self.graph.draw_panel(&pen.painter);
+        }
+        if self.has_the_keys() && (frame.world.round.is_over() || shell.input.wants_scores()) {
+            scoreboard::show(ui, frame);
+        } else if self.has_the_keys() {
+            self.kill_cam.draw(&pen.painter, frame, &shell.settings);
+        }
+        hud::banner(&pen.painter, frame, self.switchboard.explanation(frame), &shell.settings.keys);
+    }
+
+    fn show_overlay(&mut self, ui: &mut Ui, shell: &mut Shell, joining: &Joining) {
+        let Some(frame) = &self.frame else { return };
+        let choice = match &mut self.overlay {
+            None => None,
+            Some(Overlay::Chat(line)) => feed::chat_box(ui, shell, line, joining, self.camera.screen),
+            Some(Overlay::Pause(pause)) => pause.show(ui, shell, frame, joining, self.is_home),
+            Some(Overlay::Farewell { closes_window }) => pause::farewell(ui, shell, frame, *closes_window),
+        };
+        match choice {
+            Some(Choice::Resume) => self.overlay = None,
+            Some(Choice::Leave) => self.leave(shell, false),
+            Some(Choice::Depart { ends_match, closes_window }) => self.depart(shell, ends_match, closes_window),
+            None => {}
+        }
+    }
+}
+
+/// How an overlay was closed.
+enum Choice {
+    Resume,
+    Leave,
+    Depart { ends_match: bool, closes_window: bool },
+}

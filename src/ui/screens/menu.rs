@@ -1,0 +1,105 @@
+//! The first screen.
+
+use std::net::Ipv4Addr;
+
+use egui::{Align2, Button, FontId, Rect, RichText, Ui, pos2, vec2};
+use glam::Vec2;
+
+use super::{Ended, HostForm, JoinForm, SettingsForm};
+use crate::netcode::TickRate;
+use crate::runtime::{Hosting, Place, clock};
+use crate::session::{HostConfig, MatchHost};
+use crate::ui::app::{Screen, Shell};
+use crate::ui::camera::Camera;
+use crate::ui::draw::Pen;
+use crate::ui::draw::player::Livery;
+use crate::ui::lab::LabScreen;
+use crate::ui::play::Playing;
+use crate::ui::theme::{self, faded};
+
+pub fn show(ui: &mut Ui, shell: &mut Shell) {
+    let screen = ui.max_rect();
+    let top = (screen.center().y - 265.0).max(0.0);
+    title(ui, Rect::from_center_size(pos2(screen.center().x, top + 40.0), vec2(520.0, 80.0)));
+
+    let column =
+        Rect::from_x_y_ranges(screen.center().x - 320.0..=screen.center().x + 320.0, top + 190.0..=screen.bottom());
+    ui.scope_builder(egui::UiBuilder::new().max_rect(column), |ui| {
+        ui.vertical_centered(|ui| {
+            let mut entry = |label: &str, hint: &str, is_main: bool| {
+                let (text, fill) = if is_main { (theme::VOID, theme::ACCENT) } else { (theme::TEXT, theme::WALL) };
+                let button = Button::new(RichText::new(label).size(21.0).color(text));
+                ui.add_sized([280.0, 42.0], if is_main { button.fill(fill) } else { button })
+                    .on_hover_text(hint)
+                    .clicked()
+            };
+            if let Some(hosting) = &shell.hosting {
+                if entry("Back to your match", "Your server is still running", true) {
+                    shell.next = Some(Screen::Playing(Playing::at_home(hosting)));
+                }
+                if entry(&format!("End it ({} playing)", hosting.people(None).len()), "Stops the server", false) {
+                    shell.hosting = None;
+                }
+            } else {
+                if entry("Play", "Against bots, on this machine alone", true) {
+                    play_alone(shell);
+                }
+                if entry("Host", "Start a match for friends", false) {
+                    shell.next = Some(Screen::Host(HostForm::new()));
+                }
+            }
+            if entry("Join", "By address, or on the LAN", false) {
+                shell.next = Some(Screen::Join(JoinForm::new(shell)));
+            }
+            if entry("Lab", "See the netcode work, with a guided tour", false) {
+                shell.next = Some(Screen::Lab(LabScreen::new(crate::lab::Scene::FREE_PLAY.link, TickRate::default())));
+            }
+            if entry("Settings", "Name, colour, keys and sound", false) {
+                shell.next = Some(Screen::Settings(SettingsForm::new(shell)));
+            }
+            shell.is_closing |= entry("Quit", "Close the window", false);
+            [&shell.settings.problem, &shell.recent.problem]
+                .into_iter()
+                .flatten()
+                .for_each(|words| theme::problem(ui, words));
+        });
+    });
+    if shell.hosting.is_some() {
+        ui.ctx().request_repaint_after_secs(1.0);
+    }
+}
+
+/// The game in one picture: a shot that hits where its target used to be.
+fn title(ui: &Ui, rect: Rect) {
+    let pen = Pen::new(ui.painter(), Camera::framing(rect, Vec2::ZERO, Vec2::new(26.0, 4.0)));
+    let (shooter, target) = (Livery(0), Livery(1));
+    pen.line(Vec2::X * -8.0, Vec2::X * 2.0, 0.16, shooter.colour());
+    shooter.draw(&pen, Vec2::X * -9.5, 0.0);
+    pen.dashed_ring(Vec2::X * 3.0, 0.95, 0.12, target.colour());
+    [(5.3, 0.15), (7.4, 0.35)]
+        .into_iter()
+        .for_each(|(x, opacity)| pen.disc(Vec2::X * x, 1.0, faded(target.colour(), opacity)));
+    target.draw(&pen, Vec2::X * 9.5, 0.0);
+    for (below, text, size, colour) in
+        [(0.0, "HINDSIGHT", 60.0, theme::TEXT), (70.0, "What you saw is what you hit", 17.0, theme::DIM)]
+    {
+        ui.painter().text(
+            rect.center_bottom() + vec2(0.0, below),
+            Align2::CENTER_TOP,
+            text,
+            FontId::proportional(size),
+            colour,
+        );
+    }
+}
+
+fn play_alone(shell: &mut Shell) {
+    let mut config = HostConfig::new(crate::maps::rotation().swap_remove(0), fastrand::u64(..));
+    (config.setup.rotates, config.setup.bots) = (true, 3);
+    shell.launch.player.password.clear();
+    let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
+    match Hosting::start(MatchHost::new(config, clock::now()), place, &shell.launch.trace) {
+        Ok(hosting) => shell.play_on(hosting),
+        Err(error) => shell.next = Some(Screen::Ended(Ended::failed(None, format!("{error:#}")))),
+    }
+}
