@@ -143,11 +143,17 @@ impl Arena {
     }
 
     /// The deepest contact of a player at `point`. Taking that first keeps them from snagging where two walls meet.
+    #[inline]
     pub fn contact(&self, point: Vec2) -> Option<Contact> {
         let inward = point.clamp(Vec2::splat(RADIUS), self.size - RADIUS) - point;
-        let border = (inward != Vec2::ZERO).then(|| Contact { normal: inward.normalize(), depth: inward.length() });
-        let walls = self.walls_near(point).filter_map(|wall| wall.contact(point));
-        border.into_iter().chain(walls).max_by(|a, b| a.depth.total_cmp(&b.depth))
+        let mut deepest =
+            (inward != Vec2::ZERO).then(|| Contact { normal: inward.normalize(), depth: inward.length() });
+        for contact in self.walls_near(point).filter_map(|wall| wall.contact(point)) {
+            if deepest.as_ref().is_none_or(|deepest| contact.depth > deepest.depth) {
+                deepest = Some(contact);
+            }
+        }
+        deepest
     }
 
     pub fn has_room_at(&self, point: Vec2) -> bool {

@@ -28,7 +28,8 @@ pub fn knock(player: &mut Player, impulse: Vec2) {
 /// Moves everybody by one tick.
 pub fn step(rules: &Rules, players: &mut [Player], tick: Tick) {
     let (dt, dash_ticks) = (rules.tick_rate.interval() as f32, rules.tick_rate.ticks(DASH_TIME));
-    let mut living: Vec<_> = players.iter_mut().filter(|player| player.is_alive()).collect();
+    let mut living = Vec::with_capacity(players.len());
+    living.extend(players.iter_mut().filter(|player| player.is_alive()));
     for player in &mut living {
         if tick - player.dashed_at >= dash_ticks {
             let overspeed = (player.velocity.length() - RUN_SPEED).max(0.0);

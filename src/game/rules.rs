@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::tuning::{EARLIEST_RESPAWN, RADIUS};
+use super::tuning::{EARLIEST_RESPAWN, RADIUS, RUN_SPEED};
 use super::{Angle, Arena, Steer, Taken, Weapon, World, blend, codec, movement, pickups, weapons};
 use crate::Seconds;
 use crate::netcode::{Game, PlayerId, Snapshot, Tick, TickRate};
@@ -132,6 +132,15 @@ impl Game for Rules {
 
     fn decode(&self, bytes: &[u8], expected: &Snapshot<Self>) -> Result<World, Malformed> {
         codec::decode(bytes, expected, &self.arena)
+    }
+
+    fn narrow(world: &mut World, player: PlayerId, horizon: Seconds) {
+        let centre = world.player(player).map(|player| player.position);
+        // Two who run at each other, with room for a dash and for the ticks until the next snapshot.
+        let reach = 2.0 * RUN_SPEED * horizon as f32 + 10.0 * RADIUS;
+        world
+            .players
+            .retain(|other| centre.is_some_and(|centre| centre.distance_squared(other.position) < reach * reach));
     }
 
     fn moves_alike(a: Input, b: Input) -> bool {

@@ -35,9 +35,10 @@ impl Angle {
         f32::from(self.0 as i16) / 65_536.0 * TAU
     }
 
-    /// glam uses libm here, whose sine is the same on every platform.
+    /// By libm, whose sine is the same on every platform. The system's is not.
     pub fn direction(self) -> Vec2 {
-        Vec2::from_angle(self.radians())
+        let (sine, cosine) = libm::sincosf(self.radians());
+        Vec2::new(cosine, sine)
     }
 
     /// The nearest angle that has only its top `bits` bits.

@@ -6,6 +6,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Snapshot, Tick, TickRate, client::View};
+use crate::Seconds;
 use crate::wire::Malformed;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -55,6 +56,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned {
 
     /// Undoes [`Game::encode`]. The bytes come from the network: trust none of them.
     fn decode(&self, bytes: &[u8], expected: &Snapshot<Self>) -> Result<Self::World, Malformed>;
+
+    /// Drops from a world whatever cannot affect `player` within `horizon`, to make predicting it cheaper.
+    fn narrow(_world: &mut Self::World, _player: PlayerId, _horizon: Seconds) {}
 
     /// Whether two inputs differ at most in looks. A run of such inputs is sent as its newest alone.
     fn moves_alike(a: Self::Input, b: Self::Input) -> bool {

@@ -45,6 +45,7 @@ pub fn reconcile<G: Game>(
     inputs.retain(|&(tick, _)| tick > snapshot.tick);
     *present = snapshot.clone();
     *previous_position = None;
+    G::narrow(&mut present.world, *me, game.tick_rate().seconds(inputs.len() as i64));
 
     let mut presses = presses.iter().peekable();
     for &(tick, input) in inputs.iter() {

@@ -40,7 +40,7 @@ pub fn client(ui: &mut Ui, lab: &mut Lab, player: usize) {
         }
     }
     let switches = &mut lab.sim.players[player].guest.guest.switches;
-    egui::Grid::new(("switches", player)).spacing([4.0, 2.0]).show(ui, |ui| {
+    egui::Grid::new(("switches", player)).spacing([12.0, 2.0]).show(ui, |ui| {
         for row in Technique::ALL.chunks(if ui.available_width() > 380.0 { 3 } else { 2 }) {
             for &technique in row {
                 let title =
@@ -67,7 +67,7 @@ pub fn server(ui: &mut Ui, screen: &mut LabScreen) {
     }
     ui.add(Slider::new(&mut screen.speed, 0.05..=1.0).logarithmic(true).fixed_decimals(2).suffix("×").text("speed"));
     ui.horizontal_wrapped(|ui| {
-        ui.toggle_value(&mut screen.is_paused, "Pause");
+        screen.is_paused ^= ui.add(egui::Button::new("Pause").selected(screen.is_paused)).clicked();
         if ui.button("One tick").clicked() {
             screen.is_paused = true;
             screen.advance(screen.tick_rate.interval());

@@ -32,8 +32,7 @@ impl Feed {
         for effect in &frame.effects {
             let (lines, pieces) = match effect {
                 Effect::Death { who, by, .. } => {
-                    let weapon = frame.world.player(*by).map_or("", |killer| killer.shot.weapon.stats().name);
-                    (&mut self.kills, vec![named(*by), (format!("  {weapon}  "), theme::DIM), named(*who)])
+                    (&mut self.kills, vec![named(*by), (" got ".into(), theme::DIM), named(*who)])
                 }
                 Effect::Chat { name, line } => {
                     (&mut self.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])

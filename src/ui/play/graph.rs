@@ -97,7 +97,7 @@ impl Graph {
         let (_, name, unit, least_top) = SERIES[series as usize];
         let values = Vec::from_iter(self.samples.iter().map(|sample| sample[series as usize]));
         let (top, bottom) =
-            values.iter().fold((least_top, 0.0), |(top, bottom), &value| (value.max(top), value.min(bottom)));
+            values.iter().fold((least_top, 0.0), |(top, bottom), &value| ((1.2 * value).max(top), value.min(bottom)));
         let y = |value: f64| rect.bottom() - (rect.height() - 17.0) * ((value - bottom) / (top - bottom)) as f32;
         let x = |place: usize| rect.right() - rect.width() * (values.len() - 1 - place) as f32 / (STEPS - 1) as f32;
         painter.hline(rect.x_range(), y(0.0), Stroke::new(1.0, theme::WALL));

@@ -94,8 +94,10 @@ fn standing(frame: &Frame) -> [(String, Color32); 2] {
 }
 
 /// Health, the weapon in hand and the dash, in the bottom right corner.
-pub fn gear(painter: &Painter, frame: &Frame, keys: &Keys) {
+pub fn gear(pen: &Pen, frame: &Frame, keys: &Keys) {
     let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
+    let painter =
+        &making_way(pen, frame, Rect::from_two_pos(pen.camera.screen.max, pen.camera.screen.max - vec2(150.0, 95.0)));
     let since = |tick| frame.rules.tick_rate.seconds(frame.own_tick - tick);
     let weapon = match (frame.weapon, own.carried) {
         (Weapon::Beam, Weapon::Beam) => "beam".into(),
@@ -122,6 +124,14 @@ pub fn gear(painter: &Painter, frame: &Frame, keys: &Keys) {
     }
 }
 
+/// A painter that is faint while the player is under `rect`.
+fn making_way(pen: &Pen, frame: &Frame, rect: Rect) -> Painter {
+    let distance = frame.position(frame.me).map_or(f32::MAX, |own| rect.distance_to_pos(pen.camera.to_screen(own)));
+    let mut painter = pen.painter.clone();
+    painter.set_opacity((0.3 + distance / 70.0).min(1.0));
+    painter
+}
+
 /// Where the player aims, and the mark of a confirmed hit there.
 pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
     let by_stick = frame
@@ -135,7 +145,7 @@ pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
 }
 
 /// One line at the top: whatever most needs saying.
-pub fn banner(painter: &Painter, frame: &Frame, explanation: Option<&str>, keys: &Keys) {
+pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, keys: &Keys) {
     let (movement, dash) = (keys.movement_label(), keys.label(Action::Dash));
     let (words, colour) = match explanation {
         _ if frame.net.silence > 1.0 => {
@@ -146,9 +156,10 @@ pub fn banner(painter: &Painter, frame: &Frame, explanation: Option<&str>, keys:
         None if frame.own().is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
         None => (format!("{movement}  move      Mouse  aim and fire      {dash}  dash      Escape  menu"), theme::TEXT),
     };
-    let field = painter.clip_rect();
-    let galley = painter.layout(words, FontId::proportional(16.0), colour, field.width() - 80.0);
+    let field = pen.camera.screen;
+    let galley = pen.painter.layout(words, FontId::proportional(16.0), colour, field.width() - 80.0);
     let rect = Align2::CENTER_TOP.anchor_size(field.center_top() + vec2(0.0, 20.0), galley.size());
-    painter.rect_filled(rect.expand2(vec2(14.0, 7.0)), 6.0, faded(theme::VOID, 0.85));
+    let painter = &pen.painter;
+    painter.rect_filled(rect.expand2(vec2(14.0, 7.0)), 6.0, faded(theme::VOID, 0.7));
     painter.galley(rect.min, galley, colour);
 }

@@ -225,7 +225,7 @@ impl Playing {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
 
-        hud::gear(&pen.painter, frame, &shell.settings.keys);
+        hud::gear(&pen, frame, &shell.settings.keys);
         self.feed.draw(&pen.painter, frame, matches!(self.overlay, Some(Overlay::Chat(_))));
         if self.switchboard.shows_graph {
             self.graph.draw_panel(&pen.painter);
@@ -235,7 +235,7 @@ impl Playing {
         } else if self.has_the_keys() {
             self.kill_cam.draw(&pen.painter, frame, &shell.settings);
         }
-        hud::banner(&pen.painter, frame, self.switchboard.explanation(frame), &shell.settings.keys);
+        hud::banner(&pen, frame, self.switchboard.explanation(frame), &shell.settings.keys);
     }
 
     fn show_overlay(&mut self, ui: &mut Ui, shell: &mut Shell, joining: &Joining) {

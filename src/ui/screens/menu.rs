@@ -29,9 +29,12 @@ pub fn show(ui: &mut Ui, shell: &mut Shell) {
             let mut entry = |label: &str, hint: &str, is_main: bool| {
                 let (text, fill) = if is_main { (theme::VOID, theme::ACCENT) } else { (theme::TEXT, theme::WALL) };
                 let button = Button::new(RichText::new(label).size(21.0).color(text));
-                ui.add_sized([280.0, 42.0], if is_main { button.fill(fill) } else { button })
-                    .on_hover_text(hint)
-                    .clicked()
+                let response = ui.add_sized([280.0, 42.0], if is_main { button.fill(fill) } else { button });
+                if response.hovered() || response.has_focus() {
+                    let beside = response.rect.right_center() + vec2(16.0, 0.0);
+                    ui.painter().text(beside, Align2::LEFT_CENTER, hint, FontId::proportional(15.0), theme::DIM);
+                }
+                response.clicked()
             };
             if let Some(hosting) = &shell.hosting {
                 if entry("Back to your match", "Your server is still running", true) {

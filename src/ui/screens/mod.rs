@@ -44,7 +44,12 @@ fn row<T>(ui: &mut egui::Ui, label: &str, content: impl FnOnce(&mut egui::Ui) ->
 }
 
 fn text_field<'a>(text: &'a mut String, hint: &str) -> egui::TextEdit<'a> {
-    egui::TextEdit::singleline(text).hint_text(hint).char_limit(1024).desired_width(270.0).margin(egui::vec2(8.0, 4.0))
+    egui::TextEdit::singleline(text)
+        .hint_text(hint)
+        .char_limit(1024)
+        .desired_width(270.0)
+        .min_size(egui::vec2(286.0, 0.0))
+        .margin(egui::vec2(8.0, 4.0))
 }
 
 /// Whether Enter was pressed in a text field.
