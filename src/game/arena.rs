@@ -11,7 +11,7 @@ pub const MAX_SIDE: f32 = 2048.0;
 pub const MAX_WALLS: usize = 20_000;
 pub const MAX_SPAWNS: usize = 1024;
 pub const MAX_PICKUPS: usize = 512;
-pub const MAX_NAME: usize = 32;
+const MAX_NAME: usize = 32;
 /// Bounds the work of every query, whatever the map.
 const MAX_WALLS_IN_A_CELL: usize = 48;
 const CELL: f32 = 4.0;
@@ -71,8 +71,9 @@ pub struct Arena {
 impl TryFrom<Layout> for Arena {
     type Error = ArenaError;
 
-    fn try_from(layout: Layout) -> Result<Self, ArenaError> {
-        let Layout { name, size, walls, spawns, pickups } = &layout;
+    fn try_from(mut layout: Layout) -> Result<Self, ArenaError> {
+        layout.name = crate::text::clean(&layout.name, MAX_NAME);
+        let Layout { size, walls, spawns, pickups, .. } = &layout;
         if !size.to_array().iter().all(|side| (MIN_SIDE..=MAX_SIDE).contains(side)) {
             return Err(ArenaError::Size);
         }
@@ -80,7 +81,6 @@ impl TryFrom<Layout> for Arena {
             (walls.len(), "walls", MAX_WALLS),
             (spawns.len(), "spawns", MAX_SPAWNS),
             (pickups.len(), "pickups", MAX_PICKUPS),
-            (name.chars().count(), "letters in its name", MAX_NAME),
         ];
         if let Some((count, what, limit)) = counts.into_iter().find(|(count, _, limit)| count > limit) {
             return Err(ArenaError::TooMany(count, what, limit));

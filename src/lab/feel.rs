@@ -66,9 +66,14 @@ impl Duel {
 
     /// Plays for a while, and returns what happened.
     pub fn play(&mut self, seconds: Seconds) -> Recording {
+        self.play_with(seconds, |_| {})
+    }
+
+    fn play_with(&mut self, seconds: Seconds, mut meddle: impl FnMut(&mut Sim)) -> Recording {
         let (mut recording, end) = (Recording::default(), self.sim.now + seconds);
         while self.sim.now < end {
             self.act();
+            meddle(&mut self.sim);
             self.sim.run_with(0.004, |sim, player| recording.take(sim, player));
         }
         recording
@@ -76,8 +81,13 @@ impl Duel {
 
     /// Plays for `seconds`, and a little longer on either side so that every path and verdict is complete.
     pub fn measure(&mut self, seconds: Seconds) -> Figures {
+        self.measure_with(seconds, |_| {})
+    }
+
+    /// The same, with `meddle` called every four milliseconds.
+    pub fn measure_with(&mut self, seconds: Seconds, meddle: impl FnMut(&mut Sim)) -> Figures {
         let (start, margin) = (self.sim.now, 1.2);
-        let mut recording = self.play(seconds + 2.0 * margin);
+        let mut recording = self.play_with(seconds + 2.0 * margin, meddle);
         for frames in &mut recording.frames {
             frames.retain(|(time, _)| (start + margin..start + margin + seconds).contains(time));
         }

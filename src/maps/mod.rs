@@ -12,6 +12,8 @@ use crate::game::Arena;
 
 /// The name and content of each built-in map, in the order of the rotation.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/maps.rs"));
+/// They nest, and are read by recursion.
+const MAX_GROUPS: usize = 100;
 const MAX_FILE_SIZE: u64 = 32 << 20;
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
@@ -54,6 +56,9 @@ fn read(path: &Path) -> io::Result<Cursor<String>> {
     std::fs::File::open(path)?.take(MAX_FILE_SIZE + 1).read_to_string(&mut text)?;
     if text.len() as u64 > MAX_FILE_SIZE {
         return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20)));
+    }
+    if text.matches("<group").count() > MAX_GROUPS {
+        return Err(io::Error::other(format!("it has over {MAX_GROUPS} group layers")));
     }
     Ok(Cursor::new(tmx::tile_elements_to_csv(&text)))
 }

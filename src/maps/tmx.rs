@@ -1,16 +1,16 @@
 //! Turns a map drawn in Tiled into an [`Arena`]. `docs/maps.md` tells map makers the same rules.
 
 use std::io::{self, Cursor};
+use std::panic;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::Vec2;
 use tiled::{Layer, LayerType, Object, ObjectShape, Orientation, TileLayer};
 
-use crate::game::arena::{ArenaError, MAX_NAME, MAX_SIDE};
+use crate::game::arena::{ArenaError, MAX_SIDE};
 use crate::game::tuning::RADIUS;
 use crate::game::{Arena, Item, Layout, Pickup, Wall, Weapon};
-use crate::text;
 
 /// A tile is as wide as a player, however many pixels it has.
 const TILE: f32 = 2.0 * RADIUS;
@@ -22,10 +22,11 @@ pub fn parse(path: &Path, read: impl Fn(&Path) -> io::Result<Cursor<String>>) ->
     })?;
     ensure!(map.orientation == Orientation::Orthogonal, "its orientation must be orthogonal");
     ensure!(!map.infinite(), "it is infinite: untick Infinite in Map Properties");
+    ensure!(map.tile_width.min(map.tile_height) > 0, "its tile size is zero");
     let size = Vec2::new(map.width as f32, map.height as f32) * TILE;
     ensure!(size.max_element() <= MAX_SIDE, ArenaError::Size);
 
-    let name = text::clean(&path.file_stem().unwrap_or_default().to_string_lossy(), MAX_NAME);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut draft = Draft {
         layout: Layout { name, size, ..Layout::default() },
         scale: TILE / Vec2::new(map.tile_width as f32, map.tile_height as f32),
@@ -73,6 +74,7 @@ impl Draft {
     fn add_tiles(&mut self, tiles: &TileLayer, offset: Vec2) -> Result<()> {
         let (width, height) = (tiles.width().unwrap_or(0), tiles.height().unwrap_or(0));
         ensure!(width.max(height) as f32 * TILE <= MAX_SIDE, ArenaError::Size);
+        ensure!(has_tile_at(tiles, width as i32 - 1, height as i32 - 1), "its data has fewer tiles than its size says");
         let mut walls: Vec<Wall> = Vec::new();
         let mut above = std::collections::HashMap::new();
         for y in 0..height as i32 {
@@ -132,6 +134,15 @@ impl Draft {
         self.layout.walls.push(Wall { min, max });
         Ok(())
     }
+}
+
+/// The `tiled` crate panics on a layer whose data is cut short, and has no way to ask beforehand.
+fn has_tile_at(tiles: &TileLayer, x: i32, y: i32) -> bool {
+    let loud_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let is_there = panic::catch_unwind(panic::AssertUnwindSafe(|| tiles.get_tile(x, y).is_some())).is_ok();
+    panic::set_hook(loud_hook);
+    is_there
 }
 
 fn item_called(name: &str) -> Option<Item> {

@@ -101,7 +101,7 @@ impl<G: Game> Endpoint for Guest<G> {
                 Delivery::State(bytes) => snapshots.push(bytes),
                 Delivery::Message(bytes) if self.dialer.ended().is_none() => {
                     if self.handle_message(&bytes).is_err() {
-                        self.dialer.close(Reason::Misbehaved, now);
+                        self.dialer.hang_up(Reason::Misbehaved, now);
                     }
                     self.dialer.update(now);
                 }
@@ -116,6 +116,10 @@ impl<G: Game> Endpoint for Guest<G> {
             }
         }
         self.events.extend(client.reconcile(now).map(GuestEvent::Corrected));
+    }
+
+    fn close(&mut self, now: Seconds) {
+        self.dialer.close(now);
     }
 
     fn poll_transmit(&mut self) -> Option<Transmit> {

@@ -64,7 +64,7 @@ impl<G: Game> Host<G> {
 
     pub fn dismiss(&mut self, player: PlayerId, reason: Reason, now: Seconds) {
         if let Some(id) = connection_of(player) {
-            self.listener.close(id, reason, now);
+            self.listener.dismiss(id, reason, now);
             self.handle_listener_events(now);
         }
     }
@@ -164,6 +164,10 @@ impl<G: Game> Endpoint for Host<G> {
     fn update(&mut self, now: Seconds) {
         self.listener.update(now);
         self.handle_listener_events(now);
+    }
+
+    fn close(&mut self, now: Seconds) {
+        self.listener.close(now);
     }
 
     fn poll_transmit(&mut self) -> Option<Transmit> {

@@ -47,10 +47,7 @@ impl Hosting {
         trace.listening(bound.port());
         host.reports_ticks = trace.is_on();
         let trace = trace.clone();
-        let server = Running::spawn(host, socket, move |host, now, is_last| {
-            if is_last {
-                host.end(now);
-            }
+        let server = Running::spawn(host, socket, move |host, _| {
             for report in host.reports.drain(..) {
                 trace.host_report(&report);
                 log_report(&report);

@@ -34,10 +34,7 @@ impl Joining {
         guest.guest.dialer.set_link(options.link);
         guest.autopilot = options.autopilot.map(|skill| Bot::new(skill, fastrand::u64(..)));
         let reports_to = trace.clone();
-        let client = Running::spawn(guest, socket, move |guest, now, is_last| {
-            if is_last {
-                guest.leave(now);
-            }
+        let client = Running::spawn(guest, socket, move |guest, _| {
             guest.reports.drain(..).for_each(|(time, report)| reports_to.guest_report(time, report));
         });
         Ok(Self { client, trace: trace.clone() })

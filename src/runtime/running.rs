@@ -16,13 +16,8 @@ pub struct Running<E> {
 }
 
 impl<E: Endpoint + Send + 'static> Running<E> {
-    /// `each_turn` runs after every update. Its last argument is true once, when this value is dropped: the time to
-    /// say goodbye.
-    pub fn spawn(
-        endpoint: E,
-        mut socket: Socket,
-        mut each_turn: impl FnMut(&mut E, Seconds, bool) + Send + 'static,
-    ) -> Self {
+    /// `each_turn` runs after every update. Dropping the result closes the endpoint, and ends the thread.
+    pub fn spawn(endpoint: E, mut socket: Socket, mut each_turn: impl FnMut(&mut E, Seconds) + Send + 'static) -> Self {
         let (endpoint, stopping) = (Arc::new(Mutex::new(endpoint)), Arc::new(AtomicBool::new(false)));
         let (shared, stop, wake) = (endpoint.clone(), stopping.clone(), Box::new(socket.waker()));
         let thread = std::thread::spawn(move || {
@@ -30,7 +25,10 @@ impl<E: Endpoint + Send + 'static> Running<E> {
                 let mut endpoint = lock(&shared);
                 let (now, is_last) = (clock::now(), stop.load(Ordering::Relaxed));
                 socket.exchange(&mut *endpoint, now);
-                each_turn(&mut endpoint, now, is_last);
+                if is_last {
+                    endpoint.close(now);
+                }
+                each_turn(&mut endpoint, now);
                 socket.flush(&mut *endpoint);
                 if is_last {
                     return;

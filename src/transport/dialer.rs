@@ -106,7 +106,7 @@ impl Dialer {
     }
 
     /// Says goodbye. That skips the emulated link, so that the program can end at once.
-    pub fn close(&mut self, reason: Reason, now: Seconds) {
+    pub fn hang_up(&mut self, reason: Reason, now: Seconds) {
         if let State::Connected(connection) = &mut self.state {
             connection.close(reason, now);
             self.transmits.extend(connection.datagrams().map(|datagram| (self.hosts[0], datagram)));
@@ -228,6 +228,10 @@ impl Endpoint for Dialer {
             _ => {}
         }
         self.flush(now);
+    }
+
+    fn close(&mut self, now: Seconds) {
+        self.hang_up(Reason::Quit, now);
     }
 
     fn poll_transmit(&mut self) -> Option<Transmit> {

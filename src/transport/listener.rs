@@ -78,7 +78,7 @@ impl Listener {
         }
     }
 
-    pub fn close(&mut self, id: ConnectionId, reason: Reason, now: Seconds) {
+    pub fn dismiss(&mut self, id: ConnectionId, reason: Reason, now: Seconds) {
         if let Some(mut peer) = self.peers.remove(&id) {
             if reason == Reason::Banned {
                 self.banned.insert(Household::of(peer.address.ip()));
@@ -86,12 +86,6 @@ impl Listener {
             peer.connection.close(reason, now);
             peer.flush(&mut self.transmits);
             self.events.push_back((id, ListenerEvent::Ended(reason)));
-        }
-    }
-
-    pub fn close_all(&mut self, reason: Reason, now: Seconds) {
-        while let Some(&id) = self.peers.keys().next() {
-            self.close(id, reason, now);
         }
     }
 
@@ -210,6 +204,12 @@ impl Endpoint for Listener {
             self.events.extend(peer.connection.ended.map(|reason| (id, ListenerEvent::Ended(reason))));
             peer.connection.ended.is_none()
         });
+    }
+
+    fn close(&mut self, now: Seconds) {
+        while let Some(&id) = self.peers.keys().next() {
+            self.dismiss(id, Reason::HostEnded, now);
+        }
     }
 
     fn poll_transmit(&mut self) -> Option<Transmit> {

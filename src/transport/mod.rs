@@ -41,6 +41,9 @@ pub trait Endpoint {
     /// Does whatever is due. Call it after receiving, and at [`Endpoint::next_wake`].
     fn update(&mut self, now: Seconds);
 
+    /// Says goodbye to every peer. Send what is left to transmit afterwards.
+    fn close(&mut self, now: Seconds);
+
     fn poll_transmit(&mut self) -> Option<Transmit>;
 
     fn next_wake(&self, now: Seconds) -> Seconds;

@@ -75,6 +75,7 @@ impl App {
             next: None,
             is_closing: false,
         };
+        log::debug!("The movement keys are {}", shell.settings.keys.movement_label());
         match opening {
             Opening::Menu => {}
             Opening::Host(hosting) => shell.play_on(hosting),

@@ -34,6 +34,10 @@ impl Display {
         sdl2::hint::set("SDL_WINDOWS_DPI_SCALING", "1");
         sdl2::hint::set("SDL_IME_SHOW_UI", "1");
         sdl2::hint::set("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1");
+        if cfg!(target_os = "linux") && std::env::var_os("WAYLAND_DISPLAY").is_none() {
+            // Trying Wayland where there is none prints an error of its own.
+            sdl2::hint::set("SDL_VIDEODRIVER", "x11,kmsdrm");
+        }
         let sdl = sdl2::init().map_err(|error| anyhow!("cannot start SDL: {error}"))?;
         // With no display, SDL settles for a driver that shows nothing.
         let Some(video) =

@@ -14,7 +14,7 @@ mod screens;
 pub mod settings;
 mod sound;
 mod synth;
-mod theme;
+pub mod theme;
 
 use anyhow::Result;
 use sdl2::event::Event;

@@ -17,6 +17,7 @@ const SIGHT: f32 = 48.0 * RADIUS;
 const THINK_INTERVAL: Seconds = 0.15;
 const ROUTE_LIFE: Seconds = 1.5;
 const WAIT_TO_RESPAWN: Seconds = 2.0;
+const HIDING_TIME: Seconds = 2.5;
 const BADLY_HURT: u8 = MAX_HEALTH * 2 / 5;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -69,6 +70,8 @@ pub struct Bot {
     route_until: Seconds,
     /// 1 or -1: which way it circles its target.
     strafe: f32,
+    /// Where it is taking cover, and until when.
+    hideout: Option<(Vec2, Seconds)>,
     last_acted: Seconds,
     swapped: bool,
 }
@@ -83,6 +86,7 @@ impl Bot {
             route: Vec::new(),
             route_until: 0.0,
             strafe: 1.0,
+            hideout: None,
             last_acted: 0.0,
             swapped: false,
         }
@@ -92,7 +96,7 @@ impl Bot {
     pub fn act(&mut self, rules: &Rules, world: &World, me: &Player, in_hand: Weapon, now: Seconds) -> Controls {
         let dt = (now - std::mem::replace(&mut self.last_acted, now)) as f32;
         if !me.is_alive() {
-            self.route.clear();
+            (self.route, self.hideout) = (Vec::new(), None);
             let dash = rules.tick_rate.seconds(world.tick - me.died_at) > WAIT_TO_RESPAWN;
             return Controls { dash, ..Controls::default() };
         }
@@ -134,8 +138,12 @@ impl Bot {
         let target = enemies.iter().copied().take(6).find(is_visible);
 
         let errand = self.wanted_pickup(rules, world, me, target.is_some());
-        let hideout = target.filter(|target| me.health < BADLY_HURT && target.health > me.health);
-        let movement = match (errand.or_else(|| cover_from(hideout?.position, rules, me)), target) {
+        let threat = target.filter(|target| me.health < BADLY_HURT && target.health > me.health);
+        let found =
+            threat.and_then(|threat| cover_from(threat.position, rules, me)).map(|place| (place, now + HIDING_TIME));
+        self.hideout = found.or(self.hideout.filter(|&(_, until)| now < until));
+        let movement = match (errand.or(self.hideout.map(|(place, _)| place)), target) {
+            (Some(place), None) if errand.is_none() && place.distance(me.position) < 3.0 * RADIUS => Vec2::ZERO,
             (Some(place), _) => self.head_for(place, rules, me, now),
             (None, Some(target)) => self.circle(target, rules, me),
             (None, None) => {
@@ -202,5 +210,9 @@ fn cover_from(threat: Vec2, rules: &Rules, me: &Player) -> Option<Vec2> {
     let ring =
         |radius: f32| (0..12).map(move |hour| Vec2::from_angle(hour as f32 * std::f32::consts::TAU / 12.0) * radius);
     let mut places = [5.0, 10.0].into_iter().flat_map(ring).map(|offset| me.position + offset * RADIUS);
-    places.find(|&place| rules.arena.has_room_at(place) && !rules.arena.is_clear(threat, place))
+    let is_hidden = |place: Vec2| {
+        let aside = (place - threat).normalize_or_zero().perp() * 2.0 * RADIUS;
+        [place - aside, place, place + aside].into_iter().all(|part| !rules.arena.is_clear(threat, part))
+    };
+    places.find(|&place| rules.arena.has_room_at(place) && is_hidden(place))
 }

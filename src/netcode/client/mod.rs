@@ -30,6 +30,7 @@ pub struct Picture<G: Game> {
     pub world: G::World,
     /// Hand it back with any press that is aimed at this picture.
     pub view: View,
+    pub me: PlayerId,
     /// Where to draw the local player instead of where `world` has them. `None` with prediction off.
     pub own_position: Option<Vec2>,
     /// The moment of the server's timeline that `own_position` belongs to.
@@ -176,6 +177,7 @@ impl<G: Game> Client<G> {
         Some(Picture {
             world: interpolation::picture(&self.game, &self.snapshots, view)?,
             view,
+            me: self.prediction.me,
             own_position: predicted.map(|position| position + offset),
             own_time: rate.time_of(self.prediction.present.tick - 1) + f64::from(share) * rate.interval(),
         })

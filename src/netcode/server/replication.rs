@@ -69,7 +69,7 @@ mod tests {
             let second = (1000..1000 + i64::from(tick_rate)).map(Tick);
             assert_eq!(
                 second.filter(|&tick| is_snapshot_tick(tick, rate, snapshot_rate)).count(),
-                snapshot_rate.into()
+                usize::from(snapshot_rate)
             );
         }
     }

@@ -104,12 +104,6 @@ impl MatchGuest {
         self.guest.send_note(&wire::encode(&GuestNote::Watch(watching)));
     }
 
-    /// Says goodbye. Send what is left to transmit afterwards.
-    pub fn leave(&mut self, now: Seconds) {
-        self.guest.dialer.close(Reason::Quit, now);
-        self.update(now);
-    }
-
     pub fn ended(&self) -> Option<Reason> {
         self.guest.dialer.ended()
     }
@@ -283,6 +277,11 @@ impl Endpoint for MatchGuest {
             self.has_left = true;
             self.reports.push((now, GuestReport::Left(reason)));
         }
+    }
+
+    fn close(&mut self, now: Seconds) {
+        self.guest.close(now);
+        self.update(now);
     }
 
     fn poll_transmit(&mut self) -> Option<Transmit> {

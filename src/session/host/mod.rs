@@ -184,11 +184,6 @@ impl MatchHost {
         self.restart(now);
     }
 
-    /// Tells everybody that the match is over. Send what is left to transmit afterwards.
-    pub fn end(&mut self, now: Seconds) {
-        self.host.listener.close_all(Reason::HostEnded, now);
-    }
-
     fn tick(&mut self, now: Seconds) {
         let (commands, was_over) = (self.bot_commands(), self.world().round.is_over());
         let (mut rulings, mut too_slow) = (Rulings::default(), Vec::new());
@@ -295,6 +290,10 @@ impl Endpoint for MatchHost {
         self.answer_knocks(now);
         // Once more, to send what all that had to say.
         self.host.update(now);
+    }
+
+    fn close(&mut self, now: Seconds) {
+        self.host.close(now);
     }
 
     fn poll_transmit(&mut self) -> Option<Transmit> {

@@ -45,13 +45,18 @@ impl Pen {
     pub fn arc(&self, centre: Vec2, radius: f32, (start, sweep): (f32, f32), width: f32, colour: Color32) {
         let steps = (sweep * 4.0).ceil().max(2.0);
         let points = self.around(centre, radius, (0..=steps as u32).map(|step| start + sweep * step as f32 / steps));
-        self.painter.add(Shape::line(points, self.stroke(width, colour)));
+        self.path(points, width, colour);
     }
 
     pub fn line(&self, from: Vec2, to: Vec2, width: f32, colour: Color32) {
         // As a path, since egui would move a level segment to whole pixels, and make it jitter.
-        self.painter
-            .add(Shape::line([from, to].map(|end| self.camera.to_screen(end)).to_vec(), self.stroke(width, colour)));
+        self.path([from, to].map(|end| self.camera.to_screen(end)).to_vec(), width, colour);
+    }
+
+    fn path(&self, mut points: Vec<Pos2>, width: f32, colour: Color32) {
+        // A step of no length has no sides, and egui would make NaN of them.
+        points.dedup_by(|a, b| a.distance(*b) < 0.1);
+        self.painter.add(Shape::line(points, self.stroke(width, colour)));
     }
 
     /// Convex, and clockwise.
@@ -76,5 +81,29 @@ impl Pen {
             FontId::proportional(13.0),
             colour,
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shapes_of_no_size_make_no_nan() {
+        let context = egui::Context::default();
+        let mut output = context.run_ui(egui::RawInput::default(), |ui| {
+            let pen = Pen::new(ui.painter(), Camera::framing(ui.max_rect(), Vec2::ZERO, Vec2::splat(1000.0)));
+            for size in [0.0, 1e-6, 1e-3, 1.0] {
+                pen.arc(Vec2::ONE, 1.0, (0.0, size), 0.1, Color32::WHITE);
+                pen.line(Vec2::ONE, Vec2::ONE + size, 0.1, Color32::WHITE);
+            }
+        });
+        output.textures_delta.clear();
+        let [egui::ClippedPrimitive { primitive: egui::epaint::Primitive::Mesh(mesh), .. }] =
+            &context.tessellate(std::mem::take(&mut output.shapes), 1.0)[..]
+        else {
+            panic!("one mesh is drawn");
+        };
+        assert!(mesh.vertices.iter().all(|vertex| vertex.pos.is_finite()));
     }
 }

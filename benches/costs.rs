@@ -1,0 +1,98 @@
+//! What people wait for: `cargo bench`. Every match is played by bots, from a fixed seed.
+
+use std::hint::black_box;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use glam::Vec2;
+use hindsight::game::{Arena, Bot, Layout, Pickup, Skill, Wall};
+use hindsight::runtime::sim::{HOST_ADDRESS, Sim};
+use hindsight::session::HostConfig;
+use hindsight::transport::{Endpoint, Link};
+use hindsight::ui::camera::Camera;
+use hindsight::ui::draw::{Pen, Stage};
+use hindsight::{maps, wire};
+
+fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
+    let mut config = HostConfig::new(arena, 1);
+    (config.setup.bots, config.setup.max_players) = (players, players);
+    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (0, 0);
+    let mut sim = Sim::new(config);
+    sim.run(3.0);
+    sim
+}
+
+/// The largest built-in map, five across and two down.
+fn tenfold() -> Layout {
+    let one = Layout::from((*maps::built_in("citadel")).clone());
+    let mut all = Layout { size: one.size * Vec2::new(5.0, 2.0), ..Layout::default() };
+    for shift in (0..10).map(|copy| one.size * Vec2::new((copy % 5) as f32, (copy / 5) as f32)) {
+        all.walls.extend(one.walls.iter().map(|wall| Wall { min: wall.min + shift, max: wall.max + shift }));
+        all.spawns.extend(one.spawns.iter().map(|spawn| spawn + shift));
+        all.pickups.extend(one.pickups.iter().map(|pickup| Pickup { position: pickup.position + shift, ..*pickup }));
+    }
+    all
+}
+
+/// All that a client does in a sixtieth of a second at a 300 ms round trip, up to the triangles that SDL is handed.
+fn frames(criterion: &mut Criterion) {
+    for players in [16, 128] {
+        let mut sim = bot_match(maps::built_in("arcade"), players);
+        sim.join("Bench", Link::new(300.0, 0.0, 0.0));
+        sim.players[0].guest.autopilot = Some(Bot::new(Skill::Normal, 1));
+        sim.run(4.0);
+        let (mut client, context, mut stage) = (sim.players.remove(0), egui::Context::default(), Stage::default());
+        hindsight::ui::theme::apply(&context);
+        let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0));
+
+        let mut one_frame = || {
+            sim.now += 1.0 / 60.0;
+            while let Some((_, datagram)) = client.guest.poll_transmit() {
+                sim.host.receive(client.address, &datagram, sim.now);
+            }
+            sim.host.update(sim.now);
+            sim.host.reports.clear();
+            let arrived = Vec::from_iter(std::iter::from_fn(|| sim.host.poll_transmit()));
+
+            let began = Instant::now();
+            arrived.iter().for_each(|(_, datagram)| client.guest.receive(HOST_ADDRESS, datagram, sim.now));
+            let frame = client.guest.frame(sim.now).expect("the client is in the match");
+            stage.absorb(&frame);
+            let mut output = context.run_ui(egui::RawInput { screen_rect: Some(screen), ..Default::default() }, |ui| {
+                let camera = Camera::follow(screen, frame.rules.arena.size, Vec2::ZERO);
+                stage.draw(&Pen::new(ui.painter(), camera), &frame, false);
+            });
+            output.textures_delta.clear();
+            black_box(context.tessellate(std::mem::take(&mut output.shapes), 1.0));
+            began.elapsed()
+        };
+        criterion.bench_function(&format!("frame, {players} players"), |bencher| {
+            bencher.iter_custom(|count| (0..count).map(|_| one_frame()).sum());
+        });
+    }
+}
+
+fn map_sizes(criterion: &mut Criterion) {
+    let citadel = Layout::from((*maps::built_in("citadel")).clone());
+    for (name, layout) in [("citadel", citadel), ("ten citadels", tenfold())] {
+        let (arena, sent) = (Arc::new(Arena::try_from(layout.clone()).unwrap()), wire::encode(&layout));
+        println!("{name} is {} bytes on the wire", sent.len());
+        criterion.bench_function(&format!("receive {name}"), |bencher| bencher.iter(|| wire::decode::<Arena>(&sent)));
+        let mut sim = bot_match(arena, 128);
+        criterion.bench_function(&format!("tick, 128 bots, {name}"), |bencher| {
+            bencher.iter(|| {
+                sim.run(1.0 / 120.0);
+                sim.host.reports.clear();
+            });
+        });
+    }
+    criterion.bench_function("load citadel", |bencher| bencher.iter(|| maps::built_in("citadel")));
+}
+
+criterion_group! {
+    name = costs;
+    config = Criterion::default().warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
+    targets = frames, map_sizes
+}
+criterion_main!(costs);

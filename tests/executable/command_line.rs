@@ -1,0 +1,81 @@
+//! Hosting and joining with no window, and what is said when that fails.
+
+use std::net::UdpSocket;
+
+use crate::game::*;
+
+#[test]
+fn input_lines_move_and_shoot_and_both_traces_tell_of_it() {
+    let host = Game::start(&format!("host --headless {SERVER} --practice --port 1 --port 0"));
+    let mut guest = Game::join(&host, "--input - --lag 60 --loss 10");
+    let (own, other) = (guest.id(), host.id());
+    let (start, target) = wait_for("both players", || guest.sees(&own).zip(guest.sees(&other)));
+
+    guest.type_line(&format!(
+        "\u{feff}{{\"aim\": {}, \"fire\": true}}\r\n\r\nnonsense\n{{\"fire\": false}}",
+        (target - start).to_angle()
+    ));
+    let verdict = host.latest("verdict");
+    assert_eq!([&verdict["player"], &verdict["shot"], &verdict["hit"]], [&own, &guest.latest("shot")["shot"], &other]);
+    guest.logged("input line 3");
+
+    guest.type_line(r#"{"move": [0, 100]}"#);
+    wait_for("the move", || host.sees(&own).filter(|place| place.y > 52.0));
+    guest.process.signal("TERM");
+    assert_eq!((guest.exit_code(), guest.all("left").len()), (0, 1));
+    assert!(guest.logged("corrections").contains("ping") && host.logged(" left").ends_with("left"));
+}
+
+#[test]
+fn a_failure_is_one_line_that_names_the_cause() {
+    let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let taken = silent.local_addr().unwrap();
+    let full = Game::start(&format!("host --headless {SERVER} --max-players 1 --password sesame"));
+    let full_at = format!("127.0.0.1:{}", (full.id(), full.port()).1);
+    let cases = [
+        ("serve --tick-rate 5".to_owned(), 2, "20 to 240"),
+        ("serve --tick-rate 30 --snapshot-rate 60".into(), 2, "above the tick rate"),
+        ("join a:b".into(), 2, "port"),
+        ("host --lag nan".into(), 2, "0 to 1000"),
+        ("serve --map nowhere".into(), 1, "one of: arcade"),
+        (format!("serve --bind 127.0.0.1 --port {}", taken.port()), 1, "in use"),
+        (format!("join {taken} --headless"), 1, &format!("{taken}: no answer")),
+        (format!("join {full_at} --headless --password sesame"), 1, "full"),
+        (format!("join {full_at} --headless --password other"), 1, "wrong password"),
+        (format!("host {SERVER}"), 1, "--headless"),
+    ];
+    for (mut game, (args, code, words)) in Vec::from_iter(cases.iter().map(|case| (Game::start(&case.0), case))) {
+        assert_eq!(game.exit_code(), *code, "{args}");
+        assert!(matches!(&game.log()[..], [line] if line.contains(words)), "{args}: {:?}", game.log());
+    }
+    assert!(!full.log().concat().contains("sesame"));
+}
+
+#[test]
+fn the_console_kicks_and_bans_and_the_server_outlives_it() {
+    let mut server = Game::start(&format!("serve {SERVER}"));
+    for (order, words) in [("kick", "kicked you"), ("ban", "banned")] {
+        let mut guest = Game::join(&server, "--name Ada");
+        guest.id();
+        server.type_line(&format!("{order} ada"));
+        assert!(guest.exit_code() == 1 && guest.log().concat().contains(words));
+    }
+    assert_eq!(Game::join(&server, "").exit_code(), 1);
+    server.type_line("unban");
+    server.logged("Bans lifted: 1");
+    drop(server.process.0.stdin.take());
+
+    let mut guest = Game::join(&server, "");
+    guest.id();
+    server.process.signal("INT");
+    assert_eq!((server.exit_code(), guest.exit_code()), (0, 0));
+    assert_eq!(guest.latest("left")["reason"], "the host ended the match");
+}
+
+#[test]
+fn the_lab_prints_its_table_as_json() {
+    let output =
+        std::process::Command::new(EXECUTABLE).args("lab --headless --json --lag 120".split(' ')).output().unwrap();
+    let table: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!((120.0..160.0).contains(&table["rows"][0]["off"].as_f64().unwrap()), "{table}");
+}

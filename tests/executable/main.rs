@@ -1,0 +1,9 @@
+//! A few runs of the real executable, on real sockets. Each waits for what it expects, and none times anything.
+#![cfg(target_os = "linux")]
+
+mod command_line;
+mod flood;
+mod game;
+mod namespaces;
+#[cfg(feature = "window")]
+mod window;

@@ -1,0 +1,198 @@
+//! Finding a game, reaching it through a router, and outliving its host, each on a network of the test's own.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::game::*;
+
+/// A machine with a network to itself. Nothing that it sends can leave the test.
+struct Machine(String);
+
+impl Machine {
+    fn new() -> Option<Self> {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let name = format!("hindsight-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let made =
+            Command::new("ip").args(["netns", "add", &name]).output().is_ok_and(|output| output.status.success());
+        let machine = made.then(|| Self(name))?;
+        machine.run("ip link set lo up");
+        Some(machine)
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new("ip");
+        command.args(["netns", "exec", &self.0, program]);
+        command
+    }
+
+    fn run(&self, script: &str) -> String {
+        let output = self.command("sh").args(["-ec", script]).output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn game(&self, args: &str) -> Game {
+        Game::through(&mut self.command(EXECUTABLE), args)
+    }
+
+    /// Another machine, on a cable that ends here in the interface `port`.
+    fn attach(&self, port: &str, address: &str) -> Self {
+        let other = Self::new().unwrap();
+        self.run(&format!("ip link add {port} type veth peer name eth0 netns {}; ip link set {port} up", other.0));
+        other.run(&format!("ip addr add {address}/24 dev eth0; ip link set eth0 up"));
+        other
+    }
+
+    /// Makes this a router's inside, with machines at 192.168.7.2 and up.
+    fn lan<const N: usize>(&self) -> [Self; N] {
+        self.run("ip link add name lan type bridge; ip addr add 192.168.7.1/24 dev lan; ip link set lan up");
+        std::array::from_fn(|index| {
+            let machine = self.attach(&format!("port{index}"), &format!("192.168.7.{}", index + 2));
+            self.run(&format!("ip link set port{index} master lan"));
+            machine.run("ip route add default via 192.168.7.1");
+            machine
+        })
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        drop(Command::new("ip").args(["netns", "delete", &self.0]).status());
+    }
+}
+
+/// The first machine, or `None` after saying that the test is skipped. In CI a skip is a failure.
+fn first_machine(tools: &[&str]) -> Option<Machine> {
+    let has = |tool: &&str| Command::new(tool).arg("--version").output().is_ok();
+    let machine = Machine::new().filter(|_| tools.iter().all(has));
+    if machine.is_none() {
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        // Straight to standard error, where the test runner does not hide it.
+        writeln!(std::io::stderr(), "SKIPPED {test}: it needs root, network namespaces, ip {}", tools.join(" "))
+            .unwrap();
+        assert!(std::env::var_os("CI").is_none());
+    }
+    machine
+}
+
+/// A home router with a real miniupnpd, one machine inside, and one outside.
+struct Home {
+    daemon: Process,
+    _folder: tempfile::TempDir,
+    router: Machine,
+    inside: Machine,
+    outside: Machine,
+}
+
+impl Home {
+    /// `network` is the first three numbers of the router's outside address.
+    fn new(network: &str, permission: &str) -> Option<Self> {
+        let router = first_machine(&["nft", "miniupnpd"])?;
+        let ([inside], outside) = (router.lan(), router.attach("wan", &format!("{network}.2")));
+        router.run(&format!(
+            "ip addr add {network}.1/24 dev wan; echo 1 > /proc/sys/net/ipv4/ip_forward
+            nft 'add table inet filter; add chain inet filter miniupnpd
+                add chain inet filter prerouting_miniupnpd; add chain inet filter postrouting_miniupnpd
+                add chain inet filter pre {{ type nat hook prerouting priority -100; }}
+                add chain inet filter post {{ type nat hook postrouting priority 100; }}
+                add rule inet filter pre jump prerouting_miniupnpd; add rule inet filter post oifname wan masquerade'"
+        ));
+        let folder = tempfile::tempdir().unwrap();
+        let (config, pid) = (folder.path().join("conf"), folder.path().join("pid"));
+        std::fs::write(&config, format!("ext_ifname=wan\nlistening_ip=lan\nenable_natpmp=no\nipv6_disable=yes\nsecure_mode=yes\n{permission} 0-65535 0.0.0.0/0 0-65535\n")).unwrap();
+        let daemon = router
+            .command("miniupnpd")
+            .arg("-d")
+            .arg("-f")
+            .arg(config)
+            .arg("-P")
+            .arg(pid)
+            .stderr(Stdio::null())
+            .stdout(Stdio::null())
+            .spawn();
+        let daemon = Process(daemon.unwrap());
+        wait_for("miniupnpd", || router.run("ss -uln").contains(":1900").then_some(()));
+        Some(Self { daemon, _folder: folder, router, inside, outside })
+    }
+
+    fn has_mapping(&self) -> bool {
+        self.router.run("nft list chain inet filter prerouting_miniupnpd").contains("192.168.7.2")
+    }
+}
+
+/// miniupnpd takes the ranges for documentation to be private, so this one has to look public.
+const PUBLIC: &str = "11.22.33";
+
+#[test]
+fn a_search_finds_two_hosts_and_hosts_say_nothing_until_asked() {
+    let Some(switch) = first_machine(&[]) else { return };
+    let [first, second, seeker] = switch.lan();
+    let hosts =
+        [first.game("host --headless --name Ada --map duel --bots 2"), second.game("serve --port 5000 --password x")];
+    assert!(hosts[0].logged("192.168.7.2:27600").contains("LAN") && hosts[0].id() == 1 && hosts[1].port() == 5000);
+    assert_eq!(second.run("awk '/^Udp: [0-9]/ { print $5 }' /proc/net/snmp").trim(), "0");
+
+    let found = seeker.run(&format!("{EXECUTABLE} search"));
+    assert!(found.contains("192.168.7.2:27600  Ada's match, duel, 3/16 players"), "{found}");
+    assert!(found.lines().any(|line| line.starts_with("192.168.7.3:5000") && line.ends_with("password")), "{found}");
+}
+
+#[test]
+fn a_player_outside_joins_through_the_port_that_the_router_opened_and_it_closes_afterwards() {
+    let Some(home) = Home::new(PUBLIC, "allow") else { return };
+    let mut server = home.inside.game("serve --open-port");
+    server.logged(&format!("Open to the internet at {PUBLIC}.1:27600"));
+    assert!(home.has_mapping() && home.outside.game(&format!("join {PUBLIC}.1 --headless")).id() == 1);
+    server.process.signal("TERM");
+    assert!(server.exit_code() == 0 && !home.has_mapping());
+}
+
+#[test]
+fn a_router_that_refuses_is_silent_or_is_behind_a_carrier_is_named_and_play_goes_on() {
+    for (network, permission, words) in
+        [(PUBLIC, "deny", "router refused"), ("100.64.0", "allow", "carrier's NAT"), (PUBLIC, "", "did not answer")]
+    {
+        let Some(home) = Home::new(network, if permission.is_empty() { "allow" } else { permission }) else { return };
+        if permission.is_empty() {
+            home.daemon.signal("STOP");
+        }
+        let host = home.inside.game("host --headless --open-port");
+        assert!(host.id() == 1 && host.logged(words).contains("VPN") && !home.has_mapping());
+    }
+}
+
+#[test]
+fn three_players_finish_a_round_after_their_host_is_killed() {
+    let Some(switch) = first_machine(&[]) else { return };
+    let [home, machines @ ..] = switch.lan::<4>();
+    let host = home.game("serve --map duel --score-limit 0 --time-limit 0.3");
+    host.port();
+    let players = [("Ada", "host"), ("Bo", "rejoin"), ("Cy", "rejoin")].into_iter().zip(&machines);
+    let players = Vec::from_iter(players.map(|((name, role), machine)| {
+        machine.game(&format!("join 192.168.7.2 --headless --autopilot --name {name} --takeover {role}"))
+    }));
+    wait_for("a kill", || {
+        let ticks = host.all("tick");
+        let living = |tick: &serde_json::Value| tick["players"].as_array().unwrap().len();
+        ticks.iter().skip_while(|tick| living(tick) < 3).skip_while(|tick| living(tick) == 3).nth(30).map(drop)
+    });
+    host.process.signal("KILL");
+
+    let (before, after) = (players[0].logged("Scores:"), players[0].logged("The round is over"));
+    let kills = |line: &str, name: &str| {
+        line.rsplit(&format!("{name} ")).next().unwrap().split(',').next().unwrap().parse::<u32>().unwrap()
+    };
+    assert!(["Ada", "Bo", "Cy"].iter().any(|name| kills(&before, name) > 0));
+    assert!(["Ada", "Bo", "Cy"].iter().all(|name| kills(&after, name) >= kills(&before, name)), "{before}\n{after}");
+}
+
+#[test]
+fn localhost_and_ipv6_addresses_join() {
+    let Some(machine) = first_machine(&[]) else { return };
+    let (_both, _ipv4_only) = (machine.game("serve"), machine.game("serve --bind 127.0.0.1 --port 5000"));
+    for address in ["localhost:5000", "localhost", "::1", "[::1]:27600", " 127.0.0.1 "] {
+        let output = machine.run(&format!("{EXECUTABLE} join '{address}' --headless --seconds 1 --trace -"));
+        assert!(output.contains("joined"), "{address}");
+    }
+}

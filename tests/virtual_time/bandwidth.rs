@@ -1,0 +1,65 @@
+//! Holds the bytes of a seeded match, so that they cannot creep back.
+
+use glam::Vec2;
+use hindsight::game::{Aim, Controls};
+use hindsight::runtime::sim::Sim;
+use hindsight::transport::Link;
+
+use crate::common::*;
+
+/// Bytes a second down and up for each player, headers included, and datagrams a second down. Everybody turns two or
+/// three times a second, sweeps their aim all the time, and fires twice a second.
+fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize; 3] {
+    let mut config = config();
+    (config.rules.tick_rate, config.setup.snapshot_rate) = (ticks.try_into().unwrap(), snapshots);
+    config.setup.max_players = players as u8;
+    let (mut sim, mut dice) = (Sim::new(config), fastrand::Rng::with_seed(1));
+    for player in 0..players {
+        sim.join("", link);
+        sim.players[player].fps = 10.0;
+    }
+    let mut hands = vec![(Vec2::ZERO, 0.0, 0.0); players];
+    for step in 0..400 {
+        sim.wiretap = sim.wiretap.take().or((step == 150).then(Vec::new));
+        for (player, (movement, aim, sweep)) in hands.iter_mut().enumerate() {
+            if dice.u8(..20) == 0 {
+                (*movement, *sweep) =
+                    (Vec2::from_angle(f32::from(dice.u8(..8)) * std::f32::consts::FRAC_PI_4), 6.0 * dice.f32() - 3.0);
+            }
+            *aim += *sweep / 50.0;
+            sim.control(
+                player,
+                Controls {
+                    movement: *movement,
+                    aim: Aim::Radians(*aim),
+                    fire: dice.u8(..25) == 0,
+                    ..Controls::default()
+                },
+            );
+        }
+        sim.run(0.02);
+    }
+    let (down, up): (Vec<_>, Vec<_>) =
+        sim.wiretap.unwrap().into_iter().partition(|datagram| datagram.from == hindsight::runtime::sim::HOST_ADDRESS);
+    let [down_bytes, up_bytes] =
+        [&down, &up].map(|way| way.iter().map(|datagram| datagram.bytes.len() + 28).sum::<usize>());
+    [down_bytes, up_bytes, down.len()].map(|total| total / players / 5)
+}
+
+#[test]
+fn a_seeded_match_costs_no_more_bytes_than_it_does_today() {
+    for (players, rates, link, most) in [
+        (16, (50, 25), Link::LAN, [2300, 3350, 26]),
+        (64, (50, 25), Link::LAN, [4450, 3350, 26]),
+        (16, (120, 60), Link::LAN, [4800, 8000, 61]),
+        (16, (120, 60), Link::WIFI, [7000, 8200, 61]),
+        (16, (120, 60), Link::FAR, [10_900, 8900, 61]),
+        (128, (120, 60), Link::LAN, [11_300, 8000, 61]),
+    ] {
+        let measured = traffic(players, rates, link);
+        assert!(
+            measured.iter().zip(most).all(|(&measured, most)| measured <= most),
+            "{players} players, {link:?}: {measured:?}"
+        );
+    }
+}

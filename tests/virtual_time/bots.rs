@@ -1,0 +1,104 @@
+//! Bots, and the balance of the weapons as bots find it.
+
+use std::collections::BTreeSet;
+
+use glam::Vec2;
+use hindsight::game::{Bot, Controls, Skill, Weapon};
+use hindsight::maps;
+use hindsight::runtime::sim::Sim;
+use hindsight::transport::Link;
+
+use crate::common::*;
+
+#[test]
+fn on_every_map_all_bots_find_fights_and_use_every_weapon_and_miss_some_shots() {
+    for arena in maps::rotation() {
+        let mut config = config();
+        (config.rules.arena, config.setup.bots) = (arena.clone(), 4);
+        let (mut sim, mut weapons) = (Sim::new(config), BTreeSet::new());
+        for _ in 0..900 {
+            sim.run(0.2);
+            weapons.extend(sim.host.world().players.iter().map(|player| player.shot.weapon as usize));
+        }
+        let shots = verdicts(&mut sim);
+        let accuracy = 100 * shots.iter().filter(|verdict| verdict.hit.is_some()).count() / shots.len();
+        assert!(sim.host.world().players.iter().all(|bot| bot.kills >= 3), "{}: {:?}", arena.name, sim.host.world());
+        assert!(weapons.len() == Weapon::ALL.len() && (15..60).contains(&accuracy), "{}: {accuracy}%", arena.name);
+    }
+}
+
+#[test]
+fn each_level_of_skill_beats_the_one_below_as_an_autopilot() {
+    for skills in [[Skill::Normal, Skill::Easy], [Skill::Hard, Skill::Normal]] {
+        let mut config = config();
+        config.rules.arena = maps::built_in("duel");
+        let mut sim = Sim::new(config);
+        for (player, skill) in skills.into_iter().enumerate() {
+            sim.join("", Link::WIFI);
+            (sim.players[player].guest.autopilot, sim.players[player].fps) = (Some(Bot::new(skill, 1)), 60.0);
+        }
+        sim.run(240.0);
+        let [better, worse] = [0, 1].map(|player| truth(&mut sim, player).kills);
+        assert!(better > 10 && 2 * better > 3 * worse, "{skills:?}: {better} to {worse}");
+    }
+}
+
+#[test]
+fn a_hurt_bot_takes_cover() {
+    let mut config = config();
+    config.rules.arena = arena_with(&[[44.0, 30.0, 2.0, 10.0]]);
+    let mut sim = standing(config, Link::LAN, &[[16.0, 27.0], [50.0, 27.0]]);
+    truth(&mut sim, 1).health = 20;
+    sim.run(0.1);
+    sim.players[1].guest.autopilot = Some(Bot::new(Skill::Normal, 1));
+    let hidden = (0..30).filter(|_| {
+        sim.run(0.1);
+        truth(&mut sim, 0).health = 100;
+        !sim.host.rules().arena.is_clear(seen(&sim, 1, 0), seen(&sim, 1, 1))
+    });
+    assert!(hidden.count() > 20);
+}
+
+#[test]
+fn bots_make_room_only_when_the_server_is_full() {
+    let mut config = config();
+    (config.setup.bots, config.setup.max_players) = (2, 3);
+    let mut sim = Sim::new(config);
+    for expected in [2, 1, 0] {
+        sim.join("", Link::LAN);
+        sim.run(1.0);
+        assert_eq!(sim.players[0].frame().roster.values().filter(|member| member.is_bot).count(), expected);
+    }
+}
+
+/// Damage a second by a bot with one weapon, against a target that sidesteps at a fixed range.
+fn damage_rate(weapon: Weapon, range: f32) -> f64 {
+    let mut sim = standing(config(), Link::PERFECT, &[[20.0, 27.0], [20.0 + range, 27.0]]);
+    let (mut bot, mut dice, mut damage) = (Bot::new(Skill::Normal, 1), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..3000 {
+        let shooter = truth(&mut sim, 0);
+        (shooter.carried, shooter.ammo) = (weapon, 5);
+        let target = truth(&mut sim, 1);
+        damage += u32::from(100 - std::mem::replace(&mut target.health, 100));
+        (target.position.x, target.velocity.x) = (20.0 + range, 0.0);
+        let off_centre = target.position.y - 27.0;
+        if off_centre.abs() > range / 3.0 {
+            run_towards(&mut sim, 1, Vec2::NEG_Y * off_centre);
+        } else if dice.u8(..20) == 0 {
+            run_towards(&mut sim, 1, Vec2::Y * if dice.bool() { 1.0 } else { -1.0 });
+        }
+        let frame = sim.players[0].frame();
+        let Controls { aim, fire, .. } = bot.act(&frame.rules, &frame.world, frame.own().unwrap(), weapon, sim.now);
+        sim.control(0, Controls { aim, fire, ..Controls::default() });
+        sim.run(0.02);
+    }
+    f64::from(damage) / 60.0
+}
+
+#[test]
+fn each_weapon_is_the_best_at_some_range_and_none_at_all() {
+    let table = [6.0, 16.0, 45.0].map(|range| Weapon::ALL.map(|weapon| (damage_rate(weapon, range).round(), weapon)));
+    println!("damage a second at 6, 16 and 45 radii: {table:?}");
+    let best = table.map(|row| row.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1);
+    assert_eq!(best, [Weapon::Scatter, Weapon::Rocket, Weapon::Beam]);
+}

@@ -1,0 +1,129 @@
+//! Little delay, no hitches and true shots, on every link and at every rate.
+
+use glam::Vec2;
+use hindsight::lab::feel::{Duel, Figures, WATCHER, percentile};
+use hindsight::runtime::sim::Sim;
+use hindsight::transport::Link;
+
+use crate::common::*;
+
+#[test]
+fn the_five_links_meet_their_targets() {
+    // Added delay, remote hitches, remote error, own frames off the path.
+    for (link, delay, hitches, error, off_path) in [
+        (Link::LAN, 20.0, 0.5, 0.1, 1.0),
+        (Link::BROADBAND, 30.0, 0.5, 0.1, 1.0),
+        (Link::WIFI, 40.0, 0.5, 0.1, 1.0),
+        (Link::FAR, 40.0, 0.5, 0.1, 1.0),
+        (Link::AWFUL, 75.0, 1.0, 0.2, 3.0),
+    ] {
+        let runs = Vec::from_iter((1..=9).map(|seed| settled_duel(Duel::config(seed), link).measure(20.0)));
+        let median = |figure: fn(&Figures) -> f64| percentile(runs.iter().map(figure), 0.5);
+        assert!(runs.iter().all(|run| run.disputed_shots == 0 && run.shots > 80), "{runs:#?}");
+        assert!(runs.iter().all(|run| run.own_hitch_pct <= 0.5 && run.remote_hitch_pct <= hitches), "{runs:#?}");
+        assert!(runs.iter().all(|run| run.remote_error_p99 <= error), "{runs:#?}");
+        assert!(median(|run| run.added_delay_ms) <= delay, "{runs:#?}");
+        assert!(median(|run| run.own_off_path_pct) <= off_path, "{runs:#?}");
+    }
+}
+
+#[test]
+fn a_press_shows_within_14_ms_on_any_link() {
+    for link in [Link::LAN, Link::WIFI, Link::AWFUL] {
+        let mut sim = standing(config(), link, &[[40.0, 27.0]]);
+        let waits = (0..21).map(|press| {
+            sim.run(1.0 + f64::from(press) / 2500.0);
+            let (rest, pressed) = (seen(&sim, 0, 0), sim.now);
+            run_towards(&mut sim, 0, Vec2::X);
+            while seen(&sim, 0, 0).distance(rest) < 1e-3 {
+                sim.run(0.0002);
+            }
+            run_towards(&mut sim, 0, Vec2::ZERO);
+            sim.now - pressed
+        });
+        assert!(percentile(waits, 0.5) <= 0.014);
+    }
+}
+
+#[test]
+fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand() {
+    for seed in 0..60 {
+        let mut dice = fastrand::Rng::with_seed(seed);
+        let link = Link {
+            up_share: 0.2 + 0.6 * dice.f64(),
+            duplicates: 0.02 * dice.f64(),
+            burst: dice.choice([1.0, 1.0, 2.0]).unwrap(),
+            stall: dice.choice([0.0, 0.0, 0.0, 0.06]).unwrap(),
+            ..Link::new(20.0 + 130.0 * dice.f64(), 10.0 * dice.f64(), 3.0 * dice.f64())
+        };
+        let (ticks, mut config) = (dice.u16(20..=240), Duel::config(seed));
+        let snapshots = dice.u16(10..=ticks);
+        (config.rules.tick_rate, config.setup.snapshot_rate) = (ticks.try_into().unwrap(), snapshots);
+        // So that the slowest rates on the slowest link stay within the bound.
+        config.setup.max_rewind_ms = 1000;
+        let mut duel = Duel::new(Sim::new(config), link, seed);
+        duel.sim
+            .players
+            .iter_mut()
+            .for_each(|player| player.fps = dice.choice([10.0, 30.0, 60.0, 144.0, 500.0]).unwrap());
+        duel.play(8.0);
+        let figures = duel.measure(20.0);
+
+        // The way up pays for jitter, stalls and the ticks that it takes to repeat a lost input, and the way down
+        // for jitter, stalls and the snapshots that it waits for.
+        let (tick, snapshot) = (1.0 / f64::from(ticks), f64::from(ticks.div_ceil(snapshots)) / f64::from(ticks));
+        let demanded = 2.0 * (link.jitter + link.stall) + 2.0 * link.burst * tick + link.burst * snapshot + 0.015;
+        let case = format!("seed {seed}, {ticks} ticks, {snapshots} snapshots, {link:?}: {figures:?}");
+        assert!(figures.added_delay_ms <= 1000.0 * demanded, "{case}");
+        assert!(figures.own_hitch_pct <= 1.0 && figures.remote_hitch_pct <= 1.0, "{case}");
+        assert!(figures.remote_error_p99 <= 0.2 && figures.disputed_shots <= 1, "{case}");
+    }
+}
+
+#[test]
+fn of_ten_thousand_shots_by_running_shooters_past_cover_nearly_all_are_ruled_as_drawn() {
+    let (mut shots, mut disputed) = (0, 0);
+    for seed in 0..50 {
+        let mut config = Duel::config(seed);
+        config.rules.arena = arena_with(&[[36.0, 18.0, 2.0, 4.0], [40.0, 26.0, 2.0, 2.0], [36.0, 32.0, 2.0, 4.0]]);
+        let mut duel = settled_duel(config, Link::new(5.0 * (seed + 1) as f64, (seed % 11) as f64, (seed % 3) as f64));
+        duel.watcher_moves = true;
+        let figures = duel.measure(44.0);
+        (shots, disputed) = (shots + figures.shots, disputed + figures.disputed_shots);
+    }
+    assert!(shots >= 10_000 && disputed * 1000 <= shots, "{disputed} of {shots}");
+}
+
+#[test]
+fn with_nobody_in_the_way_and_no_loss_prediction_needs_no_correction() {
+    for (map, ticks, lag) in [("arcade", 120, 0.0), ("duel", 20, 150.0), ("citadel", 240, 300.0), ("arcade", 77, 80.0)]
+    {
+        let mut config = config();
+        (config.rules.arena, config.rules.tick_rate) = (hindsight::maps::built_in(map), ticks.try_into().unwrap());
+        let (mut sim, mut dice, mut travelled) = (Sim::new(config), fastrand::Rng::with_seed(7), 0.0);
+        sim.join("Alone", Link::new(lag, 0.0, 0.0));
+        sim.run(2.5);
+        for _ in 0..200 {
+            let from = seen(&sim, 0, 0);
+            run_towards(&mut sim, 0, Vec2::from_angle(dice.f32() * 6.3));
+            if dice.bool() {
+                dash(&mut sim, 0)
+            } else {
+                click(&mut sim, 0, Vec2::ZERO)
+            }
+            sim.run(0.5 * dice.f64());
+            travelled += from.distance(seen(&sim, 0, 0));
+        }
+        assert!(travelled > 300.0);
+        assert_eq!(sim.players[0].frame().net.corrections, 0, "{map}");
+    }
+}
+
+#[test]
+fn the_same_seed_gives_the_same_match() {
+    let play = || {
+        let mut duel = settled_duel(Duel::config(3), Link::AWFUL);
+        (duel.play(3.0).ticks, duel.sim.players[WATCHER].frame().world.clone())
+    };
+    assert_eq!(play(), play());
+}

@@ -1,0 +1,173 @@
+//! What somebody with no place in the match, or with a view of the wire, can do: nothing.
+
+use std::net::SocketAddr;
+
+use glam::Vec2;
+use hindsight::lab::feel::Duel;
+use hindsight::runtime::sim::{Datagram, HOST_ADDRESS, Sim};
+use hindsight::session::{Greeting, PROTOCOL};
+use hindsight::transport::handshake::{REQUEST_SIZE, Step};
+use hindsight::transport::{Endpoint, Link, Reason};
+
+use crate::common::*;
+
+fn stranger(index: u32) -> SocketAddr {
+    ([203, 0, 113, (index % 250) as u8], 1000 + (index % 500) as u16).into()
+}
+
+fn contains(haystack: &[u8], needle: &[u8]) -> bool {
+    haystack.windows(needle.len()).any(|window| window == needle)
+}
+
+#[test]
+fn an_address_that_has_not_proved_itself_is_not_remembered_and_gets_no_more_than_it_sent() {
+    let (mut sim, mut answered) = (Sim::new(config()), 0);
+    for index in 0..3000 {
+        let (padding, attempt) = (&[0; 300][..index as usize % 300], [index as u8; 8]);
+        let steps = [
+            Step::Hello { padding },
+            Step::Search { padding },
+            Step::Offer { cookie: [7; 16], spake: padding },
+            Step::Confirm { noise: padding },
+        ];
+        for (step, version) in steps.iter().flat_map(|step| [(step, PROTOCOL.version), (step, 999)]) {
+            let request = hindsight::transport::Protocol { version, ..PROTOCOL }.write(attempt, step);
+            sim.host.receive(stranger(index), &request, 0.0);
+            let answer: usize = std::iter::from_fn(|| sim.host.poll_transmit()).map(|(_, bytes)| bytes.len()).sum();
+            assert!(answer <= request.len());
+            answered += usize::from(answer > 0);
+        }
+    }
+    assert!(answered > 0 && sim.host.host.listener.remembered() == 0);
+}
+
+#[test]
+fn a_search_is_answered_on_the_lan_and_not_from_the_internet() {
+    let mut sim = Sim::new(config());
+    for (from, is_answered) in [(([192, 168, 1, 9], 5).into(), true), (stranger(1), false)] {
+        sim.host.receive(from, &PROTOCOL.write([0; 8], &Step::Search { padding: &[0; REQUEST_SIZE] }), 0.0);
+        assert_eq!(sim.host.poll_transmit().is_some(), is_answered);
+    }
+}
+
+#[test]
+fn two_players_keep_their_figures_under_ten_thousand_junk_datagrams_a_second() {
+    let (mut duel, mut dice) = (settled_duel(Duel::config(1), Link::WIFI), fastrand::Rng::with_seed(1));
+    let figures = duel.measure_with(10.0, |sim| {
+        for _ in 0..40 {
+            let mut bytes = Vec::from_iter((0..dice.usize(1..200)).map(|_| dice.u8(..)));
+            bytes[0] %= 4;
+            sim.send(Datagram { from: stranger(dice.u32(..)), to: HOST_ADDRESS, bytes });
+        }
+    });
+    assert_smooth_and_true(figures, 40.0);
+    assert_eq!(duel.sim.host.host.listener.remembered(), 2);
+}
+
+#[test]
+fn a_household_can_play_but_cannot_take_every_place_and_loopback_can() {
+    for (ip, places, admitted) in [([198, 51, 100, 1], 16, 8), ([198, 51, 100, 1], 4, 3), ([127, 0, 0, 1], 16, 16)] {
+        let mut config = config();
+        config.setup.max_players = places;
+        let mut sim = Sim::new(config);
+        for port in 1..=16 {
+            let player = sim.join("", Link::LAN);
+            sim.players[player].address = (ip, port).into();
+            sim.run(1.0);
+        }
+        assert_eq!(sim.host.roster().len(), admitted);
+        assert!(sim.players[admitted..].iter().all(|player| player.guest.ended() == Some(Reason::TooManyFromAddress)));
+    }
+}
+
+#[test]
+fn one_address_gets_about_one_guess_at_the_password_a_second() {
+    let mut config = config();
+    config.password = "sesame".into();
+    let mut sim = Sim::new(config);
+    for port in 1..=100 {
+        let player = sim.add(guest(&Greeting::new(""), &format!("guess {port}")), Link::LAN);
+        sim.players[player].address = ([198, 51, 100, 1], port).into();
+    }
+    sim.run(5.0);
+    let guesses = sim.players.iter().filter(|player| player.guest.ended() == Some(Reason::WrongPassword)).count();
+    assert!((12..=17).contains(&guesses), "{guesses}");
+}
+
+#[test]
+fn a_client_with_a_password_does_not_join_a_host_that_has_none() {
+    let mut sim = Sim::new(config());
+    sim.add(guest(&Greeting::new(""), "sesame"), Link::LAN);
+    sim.run(1.0);
+    assert_eq!(sim.players[0].guest.ended(), Some(Reason::NoPassword));
+}
+
+#[test]
+fn the_wire_shows_no_password_name_or_chat() {
+    let mut config = config();
+    config.password = "open sesame".into();
+    let mut sim = Sim::new(config);
+    sim.wiretap = Some(Vec::new());
+    sim.join("Scheherazade", Link::LAN);
+    sim.run(1.0);
+    sim.players[0].guest.chat("a thousand nights");
+    assert!(!effects(&mut sim, 0, 1.0).is_empty());
+    for datagram in sim.wiretap.unwrap() {
+        assert!(
+            !["sesame", "Scheherazade", "thousand"].iter().any(|secret| contains(&datagram.bytes, secret.as_bytes()))
+        );
+    }
+}
+
+#[test]
+fn replayed_altered_and_misdirected_datagrams_change_nothing() {
+    let play = |is_attacked: bool| {
+        let (mut sim, mut dice, mut recorded) =
+            (Sim::new(config()), fastrand::Rng::with_seed(1), Vec::<Datagram>::new());
+        sim.wiretap = Some(Vec::new());
+        sim.join("A", Link::PERFECT);
+        sim.join("B", Link::PERFECT);
+        for step in 0..400 {
+            run_towards(&mut sim, 0, Vec2::from_angle((step / 20) as f32));
+            sim.run(0.02);
+            recorded.append(sim.wiretap.as_mut().unwrap());
+            for _ in (0..10).filter(|_| is_attacked) {
+                let mut copy = recorded[dice.usize(..recorded.len())].clone();
+                let place = dice.usize(..copy.bytes.len());
+                match dice.u8(..4) {
+                    0 => copy.bytes[place] ^= 1 << dice.u8(..8),
+                    1 => copy.bytes[0] ^= 3,
+                    2 => copy.from = stranger(1),
+                    _ => {}
+                }
+                sim.send(copy);
+            }
+            sim.run(0.001);
+            sim.wiretap.as_mut().unwrap().retain(|datagram| datagram.from == HOST_ADDRESS);
+            assert!(sim.wiretap.iter().flatten().all(|sent| sent.to != stranger(1) || sent.bytes[0] == 0xFF));
+        }
+        assert!(sim.players.iter().all(|player| player.guest.ended().is_none() && player.frame().net.corrections == 0));
+        (sim.host.roster().len(), truth(&mut sim, 0).position)
+    };
+    let ((players, place), (players_in_peace, place_in_peace)) = (play(true), play(false));
+    assert!(players == players_in_peace && place.distance(place_in_peace) < 0.5, "{place} {place_in_peace}");
+}
+
+#[test]
+fn passing_on_copies_faster_than_the_player_does_not_take_their_snapshots() {
+    let mut sim = standing(config(), Link::PERFECT, &[[10.0, 10.0]]);
+    let mut player = sim.players.remove(0);
+    for _ in 0..500 {
+        sim.now += 0.004;
+        player.guest.update(sim.now);
+        while let Some((_, bytes)) = player.guest.poll_transmit() {
+            [stranger(1), player.address].into_iter().for_each(|from| sim.host.receive(from, &bytes, sim.now));
+        }
+        sim.host.update(sim.now);
+        while let Some((to, bytes)) = sim.host.poll_transmit() {
+            assert_eq!(to, player.address);
+            player.guest.receive(HOST_ADDRESS, &bytes, sim.now);
+        }
+    }
+    assert!(player.guest.frame(sim.now).unwrap().net.silence < 0.05);
+}
