@@ -74,13 +74,13 @@ impl Weapon {
             },
             Self::Rocket => &WeaponStats {
                 name: "rocket",
-                reload: 0.6,
+                reload: 0.55,
                 ammo: 6,
                 damage: 65,
                 knockback: 36.0,
                 range: 40.0,
                 best_range: 15.0,
-                delivery: Delivery::Rocket { speed: 78.0, girth: 1.1, splash: 6.0 },
+                delivery: Delivery::Rocket { speed: 78.0, girth: 1.1, splash: 7.0 },
             },
         }
     }

@@ -69,8 +69,8 @@ fn first_machine(tools: &[&str]) -> Option<Machine> {
     if machine.is_none() {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Straight to standard error, where the test runner does not hide it.
-        writeln!(std::io::stderr(), "SKIPPED {test}: it needs root, network namespaces, ip {}", tools.join(" "))
-            .unwrap();
+        let _ =
+            writeln!(std::io::stderr(), "SKIPPED {test}: it needs root, network namespaces, ip {}", tools.join(" "));
         assert!(std::env::var_os("CI").is_none());
     }
     machine

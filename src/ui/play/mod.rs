@@ -28,6 +28,7 @@ use super::theme;
 use crate::runtime::address::Address;
 use crate::runtime::{Hosting, Joining};
 use crate::session::{Frame, Handover};
+use crate::transport::Endpoint;
 
 /// What has the keyboard, if the game does not.
 enum Overlay {
@@ -124,7 +125,7 @@ impl Playing {
     }
 
     fn depart(&mut self, shell: &mut Shell, ends_match: bool, closes_window: bool) {
-        self.joining = None;
+        self.joining.iter().for_each(|joining| joining.client.with(|guest, now| guest.close(now)));
         if ends_match {
             shell.hosting = None;
         }
