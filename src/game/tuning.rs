@@ -80,7 +80,7 @@ impl Weapon {
                 knockback: 36.0,
                 range: 40.0,
                 best_range: 15.0,
-                delivery: Delivery::Rocket { speed: 78.0, girth: 1.1, splash: 7.0 },
+                delivery: Delivery::Rocket { speed: 78.0, girth: 1.4, splash: 7.0 },
             },
         }
     }

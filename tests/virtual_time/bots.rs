@@ -75,7 +75,7 @@ fn bots_make_room_only_when_the_server_is_full() {
 fn damage_rate(weapon: Weapon, range: f32) -> f64 {
     let mut sim = standing(config(), Link::PERFECT, &[[20.0, 27.0], [20.0 + range, 27.0]]);
     let (mut bot, mut dice, mut damage) = (Bot::new(Skill::Normal, 1), fastrand::Rng::with_seed(1), 0);
-    for _ in 0..3000 {
+    for _ in 0..15_000 {
         let shooter = truth(&mut sim, 0);
         (shooter.carried, shooter.ammo) = (weapon, 5);
         let target = truth(&mut sim, 1);
@@ -92,7 +92,7 @@ fn damage_rate(weapon: Weapon, range: f32) -> f64 {
         sim.control(0, Controls { aim, fire, ..Controls::default() });
         sim.run(0.02);
     }
-    f64::from(damage) / 60.0
+    f64::from(damage) / 300.0
 }
 
 #[test]
