@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::tuning::{Delivery, RADIUS};
+use super::tuning::RADIUS;
 use super::units::{POSITION_STEPS, round_to};
 use super::{Angle, Player, Press, Rocket, Rules, Weapon, World, weapons};
 use crate::Seconds;
@@ -70,7 +70,7 @@ impl Combat {
         let origin = then.filter(|then| then.spawned_at == shooter.spawned_at).unwrap_or(&shooter).position;
         let rate = history.game.tick_rate;
 
-        if let Delivery::Rocket { .. } = weapon.stats().delivery {
+        if weapon.is_rocket() {
             let rocket = Rocket { owner: shooter.id, weapon, fired_at: action.tick, origin, angle, burst: None };
             let Some(view) = action.view else { return };
             let lag = (rocket.launch_time(rate) - view.time(rate)).max(0.0);
@@ -130,7 +130,7 @@ impl Combat {
 /// The blast spares its owner, who could not have predicted being thrown by it.
 fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>, evidence: &Evidence) -> Vec<Hit> {
     let (stats, centre) = (evidence.weapon.stats(), evidence.end);
-    let Delivery::Rocket { splash, .. } = stats.delivery else { return Vec::new() };
+    let Some(splash) = evidence.weapon.splash() else { return Vec::new() };
     let hits = seen.living().filter(|other| other.is_enemy_of(shooter)).filter_map(|victim| {
         let (away, distance) = (victim.position - centre).normalize_and_length();
         let is_direct = struck.is_some_and(|struck| struck.id == victim.id);

@@ -50,6 +50,15 @@ pub enum Delivery {
 }
 
 impl Weapon {
+    /// How far its blast reaches. `None` for a weapon of rays.
+    pub fn splash(self) -> Option<f32> {
+        if let Delivery::Rocket { splash, .. } = self.stats().delivery { Some(splash) } else { None }
+    }
+
+    pub fn is_rocket(self) -> bool {
+        self.splash().is_some()
+    }
+
     pub const fn stats(self) -> &'static WeaponStats {
         match self {
             Self::Beam => &WeaponStats {

@@ -17,7 +17,7 @@ impl Stop {
     pub fn install(seconds: Option<Seconds>) -> anyhow::Result<Self> {
         let stop = Self { asked: Arc::default(), deadline: seconds.map_or(f64::MAX, |seconds| clock::now() + seconds) };
         let handle = stop.clone();
-        ctrlc::set_handler(move || handle.ask())?;
+        keeping_background_runs_alive(|| ctrlc::set_handler(move || handle.ask()))?;
         Ok(stop)
     }
 
@@ -36,4 +36,23 @@ impl Stop {
         }
         !self.is_due()
     }
+}
+
+/// `nohup` has told the process to ignore a hang-up, which `install` would undo. And a server started with `&` must
+/// not be suspended for reading its console.
+#[cfg(unix)]
+fn keeping_background_runs_alive<T>(install: impl FnOnce() -> T) -> T {
+    // SAFETY: ignoring a signal runs no code of ours.
+    let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
+    let (is_nohup, installed) = (ignore(libc::SIGHUP) == libc::SIG_IGN, install());
+    if is_nohup {
+        ignore(libc::SIGHUP);
+    }
+    ignore(libc::SIGTTIN);
+    installed
+}
+
+#[cfg(not(unix))]
+fn keeping_background_runs_alive<T>(install: impl FnOnce() -> T) -> T {
+    install()
 }

@@ -91,8 +91,8 @@ fn gains(offset: Vec2) -> [f32; 2] {
 fn sounds_of(effect: &Effect, frame: &Frame) -> Option<(Sound, Option<Vec2>)> {
     Some(match *effect {
         Effect::Shot { weapon: Weapon::Beam, origin, .. } => (Sound::Beam, Some(origin)),
-        Effect::Shot { weapon: Weapon::Scatter, origin, .. } => (Sound::Scatter, Some(origin)),
-        Effect::Shot { weapon: Weapon::Rocket, origin, .. } => (Sound::Launch, Some(origin)),
+        Effect::Shot { weapon, origin, .. } if weapon.is_rocket() => (Sound::Launch, Some(origin)),
+        Effect::Shot { origin, .. } => (Sound::Scatter, Some(origin)),
         Effect::Blast { at, .. } => (Sound::Blast, Some(at)),
         Effect::Dash { at, .. } => (Sound::Dash, Some(at)),
         Effect::Hurt { who, .. } if who == frame.me => (Sound::Hurt, None),

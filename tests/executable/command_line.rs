@@ -73,6 +73,16 @@ fn the_console_kicks_and_bans_and_the_server_outlives_it() {
 }
 
 #[test]
+fn a_server_under_nohup_outlives_its_terminal() {
+    let mut server = Game::through(std::process::Command::new("nohup").arg(EXECUTABLE), &format!("serve {SERVER}"));
+    server.port();
+    server.process.signal("HUP");
+    assert_eq!(Game::join(&server, "--seconds 1").exit_code(), 0);
+    server.type_line("players");
+    server.logged("Nobody is here");
+}
+
+#[test]
 fn the_lab_prints_its_table_as_json() {
     let output =
         std::process::Command::new(EXECUTABLE).args("lab --headless --json --lag 120".split(' ')).output().unwrap();

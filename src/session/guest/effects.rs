@@ -17,7 +17,7 @@ pub enum Effect {
         ends: Vec<Vec2>,
     },
     Blast {
-        by: PlayerId,
+        weapon: Weapon,
         at: Vec2,
     },
     Dash {
@@ -88,7 +88,7 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
     }
     for rocket in after.rockets.iter().filter(|rocket| Some(rocket.owner) != predicted) {
         if let Some(at) = rocket.burst.filter(|_| !before.rockets.contains(rocket)) {
-            effects.push(Effect::Blast { by: rocket.owner, at });
+            effects.push(Effect::Blast { weapon: rocket.weapon, at });
         }
     }
     for ((pickup, was), now) in rules.arena.pickups.iter().zip(&before.pickups).zip(&after.pickups) {

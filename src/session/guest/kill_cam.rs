@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec2;
 
 use crate::Seconds;
-use crate::game::{Evidence, Rules, Weapon, World};
+use crate::game::{Evidence, Rules, World};
 use crate::netcode::client::interpolation::{View, picture};
 use crate::netcode::{PlayerId, Snapshots};
 
@@ -70,7 +70,7 @@ impl Recorder {
             steps().map(|before| at(shot_time - evidence.rewound - before)).collect::<Option<_>>()?;
         *as_the_shooter_saw_it.last_mut()? = evidence.seen.clone();
         for (step, (seen, truth)) in (0..).zip(as_the_shooter_saw_it.iter_mut().zip(&as_the_server_had_it)) {
-            let is_muzzle = step == CLIP_STEPS && evidence.weapon != Weapon::Rocket;
+            let is_muzzle = step == CLIP_STEPS && !evidence.weapon.is_rocket();
             let shooter = if is_muzzle { Some(evidence.origin) } else { place(truth, evidence.shooter) };
             seen.retain(|(id, _)| *id != evidence.shooter);
             seen.extend(shooter.map(|position| (evidence.shooter, position)));

@@ -17,7 +17,6 @@ pub use self::kill_cam::KillCam;
 use self::kill_cam::Recorder;
 use self::rockets::OwnRockets;
 use super::{Greeting, GuestNote, Handover, MAX_CHAT, MAX_NAME, PROTOCOL, Record, Roster, Setup};
-use crate::game::tuning::Delivery;
 use crate::game::{Angle, Bot, Controls, Hands, Press, Rocket, Rules, Sight, Weapon, World};
 use crate::netcode::client::{Client, Picture, Technique};
 use crate::online::{Guest, GuestEvent};
@@ -208,7 +207,7 @@ impl MatchGuest {
         let mut command = self.hands.command(&rules, &present.world, me, self.sight, now);
         for (press, view) in &mut command.presses {
             // A rocket is flown against the frames to come, so it names the view of now and not of the last frame.
-            if matches!(press, Press::Fire(weapon, _) if is_rocket(*weapon)) {
+            if matches!(press, Press::Fire(weapon, _) if weapon.is_rocket()) {
                 *view = client.picture(now).map(|picture| picture.view);
             }
         }
@@ -221,7 +220,7 @@ impl MatchGuest {
             }
             match press {
                 Press::Fire(weapon, angle) if is_predicting => {
-                    if is_rocket(weapon) {
+                    if weapon.is_rocket() {
                         self.rockets
                             .launch(Rocket { owner: me, weapon, fired_at: tick, origin, angle, burst: None }, &rules);
                     }
@@ -247,10 +246,6 @@ impl MatchGuest {
             self.effects.push(effect);
         }
     }
-}
-
-fn is_rocket(weapon: Weapon) -> bool {
-    matches!(weapon.stats().delivery, Delivery::Rocket { .. })
 }
 
 impl Endpoint for MatchGuest {

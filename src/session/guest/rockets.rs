@@ -27,7 +27,7 @@ impl OwnRockets {
             let span = (*flown_until, time.max(*flown_until));
             *flown_until = span.1;
             let impact = rocket.impact(&rules.arena, drawn, owner, span, rules.tick_rate);
-            blasts.extend(impact.map(|impact| Effect::Blast { by: owner.id, at: impact.end }));
+            blasts.extend(impact.map(|impact| Effect::Blast { weapon: rocket.weapon, at: impact.end }));
             impact.is_none()
         });
         blasts

@@ -4,7 +4,7 @@ use egui::{Color32, Mesh, Rect};
 use glam::Vec2;
 
 use super::Pen;
-use crate::game::{Arena, Item, Weapon};
+use crate::game::{Arena, Item};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
 
@@ -66,7 +66,7 @@ fn icon(pen: &Pen, item: Item, at: Vec2, colour: Color32) {
         Item::Health => {
             [Vec2::X, Vec2::Y].into_iter().for_each(|arm| pen.line(at - arm * 0.6, at + arm * 0.6, 0.36, colour))
         }
-        Item::Weapon(Weapon::Rocket) => rocket(pen, at, Vec2::new(0.707, -0.707), colour),
+        Item::Weapon(weapon) if weapon.is_rocket() => rocket(pen, at, Vec2::new(0.707, -0.707), colour),
         Item::Weapon(_) => {
             let ray = |turn: f32| Vec2::from_angle(turn - 1.57);
             [-0.5, 0.0, 0.5].into_iter().for_each(|turn| {

@@ -8,7 +8,7 @@ use super::particles::{Kind, Particles};
 use super::player::{self, Livery};
 use super::{Pen, arena};
 use crate::Seconds;
-use crate::game::tuning::{Delivery, RADIUS};
+use crate::game::tuning::RADIUS;
 use crate::game::{Item, Weapon};
 use crate::netcode::PlayerId;
 use crate::session::{Effect, Frame};
@@ -80,8 +80,8 @@ impl Stage {
                 }
                 jolt = if by == frame.me && weapon != Weapon::Beam { 0.25 } else { 0.0 };
             }
-            Effect::Blast { at, .. } => {
-                let Delivery::Rocket { splash, .. } = Weapon::Rocket.stats().delivery else { return };
+            Effect::Blast { weapon, at } => {
+                let splash = weapon.splash().unwrap_or_default();
                 particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
                 particles.add(Kind::Ring { from: 1.0, to: splash }, at, theme::DANGER, 0.4);
                 particles.sparks(at, theme::WARNING, 14, 1.3 * splash);

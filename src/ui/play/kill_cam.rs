@@ -5,7 +5,6 @@ use glam::Vec2;
 
 use super::hud;
 use crate::Seconds;
-use crate::game::Weapon;
 use crate::game::tuning::LATEST_RESPAWN;
 use crate::session::Frame;
 use crate::session::guest::kill_cam::{CLIP_LENGTH, KillCam, Moment, place};
@@ -118,7 +117,7 @@ fn draw_clip(pen: &Pen, frame: &Frame, cam: &KillCam, clip: &[Moment], progress:
     if progress >= 1.0 {
         let colour = Livery::of(frame, evidence.shooter).colour();
         pen.line(evidence.origin.move_towards(evidence.end, 1.0), evidence.end, 0.22, colour);
-        pen.ring(evidence.end, if evidence.weapon == Weapon::Rocket { 2.5 } else { 0.3 }, 0.12, colour);
+        pen.ring(evidence.end, if evidence.weapon.is_rocket() { 2.5 } else { 0.3 }, 0.12, colour);
         // Where the shot was judged, in every view.
         place(&evidence.seen, frame.me)
             .into_iter()
