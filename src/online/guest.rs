@@ -71,8 +71,10 @@ impl<G: Game> Guest<G> {
         self.client.as_ref().filter(|_| self.dialer.ended().is_none())?.next_tick_at()
     }
 
-    fn handle_message(&mut self, bytes: &[u8]) -> Result<(), Malformed> {
+    fn handle_message(&mut self, bytes: &[u8], has_started: &mut bool) -> Result<(), Malformed> {
         match wire::decode(bytes)? {
+            // An honest host waits for the answer to one. A stream of them could keep this thread busy for minutes.
+            ToGuest::Start { .. } if std::mem::replace(has_started, true) => return Err(Malformed),
             ToGuest::Note(note) => self.events.push_back(GuestEvent::Note(note.to_vec())),
             ToGuest::Start { first_tick, .. } if !(Tick(0)..Tick::LAST).contains(&first_tick) => return Err(Malformed),
             ToGuest::Start { game, you, first_tick } => {
@@ -95,12 +97,12 @@ impl<G: Game> Endpoint for Guest<G> {
 
     fn update(&mut self, now: Seconds) {
         self.dialer.update(now);
-        let mut snapshots = Vec::new();
+        let (mut snapshots, mut has_started) = (Vec::new(), false);
         while let Some(delivery) = self.dialer.poll_delivery() {
             match delivery {
                 Delivery::State(bytes) => snapshots.push(bytes),
                 Delivery::Message(bytes) if self.dialer.ended().is_none() => {
-                    if self.handle_message(&bytes).is_err() {
+                    if self.handle_message(&bytes, &mut has_started).is_err() {
                         self.dialer.hang_up(Reason::Misbehaved, now);
                     }
                     self.dialer.update(now);

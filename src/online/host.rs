@@ -25,17 +25,17 @@ pub enum HostEvent {
     Left(Reason),
 }
 
-#[derive(Default)]
-struct Admitted {
-    /// `Start`s that it has yet to answer. Maps may change faster than a slow link can follow.
-    unanswered: u32,
-    loading_since: Seconds,
+/// A guest who has yet to answer a `Start`.
+struct Loading {
+    since: Seconds,
+    /// The game has changed again meanwhile. The next `Start` waits for the answer, so that they never pile up.
+    is_outdated: bool,
 }
 
 pub struct Host<G: Game> {
     pub server: Server<G>,
     pub listener: Listener,
-    guests: BTreeMap<PlayerId, Admitted>,
+    guests: BTreeMap<PlayerId, Option<Loading>>,
     events: VecDeque<(PlayerId, HostEvent)>,
 }
 
@@ -53,11 +53,10 @@ impl<G: Game> Host<G> {
 
     /// Sends a guest the game.
     pub fn admit(&mut self, player: PlayerId, now: Seconds) {
-        let guest = self.guests.entry(player).or_default();
-        if guest.unanswered == 0 {
-            guest.loading_since = now;
+        match self.guests.entry(player).or_default() {
+            Some(loading) => return loading.is_outdated = true,
+            idle => *idle = Some(Loading { since: now, is_outdated: false }),
         }
-        guest.unanswered += 1;
         let (game, first_tick) = (self.server.game().clone(), self.server.present().tick + 1);
         self.send(player, &ToGuest::Start { game, you: player, first_tick });
     }
@@ -106,8 +105,8 @@ impl<G: Game> Host<G> {
         self.server.replicate(|player, snapshot| {
             connection_of(player).into_iter().for_each(|id| self.listener.send_state(id, snapshot, now));
         });
-        let is_stuck = |guest: &Admitted| guest.unanswered > 0 && now - guest.loading_since > MAX_LOADING_TIME;
-        if let Some((&player, _)) = self.guests.iter().find(|(_, guest)| is_stuck(guest)) {
+        let is_stuck = |loading: &Loading| now - loading.since > MAX_LOADING_TIME;
+        if let Some((&player, _)) = self.guests.iter().find(|(_, loading)| loading.as_ref().is_some_and(is_stuck)) {
             self.dismiss(player, Reason::TimedOut, now);
         }
     }
@@ -129,7 +128,7 @@ impl<G: Game> Host<G> {
                     }
                     None
                 }
-                ListenerEvent::Delivered(Delivery::Message(bytes)) => self.handle_message(player, &bytes),
+                ListenerEvent::Delivered(Delivery::Message(bytes)) => self.handle_message(player, &bytes, now),
                 ListenerEvent::Ended(reason) => {
                     self.guests.remove(&player);
                     self.server.remove(player);
@@ -140,14 +139,15 @@ impl<G: Game> Host<G> {
         }
     }
 
-    fn handle_message(&mut self, player: PlayerId, bytes: &[u8]) -> Option<HostEvent> {
-        let guest = self.guests.get_mut(&player)?;
+    fn handle_message(&mut self, player: PlayerId, bytes: &[u8], now: Seconds) -> Option<HostEvent> {
+        let loading = self.guests.get_mut(&player)?;
         match wire::decode(bytes).ok()? {
             ToHost::Note(note) => Some(HostEvent::Note(note.to_vec())),
-            ToHost::Ready => {
-                guest.unanswered = guest.unanswered.checked_sub(1)?;
-                (guest.unanswered == 0 && self.server.ready(player)).then_some(HostEvent::Joined)
+            ToHost::Ready if loading.take()?.is_outdated => {
+                self.admit(player, now);
+                None
             }
+            ToHost::Ready => self.server.ready(player).then_some(HostEvent::Joined),
         }
     }
 }

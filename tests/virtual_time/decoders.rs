@@ -85,6 +85,19 @@ fn a_hostile_host_s_map_or_length_is_refused() {
 }
 
 #[test]
+fn a_stream_of_new_games_is_refused_but_an_honest_host_may_restart_at_any_pace() {
+    let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
+    (0..100).for_each(|_| sim.host.restart(sim.now));
+    sim.run(1.0);
+    assert!(sim.players[0].guest.ended().is_none() && sim.now - sim.players[0].frame().now < 0.1);
+
+    let start = ToGuest::Start { game: sim.host.rules().clone(), you: PlayerId(1), first_tick: sim.host.world().tick };
+    (0..100).for_each(|_| sim.host.host.listener.send_message(ConnectionId(1), &wire::encode(&start)));
+    sim.run(0.1);
+    assert_eq!(sim.players[0].guest.ended(), Some(Reason::Misbehaved));
+}
+
+#[test]
 fn a_hostile_host_s_text_stays_text() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
     let (nasty, mut rules) = ("\u{1b}]0;x\u{7}\u{202e}", sim.host.rules().clone());
