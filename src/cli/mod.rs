@@ -10,7 +10,6 @@ use clap::Parser;
 
 use self::args::{Cli, ClientArgs, Command, LabArgs, ServerArgs};
 use crate::lab::Table;
-use crate::runtime::address::Address;
 use crate::runtime::headless::{self, Headless, Takeover};
 use crate::runtime::input_lines::InputLines;
 use crate::runtime::{Hosting, Stop, Trace, clock, lan};
@@ -19,6 +18,7 @@ use crate::session::MatchHost;
 use crate::ui::{self, Launch, Opening};
 
 const BOTS_FOR_HOST: u8 = 3;
+const LAB_LAG: f64 = 200.0;
 const WRONG_COMMAND_LINE: u8 = 2;
 
 pub fn main() -> ExitCode {
@@ -54,36 +54,52 @@ fn parse() -> Result<Cli, String> {
     {
         return Err(format!("error: --snapshot-rate cannot be above the tick rate, {}", server.tick_rate.hz()));
     }
+    if let Some(Command::Host { server, .. } | Command::Serve { server, .. }) = &cli.command
+        && server.open_port
+        && server.place().ip.is_some_and(|ip| ip.is_loopback())
+    {
+        return Err("error: --open-port cannot reach a server that --bind keeps to this machine".into());
+    }
     Ok(cli)
 }
 
 fn run(cli: Cli) -> Result<()> {
+    let input = match &cli.command {
+        Some(Command::Host { client, .. } | Command::Join { client, .. }) => client.input.as_deref(),
+        _ => None,
+    };
+    let input = input.map(InputLines::open).transpose()?;
     let trace = cli.trace.as_deref().map(Trace::open).transpose()?.unwrap_or_default();
-    let run = Run { stop: Stop::install(cli.seconds)?, trace };
-    match cli.command {
-        Some(Command::Serve { server, password }) => {
-            headless::serve(&run.host(&server, &password.password, 0)?, &run.stop, &run.trace)
-        }
-        Some(Command::Host { server, client, password }) if client.headless => {
-            let hosting = run.host(&server, &password.password, BOTS_FOR_HOST)?;
-            run.play(&hosting.own_address().into(), Some(hosting), &client, &password.password, None)
-        }
-        Some(Command::Join { address, client, password, takeover }) if client.headless => {
-            run.play(&address, None, &client, &password.password, takeover)
-        }
-        Some(Command::Search) => search(),
-        Some(Command::Lab(lab)) if lab.headless => measure(&lab),
-        in_a_window => run.open_window(in_a_window),
-    }?;
-    run.trace.check()
+    let run = Run { stop: Stop::install(cli.seconds)?, trace: trace.clone(), input };
+    let outcome = run.carry_out(cli.command);
+    outcome.and(trace.finish())
 }
 
 struct Run {
     stop: Stop,
     trace: Trace,
+    input: Option<InputLines>,
 }
 
 impl Run {
+    fn carry_out(self, command: Option<Command>) -> Result<()> {
+        match command {
+            Some(Command::Serve { server, password }) => {
+                headless::serve(&self.host(&server, &password.password, 0)?, &self.stop, &self.trace)
+            }
+            Some(Command::Host { server, client, password }) if client.headless => {
+                let hosting = self.host(&server, &password.password, BOTS_FOR_HOST)?;
+                self.headless(&client, &password.password, None).play(&hosting.own_address().into(), Some(hosting))
+            }
+            Some(Command::Join { address, client, password, takeover }) if client.headless => {
+                self.headless(&client, &password.password, takeover).play(&address, None)
+            }
+            Some(Command::Search) => search(),
+            Some(Command::Lab(lab)) if lab.headless => measure(&lab),
+            in_a_window => self.open_window(in_a_window),
+        }
+    }
+
     fn host(&self, args: &ServerArgs, password: &str, default_bots: u8) -> Result<Hosting> {
         let host = MatchHost::new(args.config(password, default_bots)?, clock::now());
         let mut hosting = Hosting::start(host, args.place(), &self.trace)?;
@@ -97,22 +113,13 @@ impl Run {
         Ok(hosting)
     }
 
-    fn play(
-        &self,
-        address: &Address,
-        hosting: Option<Hosting>,
-        args: &ClientArgs,
-        password: &str,
-        takeover: Option<Takeover>,
-    ) -> Result<()> {
-        let input = args.input.as_deref().map(InputLines::open).transpose()?;
-        let (player, fps, stop, trace) =
-            (args.player(password), args.fps.unwrap_or(60), self.stop.clone(), self.trace.clone());
-        Headless { player, fps, input, takeover, stop, trace }.play(address, hosting)
+    fn headless(self, args: &ClientArgs, password: &str, takeover: Option<Takeover>) -> Headless {
+        let Self { stop, trace, input } = self;
+        Headless { player: args.player(password), fps: args.fps.unwrap_or(60), input, takeover, stop, trace }
     }
 
     #[cfg(feature = "window")]
-    fn open_window(&self, command: Option<Command>) -> Result<()> {
+    fn open_window(self, command: Option<Command>) -> Result<()> {
         // First, so that a missing display is reported before a port is opened.
         let display = ui::Display::open()?;
         let (opening, client) = match command {
@@ -125,20 +132,16 @@ impl Run {
             Some(Command::Lab(lab)) => (Opening::Lab { link: lab.link.link(LAB_LAG), tick_rate: lab.tick_rate }, None),
             _ => (Opening::Menu, None),
         };
-        let input =
-            client.as_ref().and_then(|(client, _)| client.input.as_deref()).map(InputLines::open).transpose()?;
         let fps = client.as_ref().and_then(|(client, _)| client.fps);
         let player = client.map(|(client, password)| client.player(&password)).unwrap_or_default();
-        ui::run(display, opening, Launch { player, fps, input, stop: self.stop.clone(), trace: self.trace.clone() })
+        ui::run(display, opening, Launch { player, fps, input: self.input, stop: self.stop, trace: self.trace })
     }
 
     #[cfg(not(feature = "window"))]
-    fn open_window(&self, _: Option<Command>) -> Result<()> {
+    fn open_window(self, _: Option<Command>) -> Result<()> {
         anyhow::bail!("this build has no window; use `serve` or --headless, or build it with its default features")
     }
 }
-
-const LAB_LAG: f64 = 200.0;
 
 fn measure(args: &LabArgs) -> Result<()> {
     let table = Table::measure(args.link.link(LAB_LAG), args.tick_rate, args.seed);

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::combat::{Combat, Evidence, Hit, Verdict};
-use super::tuning::{LATEST_RESPAWN, MAX_HEALTH, RADIUS};
+use super::tuning::{LATEST_RESPAWN, MAX_HEALTH, RADIUS, SHIELD_TIME};
 use super::units::{POSITION_STEPS, round_to};
 use super::{Angle, Mode, Player, Press, Rules, Team, World, movement};
 use crate::netcode::PlayerId;
@@ -51,11 +51,18 @@ impl Referee {
     }
 
     /// Puts a newcomer in play. `player` gives their id, their score, and any team that they had.
-    pub fn enter(&mut self, rules: &Rules, world: &mut World, mut player: Player) {
+    ///
+    /// One who comes back gets the `health` that they left with, and no protection.
+    pub fn enter(&mut self, rules: &Rules, world: &mut World, mut player: Player, health: Option<u8>) {
         let size = |team| world.players.iter().filter(|other| other.team == Some(team)).count();
         let smaller = Team::ALL.into_iter().min_by_key(|&team| size(team));
         player.team = player.team.or(smaller).filter(|_| rules.terms.mode == Mode::Teams);
-        world.players.push(self.spawn(rules, world, &player));
+        player = self.spawn(rules, world, &player);
+        if let Some(health) = health {
+            let spawned_at = world.tick - rules.tick_rate.ticks(SHIELD_TIME);
+            player = Player { health, spawned_at, died_at: world.tick, ..player };
+        }
+        world.players.push(player);
     }
 
     fn spawn(&mut self, rules: &Rules, world: &World, player: &Player) -> Player {

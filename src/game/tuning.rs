@@ -39,10 +39,10 @@ pub struct WeaponStats {
     pub range: f32,
     /// The range that bots try to keep.
     pub best_range: f32,
-    pub delivery: Delivery,
+    pub attack: Attack,
 }
 
-pub enum Delivery {
+pub enum Attack {
     /// Instant rays, fanned evenly over `spread` radians.
     Rays { count: u8, spread: f32 },
     /// A projectile of radius `girth`, whose blast fades to nothing at `splash`.
@@ -52,7 +52,7 @@ pub enum Delivery {
 impl Weapon {
     /// How far its blast reaches. `None` for a weapon of rays.
     pub fn splash(self) -> Option<f32> {
-        if let Delivery::Rocket { splash, .. } = self.stats().delivery { Some(splash) } else { None }
+        if let Attack::Rocket { splash, .. } = self.stats().attack { Some(splash) } else { None }
     }
 
     pub fn is_rocket(self) -> bool {
@@ -69,7 +69,7 @@ impl Weapon {
                 knockback: 9.0,
                 range: 250.0,
                 best_range: 26.0,
-                delivery: Delivery::Rays { count: 1, spread: 0.0 },
+                attack: Attack::Rays { count: 1, spread: 0.0 },
             },
             Self::Scatter => &WeaponStats {
                 name: "scatter",
@@ -79,7 +79,7 @@ impl Weapon {
                 knockback: 2.5,
                 range: 15.0,
                 best_range: 5.0,
-                delivery: Delivery::Rays { count: 7, spread: 0.36 },
+                attack: Attack::Rays { count: 7, spread: 0.36 },
             },
             Self::Rocket => &WeaponStats {
                 name: "rocket",
@@ -89,7 +89,7 @@ impl Weapon {
                 knockback: 36.0,
                 range: 40.0,
                 best_range: 15.0,
-                delivery: Delivery::Rocket { speed: 78.0, girth: 1.4, splash: 7.0 },
+                attack: Attack::Rocket { speed: 78.0, girth: 1.4, splash: 7.0 },
             },
         }
     }

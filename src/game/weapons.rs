@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::tuning::{Delivery, RADIUS};
+use super::tuning::{Attack, RADIUS};
 use super::{Angle, Arena, Player, Rocket, Shot, Weapon, World};
 use crate::Seconds;
 use crate::netcode::{Tick, TickRate};
@@ -32,7 +32,7 @@ pub fn fire(player: &mut Player, weapon: Weapon, angle: Angle, tick: Tick) {
 
 /// The path of one ray, or of a rocket over a moment.
 #[derive(Debug, Clone, Copy)]
-pub struct Trace<'a> {
+pub struct Path<'a> {
     pub direction: Vec2,
     pub end: Vec2,
     pub victim: Option<&'a Player>,
@@ -46,10 +46,10 @@ pub fn rays<'a>(
     weapon: Weapon,
     origin: Vec2,
     angle: Angle,
-) -> impl Iterator<Item = Trace<'a>> {
-    let (count, spread) = match weapon.stats().delivery {
-        Delivery::Rays { count, spread } => (count, spread),
-        Delivery::Rocket { .. } => (0, 0.0),
+) -> impl Iterator<Item = Path<'a>> {
+    let (count, spread) = match weapon.stats().attack {
+        Attack::Rays { count, spread } => (count, spread),
+        Attack::Rocket { .. } => (0, 0.0),
     };
     (0..count).map(move |index| {
         let turn = spread * (f32::from(index) / f32::from(count - 1).max(1.0) - 0.5);
@@ -59,7 +59,7 @@ pub fn rays<'a>(
 }
 
 /// The first enemy within `girth` of a line. Shots pass through team mates.
-fn trace<'a>(world: &'a World, shooter: &Player, origin: Vec2, direction: Vec2, length: f32, girth: f32) -> Trace<'a> {
+fn trace<'a>(world: &'a World, shooter: &Player, origin: Vec2, direction: Vec2, length: f32, girth: f32) -> Path<'a> {
     let entries = world.living().filter(|player| player.is_enemy_of(shooter)).filter_map(|player| {
         let (along, aside) = (direction.dot(player.position - origin), direction.perp_dot(player.position - origin));
         let half_chord_squared = (RADIUS + girth).powi(2) - aside * aside;
@@ -67,7 +67,7 @@ fn trace<'a>(world: &'a World, shooter: &Player, origin: Vec2, direction: Vec2, 
     });
     let first = entries.filter(|&(entry, _)| entry < length).min_by(|a, b| a.0.total_cmp(&b.0));
     let distance = first.map_or(length, |(entry, _)| entry);
-    Trace { direction, end: origin + direction * distance, victim: first.map(|(_, player)| player) }
+    Path { direction, end: origin + direction * distance, victim: first.map(|(_, player)| player) }
 }
 
 impl Rocket {
@@ -79,7 +79,7 @@ impl Rocket {
     /// How far it has flown by `time`, and whether that is as far as walls and its range allow.
     fn flown(&self, arena: &Arena, time: Seconds, rate: TickRate) -> (f32, bool) {
         let stats = self.weapon.stats();
-        let Delivery::Rocket { speed, .. } = stats.delivery else { return (0.0, true) };
+        let Attack::Rocket { speed, .. } = stats.attack else { return (0.0, true) };
         let unhindered = speed * (time - self.launch_time(rate)).max(0.0) as f32;
         let flown = arena.ray(self.origin, self.angle.direction(), unhindered.min(stats.range));
         // Just short of the wall, so that the blast has a clear line to what is in front of it.
@@ -98,8 +98,8 @@ impl Rocket {
         shooter: &Player,
         (from, to): (Seconds, Seconds),
         rate: TickRate,
-    ) -> Option<Trace<'a>> {
-        let Delivery::Rocket { girth, .. } = self.weapon.stats().delivery else { return None };
+    ) -> Option<Path<'a>> {
+        let Attack::Rocket { girth, .. } = self.weapon.stats().attack else { return None };
         let ((start, _), (end, stopped)) = (self.flown(arena, from, rate), self.flown(arena, to, rate));
         let direction = self.angle.direction();
         let path = trace(world, shooter, self.origin + direction * start, direction, end - start, girth);

@@ -133,7 +133,7 @@ pub struct Taken {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Round {
-    /// Ticks played. It stands still while the server is empty.
+    /// Ticks played. An empty server plays one a second.
     pub elapsed: u32,
     /// Ticks since the round ended. 0 while it is on.
     pub over_for: u32,

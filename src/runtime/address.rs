@@ -1,7 +1,7 @@
 //! Addresses: the one that a player types, and those that a host hands out.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
@@ -99,7 +99,12 @@ impl Reach {
 
 /// The addresses at which friends can reach a socket that is bound to `bound`, the likeliest first.
 pub fn to_share(bound: SocketAddr) -> Vec<(Reach, SocketAddr)> {
+    let outgoing = own_address_towards((Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1), DEFAULT_PORT).into()).ok();
     let serves = |ip: IpAddr| match bound.ip() {
+        // Of several public IPv6 addresses, answers leave from one, and a friend's firewall drops those from another.
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) if ip.is_ipv6() && Reach::of("", ip) == Reach::Internet => {
+            outgoing.is_none_or(|outgoing| outgoing == ip)
+        }
         // A link-local IPv6 address needs the name of the friend's own interface, so it cannot be read out.
         _ if matches!(ip, IpAddr::V6(v6) if v6.is_unicast_link_local()) => false,
         IpAddr::V6(Ipv6Addr::UNSPECIFIED) => true,
@@ -114,6 +119,14 @@ pub fn to_share(bound: SocketAddr) -> Vec<(Reach, SocketAddr)> {
     found.retain(|(reach, ..)| *reach != Reach::ThisMachine);
     let shared = Vec::from_iter(found.into_iter().map(|(reach, _, ip)| (reach, SocketAddr::new(ip, bound.port()))));
     if shared.is_empty() { vec![(Reach::ThisMachine, from_this_machine(bound))] } else { shared }
+}
+
+/// The address that a datagram to `peer` would leave from. Connecting a UDP socket sends nothing.
+pub fn own_address_towards(peer: SocketAddr) -> std::io::Result<IpAddr> {
+    let any: IpAddr = if peer.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+    let socket = UdpSocket::bind((any, 0))?;
+    socket.connect(peer)?;
+    Ok(socket.local_addr()?.ip())
 }
 
 /// Where the hosting player's own client finds a socket that is bound to `bound`.

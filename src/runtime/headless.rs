@@ -53,6 +53,8 @@ pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) -> Result<()> {
     say(trace, console::HELP);
     while !stop.is_due() {
         trace.check()?;
+        // Fails loudly if the server's thread has died, so that a supervisor can restart the program.
+        hosting.server.with(|_, _| ());
         match lines.recv_timeout(Duration::from_millis(200)).map(|line| console::obey(&line, hosting, stop)) {
             Ok(Ok(answer)) if !answer.is_empty() => say(trace, &answer),
             Ok(Err(error)) => say(trace, &format!("error: {error:#}")),
@@ -78,7 +80,6 @@ impl Headless {
         let mut hosts = address.resolve().inspect_err(|error| self.trace.never_joined(error))?;
         loop {
             let joining = Arc::new(Joining::start(hosts, &self.player, &self.trace)?);
-            self.input.iter_mut().for_each(|input| input.drive(&joining));
             let last_frame = self.draw_frames(&joining)?;
             let (ended, handover) = joining.client.with(|guest, _| (guest.ended(), guest.handover()));
             if let Some(frame) = &last_frame {
@@ -89,7 +90,10 @@ impl Headless {
                     log::info!("The host has gone: {reason}");
                     vec![self.carry_on(takeover, handover, &mut hosting)?]
                 }
-                (None, _) if last_frame.is_none() => bail!("the run ended before {address} had let this client in"),
+                (None, _) if last_frame.is_none() => {
+                    log::warn!("The run ended before {address} had let this client in");
+                    break;
+                }
                 (None, _) => break,
                 (Some(Reason::HostEnded), _) => {
                     log::info!("The host ended the match");
@@ -103,11 +107,15 @@ impl Headless {
         Ok(())
     }
 
-    fn draw_frames(&self, joining: &Joining) -> Result<Option<Frame>> {
+    fn draw_frames(&mut self, joining: &Arc<Joining>) -> Result<Option<Frame>> {
         let (mut pace, mut last) = (Pace::default(), None);
         while !self.stop.is_due() && joining.client.with(|guest, _| guest.ended().is_none()) {
             self.trace.check()?;
-            last = joining.frame().or(last);
+            let frame = joining.frame();
+            if let (Some(input), Some(_), None) = (&mut self.input, &frame, &last) {
+                input.drive(joining);
+            }
+            last = frame.or(last);
             pace.wait(self.fps.into());
         }
         Ok(last)

@@ -40,7 +40,7 @@ impl Hosting {
         let mut socket = Socket::bind(place.ip, place.port).map_err(|error| explain(&error, place))?;
         let bound = socket.address();
         if !bound.ip().is_loopback()
-            && let Err(error) = socket.hear_broadcasts(lan::SEARCH_PORT)
+            && let Err(error) = socket.hear_broadcasts(lan::SEARCH_PORT, Box::new(lan::searches_for(bound.ip())))
         {
             log::warn!("A search on the LAN will not find this match (port {}: {error})", lan::SEARCH_PORT);
         }
@@ -125,6 +125,8 @@ fn log_report(report: &HostReport) {
             Reason::Quit => log::info!("{name} left"),
             Reason::Kicked => log::info!("{name} was kicked"),
             Reason::Banned => log::info!("{name} was banned"),
+            Reason::Replaced => log::info!("{name} is joining again"),
+            Reason::Misbehaved => log::info!("{name} left: the protocol was broken"),
             _ => log::info!("{name} left: the connection was lost"),
         },
         HostReport::Chat { name, line } => log::info!("<{name}> {line}"),

@@ -1,6 +1,6 @@
 //! Finds the games nearby. Hosts only ever answer: nothing is sent until a player searches.
 
-use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -60,6 +60,18 @@ pub fn search() -> Result<Vec<Found>> {
         }
     }
     Ok(found)
+}
+
+/// Which datagrams to the search port concern a host that is bound to `ip`: searches, from a network that it is on.
+pub fn searches_for(ip: IpAddr) -> impl Fn(SocketAddr, &[u8]) -> bool {
+    let interface = if_addrs::get_if_addrs().unwrap_or_default().into_iter().find(|interface| interface.ip() == ip);
+    move |from, datagram| {
+        let is_neighbour = match (interface.as_ref().map(|interface| &interface.addr), from.ip()) {
+            (Some(IfAddr::V4(own)), IpAddr::V4(other)) => own.ip & own.netmask == other & own.netmask,
+            _ => ip.is_unspecified(),
+        };
+        is_neighbour && matches!(PROTOCOL.read(datagram).and_then(|request| request.step()), Some(Step::Search { .. }))
+    }
 }
 
 /// Where a match is being hosted now, if it is on the LAN.

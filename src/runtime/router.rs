@@ -1,14 +1,14 @@
 //! Asks the home router, by UPnP, to forward the game's port. It has a thread of its own, so the match never waits.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use igd_next::{AddPortError, Gateway, PortMappingProtocol::UDP, SearchOptions};
 
-use super::address::is_carrier_grade;
+use super::address::{is_carrier_grade, own_address_towards};
 use crate::text;
 
 /// Short, so that the port closes by itself soon after a crash.
@@ -138,13 +138,6 @@ fn forward(gateway: &Gateway, port: u16) -> Status {
         other => other,
     };
     added.map_or_else(|error| refused(words(error)), |()| Status::Open((public, port).into()))
-}
-
-/// Connecting a UDP socket sends nothing, but picks the interface.
-fn own_address_towards(router: SocketAddr) -> std::io::Result<IpAddr> {
-    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?;
-    socket.connect(router)?;
-    Ok(socket.local_addr()?.ip())
 }
 
 /// An error can quote whatever the router said.

@@ -1,10 +1,13 @@
 //! `--trace`: what the server decided and what the client drew, as JSON Lines.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, SyncSender, TrySendError};
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::Vec2;
 use serde::Serialize;
 
@@ -41,27 +44,49 @@ struct Line<'a> {
     t: Seconds,
 }
 
-/// Where the lines go, or why they cannot.
-type Sink = io::Result<Box<dyn Write + Send>>;
+/// Some twenty seconds of them. A reader that falls further behind ends the run, since it must not hold up the match.
+const MAX_WAITING_LINES: usize = 8192;
+const LAST_WAIT: Seconds = 2.0;
 
-/// The default writes nothing. Clones write to the same place.
+#[derive(Default)]
+struct Progress {
+    unwritten: AtomicUsize,
+    failure: OnceLock<String>,
+}
+
+/// The default writes nothing. Clones write to the same place, through one thread.
 #[derive(Clone, Default)]
 pub struct Trace {
-    sink: Option<Arc<Mutex<Sink>>>,
+    sink: Option<SyncSender<Vec<u8>>>,
+    progress: Arc<Progress>,
     pub uses_stdout: bool,
 }
 
 impl Trace {
-    /// `-` is standard output.
+    /// `-` is standard output. A file keeps what it holds until there is a first line to replace that.
     pub fn open(path: &Path) -> Result<Self> {
         let uses_stdout = path == Path::new("-");
-        let writer: Box<dyn Write + Send> = match uses_stdout {
-            true => Box::new(io::stdout()),
-            false => {
-                Box::new(std::fs::File::create(path).with_context(|| format!("cannot write the trace to {path:?}"))?)
-            }
-        };
-        Ok(Self { sink: Some(Arc::new(Mutex::new(Ok(writer)))), uses_stdout })
+        let file = (!uses_stdout).then(|| File::options().create(true).append(true).open(path)).transpose();
+        let file = file.with_context(|| format!("cannot write the trace to {path:?}"))?;
+        let (sink, lines) = mpsc::sync_channel(MAX_WAITING_LINES);
+        let (trace, path) = (Self { sink: Some(sink), progress: Arc::default(), uses_stdout }, path.to_owned());
+        let progress = trace.progress.clone();
+        std::thread::spawn(move || {
+            let Ok(first) = lines.recv() else { return };
+            let writer = match file {
+                Some(_) => File::create(path).map(|file| Box::new(file) as Box<dyn Write>),
+                None => Ok(Box::new(io::stdout()) as _),
+            };
+            let written = writer.and_then(|mut writer| {
+                [first].into_iter().chain(lines).try_for_each(|line| {
+                    writer.write_all(&line).and_then(|()| writer.flush())?;
+                    progress.unwritten.fetch_sub(1, Ordering::Relaxed);
+                    Ok(())
+                })
+            });
+            let _ = written.map_err(|error| progress.failure.set(error.to_string()));
+        });
+        Ok(trace)
     }
 
     pub fn is_on(&self) -> bool {
@@ -70,10 +95,18 @@ impl Trace {
 
     /// Fails once a line has been lost, as on a full disk.
     pub fn check(&self) -> Result<()> {
-        match self.sink.as_ref().and_then(|sink| sink.lock().ok()).as_deref() {
-            Some(Err(error)) => Err(anyhow!("cannot go on writing the trace: {error}")),
-            _ => Ok(()),
+        self.progress.failure.get().map_or(Ok(()), |cause| Err(anyhow!("cannot go on writing the trace: {cause}")))
+    }
+
+    /// Waits for the last lines to be written.
+    pub fn finish(&self) -> Result<()> {
+        let give_up = clock::now() + LAST_WAIT;
+        while self.progress.unwritten.load(Ordering::Relaxed) > 0 {
+            self.check()?;
+            ensure!(clock::now() < give_up, "cannot finish the trace: nothing is reading it");
+            clock::sleep_until(clock::now() + 0.002);
         }
+        self.check()
     }
 
     pub fn listening(&self, port: u16) {
@@ -122,11 +155,9 @@ impl Trace {
         let mut line =
             serde_json::to_vec(&Line { event: event(), t: clock::to_unix(time) }).expect("a record is plain data");
         line.push(b'\n');
-        if let Ok(mut sink) = sink.lock()
-            && let Ok(writer) = &mut *sink
-            && let Err(error) = writer.write_all(&line).and_then(|()| writer.flush())
-        {
-            *sink = Err(error);
+        self.progress.unwritten.fetch_add(1, Ordering::Relaxed);
+        if let Err(TrySendError::Full(_)) = sink.try_send(line) {
+            let _ = self.progress.failure.set("its reader has fallen too far behind".into());
         }
     }
 }

@@ -13,6 +13,8 @@ use crate::transport::{Protocol, handshake};
 pub const PROTOCOL: Protocol = Protocol { game: *b"hindsght", version: 1 };
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;
+/// Whom the chat says the host's console is. No player can be called so.
+pub const CONSOLE_NAME: &str = "Server";
 pub const COLOURS: u8 = 8;
 
 /// Who a player says they are. It travels with the handshake.
@@ -38,8 +40,15 @@ impl Greeting {
 }
 
 /// The hash of a token. Everybody has it, so that any of them can know the player again after taking over as host.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Claim([u8; 8]);
+
+impl Claim {
+    /// The same on every host, so that a bot too keeps its score. Nobody knows a token for it.
+    pub fn of_bot(index: usize) -> Self {
+        Self((index as u64).to_le_bytes())
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Member {

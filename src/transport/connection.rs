@@ -214,12 +214,12 @@ impl Connection {
         if let Some(receipt) = self.incoming.take_receipt() {
             self.laminar.send(&Frame::Receipt(receipt), now);
         }
-        for piece in self.outgoing.due(now, (1.25 * self.round_trip + 0.06).min(1.0)) {
+        for piece in self.outgoing.due(now, 1.25 * self.round_trip + 0.06) {
             self.laminar.send(&Frame::Piece(piece), now);
         }
         let Laminar { connection, mailbox } = &mut self.laminar;
         connection.update(mailbox, instant(now));
-        if connection.should_drop(mailbox, instant(now)) || self.outgoing.is_overflowing() {
+        if connection.should_drop(mailbox, instant(now)) || self.outgoing.is_unheeded() {
             self.ended.get_or_insert(Reason::TimedOut);
         }
     }

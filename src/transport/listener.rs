@@ -11,7 +11,7 @@ use crate::Seconds;
 
 /// A client has nothing longer to say than a line of chat.
 const MAX_MESSAGE: usize = 2048;
-const MAX_FOR_A_HOUSEHOLD: usize = 10;
+const MAX_CONNECTIONS_FOR_A_HOUSEHOLD: usize = 10;
 /// Resends and heartbeats need no finer timing than this.
 const UPKEEP_INTERVAL: Seconds = 0.03;
 /// While its old address still sends, a player has not moved: somebody is passing on copies of their datagrams.
@@ -133,7 +133,7 @@ impl Listener {
             if self.banned.contains(&household) {
                 return Err(Reason::Banned);
             }
-            if housemates >= MAX_FOR_A_HOUSEHOLD && !household.is_loopback() {
+            if housemates >= MAX_CONNECTIONS_FOR_A_HOUSEHOLD && !household.is_loopback() {
                 return Err(Reason::TooManyFromAddress);
             }
             let mut slots = (self.last_slot + 1..MARK).chain(0..=self.last_slot);
@@ -177,6 +177,11 @@ impl Listener {
     }
 }
 
+/// A client may say anything in its goodbye, but it can only have quit.
+fn believable(reason: Reason) -> Reason {
+    if matches!(reason, Reason::TimedOut | Reason::Misbehaved) { reason } else { Reason::Quit }
+}
+
 impl Peer {
     fn flush(&mut self, transmits: &mut VecDeque<Transmit>) {
         transmits.extend(self.connection.datagrams().map(|datagram| (self.address, datagram)));
@@ -201,7 +206,7 @@ impl Endpoint for Listener {
         self.peers.retain(|&id, peer| {
             peer.connection.update(now);
             peer.flush(&mut self.transmits);
-            self.events.extend(peer.connection.ended.map(|reason| (id, ListenerEvent::Ended(reason))));
+            self.events.extend(peer.connection.ended.map(|reason| (id, ListenerEvent::Ended(believable(reason)))));
             peer.connection.ended.is_none()
         });
     }

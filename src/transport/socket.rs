@@ -18,9 +18,13 @@ const MAX_READS: usize = 1024;
 /// Room for a flood, or for a tick's worth of 128 players, between two reads.
 const RECEIVE_BUFFER: usize = 1 << 20;
 
+/// Judges a datagram and its sender.
+pub type Filter = Box<dyn Fn(SocketAddr, &[u8]) -> bool + Send>;
+
 pub struct Socket {
     /// The first one sends. Any other only listens.
     sockets: Vec<UdpSocket>,
+    is_wanted_broadcast: Filter,
     address: SocketAddr,
     poller: Arc<Poller>,
     events: Events,
@@ -35,7 +39,14 @@ impl Socket {
             ip.unwrap_or_else(|| if has_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() });
         let socket = open((ip, port).into(), false)?;
         let (address, poller) = (socket.local_addr()?, Arc::new(Poller::new()?));
-        let mut bound = Self { sockets: Vec::new(), address, poller, events: Events::new(), last_read: Instant::now() };
+        let mut bound = Self {
+            sockets: Vec::new(),
+            is_wanted_broadcast: Box::new(|_, _| false),
+            address,
+            poller,
+            events: Events::new(),
+            last_read: Instant::now(),
+        };
         bound.watch(socket)?;
         Ok(bound)
     }
@@ -49,8 +60,9 @@ impl Socket {
         }
     }
 
-    /// Also receives what is broadcast to `port`, which every host on this machine shares.
-    pub fn hear_broadcasts(&mut self, port: u16) -> io::Result<()> {
+    /// Also receives what is broadcast to `port`, which every host on this machine shares, if `is_wanted`.
+    pub fn hear_broadcasts(&mut self, port: u16, is_wanted: Filter) -> io::Result<()> {
+        self.is_wanted_broadcast = is_wanted;
         self.watch(open((Ipv4Addr::UNSPECIFIED, port).into(), true)?)
     }
 
@@ -89,11 +101,14 @@ impl Socket {
             let has_fired = self.events.iter().any(|event| event.key == key);
             for _ in (0..MAX_READS).take_while(|_| has_fired || key == 0) {
                 match socket.recv_from(&mut buffer) {
-                    Ok((length, from)) if length <= MAX_DATAGRAM => {
+                    Ok((length, from))
+                        if length <= MAX_DATAGRAM
+                            && (key == 0 || (self.is_wanted_broadcast)(from, &buffer[..length])) =>
+                    {
                         endpoint.receive(plain(from), &buffer[..length], now)
                     }
                     Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                    // Too long, or Windows reporting that some peer has gone: no reason to stop reading.
+                    // Too long, unwanted, or Windows reporting that some peer has gone: no reason to stop reading.
                     _ => {}
                 }
             }

@@ -14,6 +14,8 @@ const PIECE_SIZE: usize = 1100;
 const WINDOW: u64 = 32;
 /// A peer that lets this much pile up is not reading.
 const MAX_BACKLOG: usize = 4 << 20;
+const MAX_TRIES: u32 = 20;
+const MAX_PATIENCE: Seconds = 1.0;
 const LENGTH_PREFIX: usize = size_of::<u32>();
 
 #[derive(Serialize, Deserialize)]
@@ -33,6 +35,7 @@ pub struct Receipt {
 struct InFlight {
     bytes: Vec<u8>,
     resend_at: Seconds,
+    tries: u32,
 }
 
 #[derive(Default)]
@@ -53,11 +56,13 @@ impl Outgoing {
         let window_end = self.in_flight.keys().next().unwrap_or(&self.next) + WINDOW;
         while !self.unsent.is_empty() && self.next < window_end {
             let bytes = self.unsent.drain(..PIECE_SIZE.min(self.unsent.len())).collect();
-            self.in_flight.insert(self.next, InFlight { bytes, resend_at: now });
+            self.in_flight.insert(self.next, InFlight { bytes, resend_at: now, tries: 0 });
             self.next += 1;
         }
         self.in_flight.iter_mut().filter(move |(_, piece)| piece.resend_at <= now).map(move |(&number, piece)| {
-            piece.resend_at = now + patience;
+            piece.tries += 1;
+            // Backing off keeps a peer that sends no receipts from filling our link.
+            piece.resend_at = now + (patience * 1.5_f64.powi(piece.tries as i32 - 1)).min(MAX_PATIENCE);
             Piece { number, bytes: &piece.bytes }
         })
     }
@@ -71,8 +76,8 @@ impl Outgoing {
         self.unsent.len() + self.in_flight.values().map(|piece| piece.bytes.len()).sum::<usize>()
     }
 
-    pub fn is_overflowing(&self) -> bool {
-        self.unsent.len() > MAX_BACKLOG
+    pub fn is_unheeded(&self) -> bool {
+        self.unsent.len() > MAX_BACKLOG || self.in_flight.values().any(|piece| piece.tries > MAX_TRIES)
     }
 }
 
@@ -119,5 +124,21 @@ impl Incoming {
     pub fn take_receipt(&mut self) -> Option<Receipt> {
         let later = || self.early.keys().map(|number| 1 << (number - self.next)).sum();
         std::mem::take(&mut self.owes_receipt).then(|| Receipt { next: self.next, later: later() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_peer_that_sends_no_receipts_is_sent_little_and_then_given_up() {
+        let (mut outgoing, mut sent) = (Outgoing::default(), 0);
+        outgoing.push(&[0; 100_000]);
+        let given_up = (0..3000).map(|step| f64::from(step) / 100.0).find(|&now| {
+            sent += outgoing.due(now, 0.06).count();
+            outgoing.is_unheeded()
+        });
+        assert!((10.0..20.0).contains(&given_up.unwrap()) && sent <= 21 * WINDOW as usize);
     }
 }

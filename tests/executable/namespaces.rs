@@ -133,8 +133,15 @@ fn a_search_finds_two_hosts_and_hosts_say_nothing_until_asked() {
     assert!(hosts[0].logged("192.168.7.2:27600").contains("LAN") && hosts[0].id() == 1 && hosts[1].port() == 5000);
     assert_eq!(second.run("awk '/^Udp: [0-9]/ { print $5 }' /proc/net/snmp").trim(), "0");
 
+    first.run("ip addr add 10.9.0.1/24 dev eth0");
+    let on_a_vpn = first.game("serve --bind 10.9.0.1 --port 6000");
+    assert_eq!((on_a_vpn.port(), seeker.game("join 192.168.7.2:27599 --headless").exit_code()), (6000, 1));
+
     let found = seeker.run(&format!("{EXECUTABLE} search"));
-    assert!(found.contains("192.168.7.2:27600  Ada's match, duel, 3/16 players"), "{found}");
+    assert!(
+        found.lines().count() == 2 && found.contains("192.168.7.2:27600  Ada's match, duel, 3/16 players"),
+        "{found}"
+    );
     assert!(found.lines().any(|line| line.starts_with("192.168.7.3:5000") && line.ends_with("password")), "{found}");
 }
 

@@ -101,6 +101,7 @@ fn one_who_drops_out_comes_straight_back_with_their_score() {
         sim.add(guest(&greeting, ""), Link::WIFI);
         sim.run(2.0);
         truth(&mut sim, 0).kills = 7;
+        truth(&mut sim, 0).health = 9;
         let address = sim.players.remove(0).address;
         sim.run(absence);
         sim.add(guest(&if keeps_token { greeting } else { Greeting::new("Ada") }, ""), Link::WIFI);
@@ -110,6 +111,9 @@ fn one_who_drops_out_comes_straight_back_with_their_score() {
         sim.run(1.5);
         let frame = sim.players[0].frame();
         assert_eq!((frame.own().unwrap().kills, frame.name(frame.me), frame.roster.len()), (7, "Ada", 1));
+        assert!(
+            frame.own().is_some_and(|own| own.health == 9 && !own.is_shielded(frame.world.tick, frame.rules.tick_rate))
+        );
     }
 }
 
@@ -123,13 +127,13 @@ fn a_player_whose_router_changes_their_port_plays_on() {
 #[test]
 fn names_are_cleaned_cut_and_made_unique_even_in_one_household() {
     let mut sim = Sim::new(config());
-    for (port, name) in (1..).zip(["Ada", "ada", "A\u{202e}da\n", "", "Ada", &"x".repeat(99)]) {
+    for (port, name) in (1..).zip(["Ada", "ada", "A\u{202e}da\n", "", "server", "Ada", &"x".repeat(99)]) {
         let player = sim.join(name, Link::LAN);
         sim.players[player].address = ([198, 51, 100, 1], port).into();
         sim.run(0.5);
     }
     let names = Vec::from_iter(sim.players[0].frame().roster.values().map(|member| member.name.as_str()));
-    assert_eq!(names, ["Ada", "ada 2", "Ada 3", "Player", "Ada 4", "xxxxxxxxxxxxxxxx"]);
+    assert_eq!(names, ["Ada", "ada 2", "Ada 3", "Player", "server 2", "Ada 4", "xxxxxxxxxxxxxxxx"]);
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
     sim.run(30.0);
     (0..3).for_each(|player| truth(&mut sim, player).kills = 10 + player as u16);
     sim.run(0.5);
+    sim.players[0].guest.watch(true);
+    sim.run(0.5);
     sim.host_frozen_until = f64::MAX;
     sim.run(9.0);
 

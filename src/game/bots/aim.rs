@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::Talent;
 use crate::Seconds;
-use crate::game::tuning::{Delivery, RADIUS};
+use crate::game::tuning::{Attack, RADIUS};
 use crate::game::{Angle, Player, Weapon};
 use crate::netcode::PlayerId;
 
@@ -54,7 +54,7 @@ impl Aimer {
 
         // A target that has turned since the glance is not where the bot believes.
         let distance = me.position.distance(glance.position);
-        let flight = if let Delivery::Rocket { speed, .. } = weapon.stats().delivery { distance / speed } else { 0.0 };
+        let flight = if let Attack::Rocket { speed, .. } = weapon.stats().attack { distance / speed } else { 0.0 };
         let believed =
             glance.position + glance.velocity * ((now - glance.at) as f32 + 0.7 * flight + 1.0 / talent.agility);
         let wanted = Angle::from_radians((believed - me.position).to_angle() + self.tremor);

@@ -43,10 +43,6 @@ impl View {
         rate.time_of(self.from) + f64::from(self.progress) / f64::from(PARTS_OF_A_TICK) * rate.interval()
     }
 
-    pub fn is_extrapolated(self) -> bool {
-        self.from == self.to && self.progress > 0
-    }
-
     /// Whether [`View::of`] could have made it.
     pub fn is_well_formed(self, rate: TickRate) -> bool {
         self.from <= self.to && self.progress <= Self::longest_progress(self.from, self.to, rate)

@@ -23,6 +23,8 @@ use crate::Seconds;
 use crate::wire::{self, Malformed};
 
 const HISTORY: Seconds = MAX_BASELINE_AGE + 1.0;
+/// Past this, snapshots count as lost, so that no pile of them can stall the client.
+const MAX_COASTED_AT_ONCE: i64 = 4096;
 
 /// What to draw in one frame.
 pub struct Picture<G: Game> {
@@ -53,6 +55,8 @@ pub struct Client<G: Game> {
     handshake_round_trip: Seconds,
     snapshots: Snapshots<G>,
     has_news: bool,
+    /// Ticks that baselines have been stepped on since the last reconciliation.
+    coasted: i64,
     timelines: Option<Timelines>,
     prediction: Prediction<G>,
     smoothing: Smoothing,
@@ -67,6 +71,7 @@ impl<G: Game> Client<G> {
             first_tick,
             handshake_round_trip,
             has_news: false,
+            coasted: 0,
             timelines: None,
             prediction: Prediction::new(me),
             smoothing: Smoothing::default(),
@@ -95,6 +100,10 @@ impl<G: Game> Client<G> {
             age if age > rate.ticks(MAX_BASELINE_AGE) => return Err(Malformed),
             age => self.snapshots.get(tick - age).ok_or(Malformed)?.clone(),
         };
+        self.coasted += tick - expected.tick;
+        if self.coasted > MAX_COASTED_AT_ONCE {
+            return Ok(());
+        }
         expected.coast_to(&self.game, tick);
         self.snapshots.insert(Snapshot { tick, world: self.game.decode(message.world, &expected)? });
 
@@ -115,6 +124,7 @@ impl<G: Game> Client<G> {
 
     /// Brings the prediction in line with the newest snapshot: once, however many have arrived together.
     pub fn reconcile(&mut self, now: Seconds) -> Option<Correction> {
+        self.coasted = 0;
         if !std::mem::take(&mut self.has_news) {
             return None;
         }

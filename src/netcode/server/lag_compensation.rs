@@ -50,16 +50,16 @@ impl<G: Game> History<'_, G> {
         picture(self.game, self.snapshots, self.view_of(time)?)
     }
 
-    /// The world as the player had predicted it at the press, if nobody disturbed them.
+    /// The world as the player had predicted it at the press, if nobody disturbed them. Never older than the view.
     pub fn before(&self, action: &Action<G>) -> Option<&G::World> {
-        self.snapshots.at_or_before(action.tick - 1).map(|snapshot| &snapshot.world)
+        self.snapshots.at_or_before((action.tick - 1).max(action.view?.from)).map(|snapshot| &snapshot.world)
     }
 
     fn view_of(&self, time: Seconds) -> Option<View> {
         View::of(time, self.snapshots, self.game.tick_rate(), false)
     }
 
-    /// For a player with no lag, or with no wish to have it compensated.
+    /// For a player who lives on the server.
     pub fn present(&self) -> Option<View> {
         self.snapshots.newest().map(|newest| View { from: newest.tick, to: newest.tick, progress: 0 })
     }
@@ -91,20 +91,22 @@ impl Rewinder {
         let QueuedPress { number, press, tick, view: claim } = queued;
         let action = |view, beyond_bound| Action { player, number, press, tick, view, beyond_bound };
         let rate = history.game.tick_rate();
-        if rate.seconds(now - tick) > MAX_LATENESS.max(max_rewind) {
+        if rate.seconds(now - tick) > MAX_LATENESS {
             return action(None, true);
         }
-        let Some(claim) = claim.filter(|view| view.is_well_formed(rate) && view.time(rate) <= rate.time_of(tick))
-        else {
-            return action(history.present(), false);
+        let allowed = rate.time_of(now) - max_rewind;
+        let is_possible = |view: &View| view.is_well_formed(rate) && view.time(rate) <= rate.time_of(tick);
+        let Some(claim) = claim.filter(is_possible) else {
+            return action(history.view_of(rate.time_of(tick - 1).max(allowed)), false);
         };
 
-        let allowed = rate.time_of(now) - max_rewind;
         let plausible = rate.time_of(tick) - self.turnaround.worst() - SLACK;
         let oldest = allowed.max(plausible).max(self.last_seen - SLACK);
         let seen = claim.time(rate);
         self.last_seen = self.last_seen.max(seen);
-        if seen >= oldest && history.snapshots.get(claim.from).and(history.snapshots.get(claim.to)).is_some() {
+        // A view can also reach back by its first snapshot, from which a dodge would be extrapolated away.
+        let is_recent = seen >= oldest && rate.time_of(claim.from) >= oldest - SLACK;
+        if is_recent && history.snapshots.get(claim.from).and(history.snapshots.get(claim.to)).is_some() {
             action(Some(claim), false)
         } else {
             action(history.view_of(seen.max(oldest)), seen < allowed)

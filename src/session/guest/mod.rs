@@ -5,6 +5,7 @@ mod frame;
 pub mod kill_cam;
 mod news;
 mod rockets;
+mod standings;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -16,7 +17,8 @@ pub use self::frame::{DrawnRocket, Frame, NetStats};
 pub use self::kill_cam::KillCam;
 use self::kill_cam::Recorder;
 use self::rockets::OwnRockets;
-use super::{Greeting, GuestNote, Handover, MAX_CHAT, MAX_NAME, PROTOCOL, Record, Roster, Setup};
+use self::standings::Standings;
+use super::{Greeting, GuestNote, Handover, MAX_CHAT, MAX_NAME, PROTOCOL, Roster, Setup};
 use crate::game::{Angle, Bot, Controls, Hands, Press, Rocket, Rules, Sight, Weapon, World};
 use crate::netcode::client::{Client, Picture, Technique};
 use crate::online::{Guest, GuestEvent};
@@ -25,6 +27,7 @@ use crate::{Seconds, text, wire};
 
 /// Effects wait for the next frame, which a minimised window never draws.
 const MAX_WAITING_EFFECTS: usize = 256;
+const STANDINGS_INTERVAL: Seconds = 0.25;
 
 /// What has happened, for the trace and the lab.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,6 +58,8 @@ pub struct MatchGuest {
     rockets: OwnRockets,
     recorder: Recorder,
     kill_cam: Option<Arc<KillCam>>,
+    standings: Standings,
+    standings_noted_at: Seconds,
     corrections: u64,
     has_left: bool,
 }
@@ -77,6 +82,8 @@ impl MatchGuest {
             rockets: OwnRockets::default(),
             recorder: Recorder::default(),
             kill_cam: None,
+            standings: Standings::default(),
+            standings_noted_at: 0.0,
             corrections: 0,
             has_left: false,
         }
@@ -111,11 +118,14 @@ impl MatchGuest {
     pub fn handover(&self) -> Option<Handover> {
         let client = self.guest.client()?;
         let world = &client.snapshots().newest()?.world;
-        let entries =
-            world.players.iter().filter_map(|player| Some((self.roster.get(&player.id)?.clone(), Record::of(player))));
-        let mut standings = Vec::from_iter(entries);
-        standings.sort_by_key(|(_, record)| (std::cmp::Reverse(record.kills), record.deaths));
-        Some(Handover { rules: client.game().clone(), setup: self.setup, round: world.round, standings })
+        let mut standings = self.standings.clone();
+        standings.note(world, &self.roster);
+        Some(Handover {
+            rules: client.game().clone(),
+            setup: self.setup,
+            round: world.round,
+            standings: standings.ranked(),
+        })
     }
 
     /// What to draw now. `None` until the first snapshot of a round has come.
@@ -257,13 +267,19 @@ impl Endpoint for MatchGuest {
         self.guest.update(now);
         while let Some(event) = self.guest.poll_event() {
             match event {
-                GuestEvent::Started => (self.drawn, self.sight, self.rockets) = Default::default(),
+                GuestEvent::Started => (self.drawn, self.sight, self.rockets, self.standings) = Default::default(),
                 GuestEvent::Note(note) => wire::decode(&note).into_iter().for_each(|note| self.handle_note(note)),
                 GuestEvent::Corrected(correction) => {
                     self.corrections += 1;
                     self.show(Effect::Corrected(correction));
                 }
             }
+        }
+        if now > self.standings_noted_at + STANDINGS_INTERVAL
+            && let Some(newest) = self.guest.client().and_then(|client| client.snapshots().newest())
+        {
+            self.standings.note(&newest.world, &self.roster);
+            self.standings_noted_at = now;
         }
         while self.guest.is_tick_due(now) {
             self.play_tick(now);

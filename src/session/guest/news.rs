@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Effect, MatchGuest};
 use crate::game::Evidence;
 use crate::game::tuning::MAX_PLAYERS;
-use crate::session::{COLOURS, HostNote, MAX_CHAT, MAX_NAME, Member};
+use crate::session::{COLOURS, CONSOLE_NAME, HostNote, MAX_CHAT, MAX_NAME, Member};
 use crate::text;
 
 impl MatchGuest {
@@ -32,7 +32,8 @@ impl MatchGuest {
                 }
             }
             HostNote::Chat(from, line) => {
-                let name = from.and_then(|id| self.roster.get(&id)).map_or("Host", |member| &member.name).to_owned();
+                let name =
+                    from.and_then(|id| self.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name).to_owned();
                 self.show(Effect::Chat { name, line: text::clean(&line, MAX_CHAT) });
             }
             HostNote::Killed(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::game::{Bot, Hands};
 use crate::netcode::PlayerId;
-use crate::session::{COLOURS, Claim, Greeting, MAX_NAME, Member, Record, Roster};
+use crate::session::{COLOURS, CONSOLE_NAME, Claim, Greeting, MAX_NAME, Member, Record, Roster};
 use crate::transport::{Household, RateLimit, Reason};
 use crate::{Seconds, text};
 
-const MAX_FOR_A_HOUSEHOLD: usize = 8;
+/// The transport lets a few more connect, to be refused here or to take their own seat back.
+const MAX_SEATS_FOR_A_HOUSEHOLD: usize = 8;
 const MAX_REMEMBERED: usize = 256;
 /// Chat and changes between playing and watching, both of which everybody else is sent.
 const NOTES: RateLimit = RateLimit::new(1.0, 5.0);
@@ -44,6 +45,8 @@ pub struct Seat {
     pub identity: Identity,
     /// Their score while they are not in the world.
     pub record: Record,
+    /// What they had on leaving the world in this round. Coming back is no way to heal.
+    pub health: Option<u8>,
     pub watching: bool,
     pub note_limit: RateLimit,
     pub warning_limit: RateLimit,
@@ -60,7 +63,7 @@ pub struct Knock {
 pub struct Lobby {
     pub seats: BTreeMap<PlayerId, Seat>,
     pub knocks: BTreeMap<PlayerId, Knock>,
-    departed: VecDeque<(Identity, Record)>,
+    departed: VecDeque<(Identity, Record, Option<u8>)>,
 }
 
 impl Lobby {
@@ -86,7 +89,9 @@ impl Lobby {
             self.people().filter(|(_, seat)| matches!(seat.occupant, Occupant::Person(h) if h == household));
         if self.people().count() >= max_players {
             Err(Reason::Full)
-        } else if !household.is_loopback() && housemates.count() >= (max_players - 1).clamp(1, MAX_FOR_A_HOUSEHOLD) {
+        } else if !household.is_loopback()
+            && housemates.count() >= (max_players - 1).clamp(1, MAX_SEATS_FOR_A_HOUSEHOLD)
+        {
             Err(Reason::TooManyFromAddress)
         } else {
             Ok(())
@@ -94,10 +99,9 @@ impl Lobby {
     }
 
     pub fn seat(&mut self, id: PlayerId, greeting: &Greeting, identity: Identity, occupant: Occupant) -> Member {
-        let by_token = self.departed.iter().position(|(left, _)| left.claim == identity.claim);
-        let returning = by_token.or_else(|| self.departed.iter().position(|(left, _)| left.is_namesake_of(&identity)));
-        let record =
-            returning.and_then(|place| self.departed.remove(place)).map(|(_, record)| record).unwrap_or_default();
+        let by_token = self.departed.iter().position(|(left, ..)| left.claim == identity.claim);
+        let returning = by_token.or_else(|| self.departed.iter().position(|(left, ..)| left.is_namesake_of(&identity)));
+        let (_, record, health) = returning.and_then(|place| self.departed.remove(place)).unwrap_or_default();
 
         let wearers = |colour| self.seats.values().filter(|seat| seat.member.colour == colour).count();
         let rarest = (0..COLOURS).min_by_key(|&colour| wearers(colour)).unwrap_or_default();
@@ -110,26 +114,31 @@ impl Lobby {
         let (watching, note_limit, warning_limit) = (greeting.watching, NOTES, WARNINGS);
         self.seats.insert(
             id,
-            Seat { member: member.clone(), occupant, identity, record, watching, note_limit, warning_limit },
+            Seat { member: member.clone(), occupant, identity, record, health, watching, note_limit, warning_limit },
         );
         member
     }
 
-    pub fn remember(&mut self, identity: Identity, record: Record) {
+    pub fn remember(&mut self, identity: Identity, record: Record, health: Option<u8>) {
         self.departed.truncate(MAX_REMEMBERED - 1);
-        self.departed.push_front((identity, record));
+        self.departed.push_front((identity, record, health));
     }
 
     pub fn forget_scores(&mut self) {
         self.departed.clear();
-        self.seats.values_mut().for_each(|seat| seat.record = Record::default());
+        self.seats.values_mut().for_each(|seat| (seat.record, seat.health) = Default::default());
     }
 
     fn unique_name(&self, wanted: &str) -> String {
         let wanted = Some(text::clean(wanted, MAX_NAME)).filter(|name| !name.is_empty()).unwrap_or("Player".into());
         let numbered = (2..).map(|number| format!("{} {number}", text::clean(&wanted, MAX_NAME - 4)));
-        let is_free =
-            |name: &String| self.seats.values().all(|seat| seat.member.name.to_lowercase() != name.to_lowercase());
+        let is_free = |name: &String| {
+            self.seats
+                .values()
+                .map(|seat| seat.member.name.as_str())
+                .chain([CONSOLE_NAME])
+                .all(|taken| taken.to_lowercase() != name.to_lowercase())
+        };
         [wanted.clone()].into_iter().chain(numbered).find(is_free).expect("there are more numbers than seats")
     }
 }

@@ -120,7 +120,7 @@ impl MatchHost {
         let mut resumed = Self::new(HostConfig { rules: handover.rules, setup: handover.setup, password, seed }, now);
         resumed.host.server.world_mut().round = handover.round;
         for (member, record) in handover.standings {
-            resumed.lobby.remember(Identity { claim: member.claim, known_as: None }, record);
+            resumed.lobby.remember(Identity { claim: member.claim, known_as: None }, record, None);
         }
         resumed
     }
@@ -164,7 +164,7 @@ impl MatchHost {
         let mut world = World { tick: self.world().tick, ..rules.empty_world() };
         self.referee = Referee::new(self.dice.u64(..));
         for &Player { id, team, ping, .. } in &self.host.server.present().world.players {
-            self.referee.enter(&rules, &mut world, Player { id, team, ping, ..Player::default() });
+            self.referee.enter(&rules, &mut world, Player { id, team, ping, ..Player::default() }, None);
         }
         self.lobby.forget_scores();
         self.reports.push(HostReport::RoundBegan { map: rules.arena.name.clone() });

@@ -5,7 +5,7 @@ use super::{HostReport, MatchHost};
 use crate::game::{Bot, Hands, Player, Rules};
 use crate::netcode::PlayerId;
 use crate::online::{Host, HostEvent};
-use crate::session::{Greeting, GuestNote, HostNote, MAX_CHAT, Member, Record};
+use crate::session::{CONSOLE_NAME, Claim, Greeting, GuestNote, HostNote, MAX_CHAT, Member, Record};
 use crate::transport::Reason;
 use crate::{Seconds, text, wire};
 
@@ -37,10 +37,9 @@ impl MatchHost {
         }
         match wire::decode(note) {
             Ok(GuestNote::Chat(line)) => self.chat(Some(id), &line),
-            // One comes back from watching as from a death, so that it is no way to heal or to flee.
             Ok(GuestNote::Watch(watching)) if seat.watching != watching => {
                 seat.watching = watching;
-                if watching { self.leave_world(id) } else { self.enter_world_dead(id) }
+                if watching { self.leave_world(id) } else { self.enter_world(id) }
             }
             _ => {}
         }
@@ -50,7 +49,7 @@ impl MatchHost {
     pub fn chat(&mut self, from: Option<PlayerId>, line: &str) {
         let line = text::clean(line, MAX_CHAT);
         if !line.is_empty() {
-            let name = from.and_then(|id| self.lobby.seats.get(&id)).map_or("Host", |seat| &seat.member.name);
+            let name = from.and_then(|id| self.lobby.seats.get(&id)).map_or(CONSOLE_NAME, |seat| &seat.member.name);
             self.reports.push(HostReport::Chat { name: name.to_owned(), line: line.clone() });
             self.tell_all(&HostNote::Chat(from, line));
         }
@@ -92,12 +91,10 @@ impl MatchHost {
             self.unseat(id_of(self.lobby.seats.len() - people - 1), Reason::Quit);
         }
         for index in self.lobby.seats.len() - people..wanted {
-            // The same token on every host, so that a bot too keeps its score when the host changes.
-            let token = (index as u128).to_le_bytes();
-            let greeting = Greeting { token, ..Greeting::new(BOT_NAMES[index % BOT_NAMES.len()]) };
+            let greeting = Greeting::new(BOT_NAMES[index % BOT_NAMES.len()]);
             let bot = Occupant::Bot(Box::new((Bot::new(self.setup.skill, self.dice.u64(..)), Hands::default())));
             let member =
-                self.lobby.seat(id_of(index), &greeting, Identity { claim: greeting.claim(), known_as: None }, bot);
+                self.lobby.seat(id_of(index), &greeting, Identity { claim: Claim::of_bot(index), known_as: None }, bot);
             self.announce(id_of(index), member);
             self.enter_world(id_of(index));
         }
@@ -118,36 +115,24 @@ impl MatchHost {
         if !seat.member.is_bot {
             self.reports.push(HostReport::Left { name: seat.member.name, reason });
         }
-        self.lobby.remember(seat.identity, seat.record);
+        self.lobby.remember(seat.identity, seat.record, seat.health);
         self.tell_all(&HostNote::Left(id));
         self.advertise();
     }
 
     fn enter_world(&mut self, id: PlayerId) {
         let Some(seat) = self.lobby.seats.get(&id).filter(|seat| !seat.watching) else { return };
-        let (rules, Record { team, kills, deaths }) = (self.rules().clone(), seat.record);
         if self.world().player(id).is_none() {
-            self.referee.enter(
-                &rules,
-                self.host.server.world_mut(),
-                Player { id, team, kills, deaths, ..Player::default() },
-            );
-        }
-    }
-
-    fn enter_world_dead(&mut self, id: PlayerId) {
-        self.enter_world(id);
-        let world = self.host.server.world_mut();
-        let tick = world.tick;
-        if let Some(player) = world.player_mut(id) {
-            (player.health, player.died_at, player.hurt_by) = (0, tick, id);
+            let (rules, Record { team, kills, deaths }) = (self.rules().clone(), seat.record);
+            let player = Player { id, team, kills, deaths, ..Player::default() };
+            self.referee.enter(&rules, self.host.server.world_mut(), player, seat.health);
         }
     }
 
     fn leave_world(&mut self, id: PlayerId) {
         let world = self.host.server.world_mut();
         if let (Some(player), Some(seat)) = (world.player(id), self.lobby.seats.get_mut(&id)) {
-            seat.record = Record::of(player);
+            (seat.record, seat.health) = (Record::of(player), Some(player.health));
         }
         world.players.retain(|player| player.id != id);
     }

@@ -173,10 +173,7 @@ impl Playing {
     fn connect(&mut self, ui: &Ui, shell: &mut Shell) {
         let Some(hosts) = self.lookup.poll(ui) else { return };
         match hosts.and_then(|hosts| Joining::start(hosts, &shell.player(), &shell.launch.trace)).map(Arc::new) {
-            Ok(joining) => {
-                shell.launch.input.iter_mut().for_each(|input| input.drive(&joining));
-                self.joining = Some(joining);
-            }
+            Ok(joining) => self.joining = Some(joining),
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
                 shell.next = Some(Screen::Ended(Ended::failed(Some(&self.address), format!("{error:#}"))));
@@ -194,6 +191,9 @@ impl Playing {
 
     /// What happens once for each new frame.
     fn absorb(&mut self, ui: &Ui, shell: &mut Shell, frame: &Frame) {
+        if let (Some(input), Some(joining), None) = (&mut shell.launch.input, &self.joining, &self.frame) {
+            input.drive(joining);
+        }
         if self.frame.is_none() && !self.is_home {
             shell.recent.update(|recent| recent.add(self.address.to_string()));
         }
