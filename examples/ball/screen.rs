@@ -36,7 +36,7 @@ impl Screen {
 
     pub fn draw(&mut self, world: &World, me: u16) -> Result<()> {
         let scores = Vec::from_iter(world.balls.iter().map(|ball| ball.score.to_string()));
-        self.canvas.window_mut().set_title(&format!("Balls: {}", scores.join(" to ")))?;
+        self.canvas.window_mut().set_title(&format!("Arrows roll, a click tags. Balls: {}", scores.join(" to ")))?;
         self.canvas.set_draw_color((16, 20, 31));
         self.canvas.clear();
         self.disc(world.coin(), RADIUS / 2.0, (255, 200, 87))?;

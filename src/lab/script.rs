@@ -28,7 +28,8 @@ impl Script {
     pub fn start(self) -> Vec2 {
         match self {
             Self::Stand | Self::Shoot { .. } => POST,
-            Self::Lap | Self::StopAndGo | Self::Peek => LAP_CENTRE + Vec2::NEG_Y * LAP_RADIUS,
+            Self::StopAndGo => LAP_CENTRE + Vec2::Y * 5.0,
+            Self::Lap | Self::Peek => LAP_CENTRE + Vec2::NEG_Y * LAP_RADIUS,
         }
     }
 
@@ -44,7 +45,8 @@ impl Script {
                 (outward.perp() + outward * ((LAP_RADIUS - distance) / 4.0 - 0.25)).normalize()
             }
             Self::StopAndGo if frame.now % 1.5 < 1.0 => Vec2::ZERO,
-            Self::StopAndGo => Vec2::Y * if frame.now % 3.0 < 1.5 { 1.0 } else { -1.0 },
+            Self::StopAndGo if held.movement == Vec2::ZERO => Vec2::Y * (ARENA.y / 2.0 - own.y).signum(),
+            Self::StopAndGo => held.movement,
             Self::Peek => {
                 let goes_down = own.y < 6.0 || (held.movement.y > 0.0 && own.y < ARENA.y - 4.0);
                 Vec2::new((18.0 - own.x) / 6.0, if goes_down { 1.0 } else { -1.0 })

@@ -106,13 +106,13 @@ impl Hosting {
 fn explain(error: &std::io::Error, Place { ip, port }: Place) -> anyhow::Error {
     match (error.kind(), ip) {
         (ErrorKind::AddrInUse, _) => {
-            anyhow!("port {port} is in use, perhaps by another match; end that, or choose another with --port")
+            anyhow!("port {port} is in use, perhaps by another match; end that, or choose another port")
         }
         (ErrorKind::AddrNotAvailable, Some(ip)) => {
             anyhow!("{ip} is not an address of this machine; leave --bind out to use them all")
         }
         (ErrorKind::PermissionDenied, _) => {
-            anyhow!("this user may not listen on port {port}; choose one above 1023 with --port")
+            anyhow!("this user may not listen on port {port}; choose one above 1023")
         }
         _ => anyhow!("cannot listen on port {port}: {error}"),
     }

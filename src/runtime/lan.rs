@@ -32,10 +32,12 @@ pub fn search() -> Result<Vec<Found>> {
     socket.set_broadcast(true)?;
     socket.set_read_timeout(Some(Duration::from_millis(20)))?;
     let networks = if_addrs::get_if_addrs()?.into_iter().filter_map(|interface| match interface.addr {
-        IfAddr::V4(v4) if !v4.is_loopback() => Some(v4.ip | !v4.netmask),
+        IfAddr::V4(v4) => Some(v4.ip | !v4.netmask),
         _ => None,
     });
-    let networks = Vec::from_iter(networks);
+    let mut networks = Vec::from_iter(networks);
+    // Loopback last, so that a host on this machine is listed by an address that others can use too.
+    networks.sort_by_key(Ipv4Addr::is_loopback);
 
     let (mut found, mut buffer) = (Vec::<Found>::new(), [0; MAX_DATAGRAM]);
     for _ in 0..ROUNDS {

@@ -118,7 +118,8 @@ impl App {
             (Screen::Playing(playing), Event::Quit { .. }) => playing.leave(shell, true),
             (_, Event::Quit { .. }) => shell.is_closing = true,
             (Screen::Playing(playing), _) => playing.handle(shell, action, pressed == Some(Scancode::Escape)),
-            _ if pressed == Some(Scancode::Escape) => shell.next = Some(Screen::Menu),
+            (Screen::Ended(ended), _) if ended.holds_a_match() => {}
+            _ if pressed == Some(Scancode::Escape) && !display.is_typing() => shell.next = Some(Screen::Menu),
             (Screen::Lab(lab), _) => lab.handle(shell, action),
             _ => {}
         }

@@ -115,12 +115,14 @@ impl Keys {
         bound.chain(arrows).find(|&(_, bound)| bound == key).map(|(action, _)| action)
     }
 
-    /// An action that had the key gets the other's in exchange, so that none is left without.
-    pub fn bind(&mut self, action: Action, key: Scancode) {
-        if let Some(other) = self.action(key).filter(|&other| self.key(other) == key) {
+    /// An action that had the key gets the other's in exchange, so that none is left without, and is returned.
+    pub fn bind(&mut self, action: Action, key: Scancode) -> Option<Action> {
+        let displaced = self.action(key).filter(|&other| other != action && self.key(other) == key);
+        if let Some(other) = displaced {
             self.0.insert(other, Key(self.key(action)));
         }
         self.0.insert(action, Key(key));
+        displaced
     }
 
     /// What is printed on the key, in the player's own layout.

@@ -142,7 +142,14 @@ fn read<T: Default + DeserializeOwned>(path: &Path) -> Result<T> {
         anyhow!("{}, line {line}: {cause}. Until it is mended, it is neither used nor saved over", path.display())
     };
     let text = std::str::from_utf8(&bytes).map_err(|error| damaged(error.valid_up_to(), "it is not saved as UTF-8"))?;
-    toml::from_str(text).map_err(|error| damaged(error.span().map_or(0, |span| span.start), error.message()))
+    toml::from_str(text)
+        .map_err(|error| damaged(error.span().map_or(0, |span| span.start), &in_plain_words(error.message())))
+}
+
+/// The parser takes a bare word that starts like `nan` or `inf` for a faulty number.
+fn in_plain_words(message: &str) -> String {
+    if message.starts_with("invalid float") { "expected a number, true, false, or text in quotes" } else { message }
+        .into()
 }
 
 /// Written beside the file and then renamed over it, so that a crash leaves the old one whole.

@@ -78,7 +78,7 @@ pub struct MatchHost {
     pub reports: Vec<HostReport>,
     pub reports_ticks: bool,
     setup: Setup,
-    has_password: bool,
+    password: String,
     rotation: Vec<Arc<Arena>>,
     referee: Referee,
     lobby: Lobby,
@@ -86,6 +86,8 @@ pub struct MatchHost {
 }
 
 impl MatchHost {
+    pub const MAX_REWIND_MS: u16 = 2000;
+
     pub fn new(config: HostConfig, now: Seconds) -> Self {
         let HostConfig { rules, mut setup, password, seed } = config;
         // A setup may have come from another host.
@@ -103,7 +105,7 @@ impl MatchHost {
             reports: Vec::new(),
             reports_ticks: false,
             setup,
-            has_password: !password.is_empty(),
+            password,
             rotation: if setup.rotates { maps::rotation() } else { Vec::new() },
             referee: Referee::new(dice.u64(..)),
             lobby: Lobby::default(),
@@ -112,8 +114,6 @@ impl MatchHost {
         started.advertise();
         started
     }
-
-    pub const MAX_REWIND_MS: u16 = 2000;
 
     /// Carries on a match whose host has gone. Each player gets their score and team back as they join.
     pub fn resume(handover: Handover, password: String, seed: u64, now: Seconds) -> Self {
@@ -146,9 +146,14 @@ impl MatchHost {
         self.host.dismiss(player, reason, now);
     }
 
+    /// Empty for none.
+    pub fn password(&self) -> &str {
+        &self.password
+    }
+
     pub fn set_password(&mut self, password: &str) {
         self.host.listener.set_password(password);
-        self.has_password = !password.is_empty();
+        self.password = password.to_owned();
         self.advertise();
     }
 
@@ -260,7 +265,7 @@ impl MatchHost {
             map: text::clean(&self.rules().arena.name, MAX_ADVERT_TEXT),
             players: self.lobby.seats.len().min(self.setup.max_players.into()) as u8,
             max_players: self.setup.max_players,
-            has_password: self.has_password,
+            has_password: !self.password.is_empty(),
         }));
     }
 

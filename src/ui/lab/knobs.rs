@@ -41,10 +41,13 @@ pub fn client(ui: &mut Ui, lab: &mut Lab, player: usize) {
     }
     let switches = &mut lab.sim.players[player].guest.guest.switches;
     egui::Grid::new(("switches", player)).spacing([12.0, 2.0]).show(ui, |ui| {
-        for row in Technique::ALL.chunks(if ui.available_width() > 380.0 { 3 } else { 2 }) {
+        for row in Technique::ALL.chunks(if ui.available_width() > 440.0 { 3 } else { 2 }) {
             for &technique in row {
-                let title =
-                    if technique == Technique::Smoothing { "Smoothing" } else { Action::switching(technique).title() };
+                let title = if technique == Technique::Smoothing {
+                    "Reconcile smooth"
+                } else {
+                    Action::switching(technique).title()
+                };
                 if ui.checkbox(&mut switches.is_on(technique), title).changed() {
                     switches.toggle(technique);
                 }
@@ -72,6 +75,8 @@ pub fn server(ui: &mut Ui, screen: &mut LabScreen) {
             screen.is_paused = true;
             screen.advance(screen.tick_rate.interval());
         }
+    });
+    ui.horizontal(|ui| {
         ui.weak("You drive");
         for (player, name) in [(A, "A"), (B, "B")] {
             if ui

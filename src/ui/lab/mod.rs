@@ -54,7 +54,7 @@ impl LabScreen {
     }
 
     fn go_to(&mut self, step: usize) {
-        (self.step, self.driven) = (step, A);
+        (self.step, self.driven, self.is_paused) = (step, A, false);
         self.lab = self.scene().set_up(self.link, self.tick_rate, step == TOUR.len(), 1);
         self.panels.clear();
     }
@@ -67,7 +67,7 @@ impl LabScreen {
         for (new, old) in self.lab.sim.players.iter_mut().zip(&old.sim.players) {
             new.guest.guest.switches = old.guest.guest.switches;
         }
-        self.tick_rate = tick_rate;
+        (self.tick_rate, self.is_paused) = (tick_rate, false);
         self.panels.clear();
     }
 
@@ -149,7 +149,8 @@ impl LabScreen {
                 }
                 let action = Action::switching(scene.technique);
                 let (key, title) = (shell.settings.keys.label(action), action.title().to_lowercase());
-                let cure = format!("Cure it: {title} {}  ({key})", scene.technique.value(cured_position));
+                let whose = ["A's", "B's"][player];
+                let cure = format!("Cure it: {whose} {title} {}  ({key})", scene.technique.value(cured_position));
                 if is_tour
                     && if is_cured {
                         ui.button(format!("Bring the fault back  ({key})")).clicked()

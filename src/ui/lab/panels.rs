@@ -117,7 +117,7 @@ impl Panels {
     pub fn show_plots(&self, ui: &mut Ui, player: usize) {
         ui.separator();
         for pair in [[Series::RoundTrip, Series::InterpolationDelay], [Series::Corrections, Series::Down]] {
-            let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 72.0), Sense::hover());
+            let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 64.0), Sense::hover());
             let (left, right) = rect.split_left_right_at_fraction(0.5);
             for (series, rect) in pair.into_iter().zip([left, right]) {
                 self.clients[player].graph.draw_series(ui.painter(), rect.shrink2(vec2(6.0, 2.0)), series);

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
-use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
+use egui::{Align2, Color32, Rect, Ui, vec2};
 
 use super::{Choice, hud};
 use crate::Seconds;
 use crate::runtime::{Joining, router};
 use crate::session::{Effect, Frame, MAX_CHAT};
 use crate::ui::app::Shell;
+use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::theme::{self, faded};
 
@@ -52,8 +53,8 @@ impl Feed {
         self.chat.truncate(MAX_LINES);
     }
 
-    pub fn draw(&self, painter: &Painter, frame: &Frame, is_chatting: bool) {
-        let field = painter.clip_rect().shrink(22.0);
+    pub fn draw(&self, pen: &Pen, frame: &Frame, is_chatting: bool) {
+        let field = pen.camera.screen.shrink(22.0);
         // Kills run down from the top right, and chat up from the bottom left.
         let columns = [
             (&self.kills, KILL_TIME, field.right_top() + vec2(0.0, 36.0), Align2::RIGHT_TOP, 1.0),
@@ -72,8 +73,9 @@ impl Feed {
                     Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), faded(*colour, opacity))));
                 let mut job = hud::job(14.0, &pieces);
                 job.wrap.max_width = CHAT_WIDTH;
-                let galley = painter.layout_job(job);
+                let galley = pen.painter.layout_job(job);
                 let rect = anchor.anchor_size(at, galley.size());
+                let painter = hud::making_way(pen, frame, rect);
                 painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 0.0, faded(theme::VOID, 0.6 * opacity));
                 painter.galley(rect.min, galley, theme::TEXT);
                 at.y += direction * (rect.height() + 5.0);

@@ -12,9 +12,6 @@ use crate::ui::input::Input;
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme::{self, faded};
 
-/// For how many frames the controls are shown after joining: some ten seconds.
-const HELP_FRAMES: u64 = 600;
-
 /// Pieces of text in a row, each with its colour.
 pub fn write(painter: &Painter, at: Pos2, anchor: Align2, size: f32, pieces: &[(&str, Color32)]) -> Rect {
     let galley = painter.layout_job(job(size, pieces));
@@ -125,10 +122,10 @@ pub fn gear(pen: &Pen, frame: &Frame, keys: &Keys) {
 }
 
 /// A painter that is faint while the player is under `rect`.
-fn making_way(pen: &Pen, frame: &Frame, rect: Rect) -> Painter {
+pub fn making_way(pen: &Pen, frame: &Frame, rect: Rect) -> Painter {
     let distance = frame.position(frame.me).map_or(f32::MAX, |own| rect.distance_to_pos(pen.camera.to_screen(own)));
     let mut painter = pen.painter.clone();
-    painter.set_opacity((0.3 + distance / 70.0).min(1.0));
+    painter.set_opacity((0.3 + (distance - 12.0).max(0.0) / 50.0).min(1.0));
     painter
 }
 
@@ -145,21 +142,21 @@ pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
 }
 
 /// One line at the top: whatever most needs saying.
-pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, keys: &Keys) {
+pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: bool, keys: &Keys) {
     let (movement, dash) = (keys.movement_label(), keys.label(Action::Dash));
     let (words, colour) = match explanation {
         _ if frame.net.silence > 1.0 => {
             (format!("Nothing from the host for {:.0} s", frame.net.silence), theme::WARNING)
         }
         Some(explanation) => (explanation.to_owned(), theme::TEXT),
-        None if frame.number > HELP_FRAMES => return,
         None if frame.own().is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
+        None if !is_newcomer => return,
         None => (format!("{movement}  move      Mouse  aim and fire      {dash}  dash      Escape  menu"), theme::TEXT),
     };
     let field = pen.camera.screen;
     let galley = pen.painter.layout(words, FontId::proportional(16.0), colour, field.width() - 80.0);
     let rect = Align2::CENTER_TOP.anchor_size(field.center_top() + vec2(0.0, 20.0), galley.size());
-    let painter = &pen.painter;
+    let painter = making_way(pen, frame, rect);
     painter.rect_filled(rect.expand2(vec2(14.0, 7.0)), 6.0, faded(theme::VOID, 0.7));
     painter.galley(rect.min, galley, colour);
 }

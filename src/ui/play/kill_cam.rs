@@ -50,8 +50,7 @@ impl Screening {
         painter.rect(card, 10.0, theme::FLOOR, Stroke::new(1.0, theme::WALL), StrokeKind::Inside);
         let (evidence, killer) = (&cam.evidence, Livery::of(frame, cam.evidence.shooter).colour());
         let rewound = format!(". The server rewound {:.0} ms to judge it.", 1000.0 * evidence.rewound);
-        let (name, weapon) =
-            (frame.name(evidence.shooter), format!(" got you with the {}", evidence.weapon.stats().name));
+        let (name, weapon) = (frame.name(evidence.shooter), format!(" got you ({})", evidence.weapon.stats().name));
         let headline = [(name, killer), (&weapon, theme::TEXT), (&rewound, theme::DIM)];
         hud::write(painter, card.center_top() + vec2(0.0, 16.0), Align2::CENTER_TOP, 19.0, &headline);
         hud::write(
@@ -114,13 +113,11 @@ fn draw_clip(pen: &Pen, frame: &Frame, cam: &KillCam, clip: &[Moment], progress:
             pen.disc(at, 1.0, faded(livery.colour(), 0.25));
         }
     }
-    if progress >= 1.0 {
-        let colour = Livery::of(frame, evidence.shooter).colour();
-        pen.line(evidence.origin.move_towards(evidence.end, 1.0), evidence.end, 0.22, colour);
-        pen.ring(evidence.end, if evidence.weapon.is_rocket() { 2.5 } else { 0.3 }, 0.12, colour);
-        // Where the shot was judged, in every view.
-        place(&evidence.seen, frame.me)
-            .into_iter()
-            .for_each(|judged| pen.dashed_ring(judged, 1.15, 0.12, own.colour()));
+    // The shot's line and the place where it was judged show from the start, so that the eye can follow what leads there.
+    let (opacity, colour) = (if progress < 1.0 { 0.3 } else { 1.0 }, Livery::of(frame, evidence.shooter).colour());
+    pen.line(evidence.origin.move_towards(evidence.end, 1.0), evidence.end, 0.22 * opacity, faded(colour, opacity));
+    pen.ring(evidence.end, if evidence.weapon.is_rocket() { 2.5 } else { 0.3 }, 0.12, faded(colour, opacity));
+    if let Some(judged) = place(&evidence.seen, frame.me) {
+        pen.dashed_ring(judged, 1.15, 0.12, faded(own.colour(), 0.4 + opacity));
     }
 }

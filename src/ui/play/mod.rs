@@ -25,10 +25,14 @@ use super::draw::{Pen, Stage};
 use super::keys::Action;
 use super::screens::{Ended, Task};
 use super::theme;
+use crate::Seconds;
 use crate::runtime::address::Address;
 use crate::runtime::{Hosting, Joining};
 use crate::session::{Frame, Handover};
-use crate::transport::Endpoint;
+use crate::transport::{Endpoint, Reason};
+
+/// How long the controls are shown after joining.
+const HELP_TIME: Seconds = 10.0;
 
 /// What has the keyboard, if the game does not.
 enum Overlay {
@@ -51,6 +55,7 @@ pub struct Playing {
     frame: Option<Frame>,
     camera: Camera,
     focus: Option<Vec2>,
+    joined_at: Option<Seconds>,
     stage: Stage,
     feed: Feed,
     graph: Graph,
@@ -75,6 +80,7 @@ impl Playing {
             frame: None,
             camera: Camera::default(),
             focus: None,
+            joined_at: None,
             stage: Stage::default(),
             feed: Feed::default(),
             graph: Graph::default(),
@@ -95,7 +101,12 @@ impl Playing {
 
     pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, is_escape: bool) {
         match (action, &self.joining, &self.frame) {
-            (_, _, None) if is_escape => self.leave(shell, false),
+            (_, _, None) if is_escape => match self.fallback.take() {
+                Some(handover) => {
+                    shell.next = Some(Screen::Ended(Ended::still_lost(&self.address, Reason::NoAnswer, handover)))
+                }
+                None => self.leave(shell, false),
+            },
             _ if is_escape => self.overlay = self.has_the_keys().then(|| Overlay::Pause(Pause::default())),
             (Some(Action::Chat), _, Some(_)) => self.overlay = Some(Overlay::Chat(String::new())),
             (Some(action), Some(joining), Some(frame)) => {
@@ -172,7 +183,11 @@ impl Playing {
 
     fn connect(&mut self, ui: &Ui, shell: &mut Shell) {
         let Some(hosts) = self.lookup.poll(ui) else { return };
-        match hosts.and_then(|hosts| Joining::start(hosts, &shell.player(), &shell.launch.trace)).map(Arc::new) {
+        let mut player = shell.player();
+        if let Some(hosting) = shell.hosting.as_ref().filter(|_| self.is_home) {
+            player.password = hosting.server.with(|host, _| host.password().to_owned());
+        }
+        match hosts.and_then(|hosts| Joining::start(hosts, &player, &shell.launch.trace)).map(Arc::new) {
             Ok(joining) => self.joining = Some(joining),
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
@@ -183,9 +198,15 @@ impl Playing {
 
     fn show_waiting(&self, ui: &Ui, progress: Option<f32>) {
         theme::card(ui, "waiting", 380.0, |ui| {
-            ui.label(if progress.is_some() { "Fetching the map".into() } else { format!("Joining {}", self.address) });
-            ui.add(egui::ProgressBar::new(progress.unwrap_or(0.0)).desired_height(8.0).fill(theme::ACCENT));
-            ui.weak("Escape gives up");
+            if let Some(progress) = progress {
+                ui.label("Fetching the map");
+                ui.add(egui::ProgressBar::new(progress).desired_height(8.0).fill(theme::ACCENT));
+            } else {
+                ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Joining {}", self.address))));
+            }
+            if self.frame.is_none() {
+                ui.weak("Escape gives up");
+            }
         });
     }
 
@@ -227,16 +248,18 @@ impl Playing {
         }
 
         hud::gear(&pen, frame, &shell.settings.keys);
-        self.feed.draw(&pen.painter, frame, matches!(self.overlay, Some(Overlay::Chat(_))));
-        if self.switchboard.shows_graph {
-            self.graph.draw_panel(&pen.painter);
-        }
-        if self.has_the_keys() && (frame.world.round.is_over() || shell.input.wants_scores()) {
+        self.feed.draw(&pen, frame, matches!(self.overlay, Some(Overlay::Chat(_))));
+        let is_in_view = matches!(self.overlay, None | Some(Overlay::Chat(_)));
+        if is_in_view && (frame.world.round.is_over() || shell.input.wants_scores()) {
             scoreboard::show(ui, frame);
-        } else if self.has_the_keys() {
+        } else if is_in_view {
+            if self.switchboard.shows_graph {
+                self.graph.draw_panel(&pen.painter);
+            }
             self.kill_cam.draw(&pen.painter, frame, &shell.settings);
         }
-        hud::banner(&pen, frame, self.switchboard.explanation(frame), &shell.settings.keys);
+        let is_newcomer = frame.now - *self.joined_at.get_or_insert(frame.now) < HELP_TIME;
+        hud::banner(&pen, frame, self.switchboard.explanation(frame), is_newcomer, &shell.settings.keys);
     }
 
     fn show_overlay(&mut self, ui: &mut Ui, shell: &mut Shell, joining: &Joining) {

@@ -1,10 +1,13 @@
 //! The scores: on a key during the round, and as its results.
 
 use egui::{RichText, Ui};
+use glam::Vec2;
 
 use crate::game::tuning::RESULTS_TIME;
 use crate::game::{Mode, Player, Team};
 use crate::session::Frame;
+use crate::ui::camera::Camera;
+use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::theme;
 
@@ -14,6 +17,9 @@ const MAX_ROWS: usize = 16;
 pub fn show(ui: &Ui, frame: &Frame) {
     let mut players = Vec::from_iter(&frame.world.players);
     players.sort_by_key(|player| (std::cmp::Reverse(player.kills), player.deaths));
+    let mut rows =
+        Vec::from_iter((1..).zip(&players).filter(|(rank, player)| *rank <= MAX_ROWS || player.id == frame.me));
+    rows.sort_by_key(|(_, player)| player.team.map(|team| team as u8));
     theme::card(ui, "scores", 470.0, |ui| {
         let round = frame.world.round;
         if round.is_over() {
@@ -29,15 +35,28 @@ pub fn show(ui: &Ui, frame: &Frame) {
         egui::Grid::new("rows").min_col_width(52.0).min_row_height(20.0).spacing([12.0, 4.0]).show(ui, |ui| {
             ["", "Player", "Kills", "Deaths", "Ping"].into_iter().for_each(|title| drop(ui.weak(title)));
             ui.end_row();
-            for (rank, player) in
-                (1..).zip(&players).filter(|(rank, player)| *rank <= MAX_ROWS || player.id == frame.me)
-            {
-                let (colour, you) =
-                    (Livery::of(frame, player.id).colour(), if player.id == frame.me { "  (you)" } else { "" });
+            let mut last_team = None;
+            for (rank, player) in rows {
+                if let Some(team) =
+                    player.team.filter(|_| std::mem::replace(&mut last_team, player.team) != player.team)
+                {
+                    for words in [String::new(), format!("{team:?} team"), round.team_scores[team as usize].to_string()]
+                    {
+                        ui.label(RichText::new(words).size(20.0).color(theme::team_colour(team)));
+                    }
+                    ui.end_row();
+                }
+                let (livery, you) = (Livery::of(frame, player.id), if player.id == frame.me { "  (you)" } else { "" });
                 ui.weak(rank.to_string());
                 ui.scope(|ui| {
-                    ui.set_min_width(200.0);
-                    ui.colored_label(colour, format!("{}{you}", frame.name(player.id)));
+                    ui.set_min_width(220.0);
+                    let (emblem, _) = ui.allocate_exact_size(egui::vec2(18.0, 18.0), egui::Sense::hover());
+                    livery.draw(
+                        &Pen::new(ui.painter(), Camera::framing(emblem, Vec2::ZERO, Vec2::splat(2.2))),
+                        Vec2::ZERO,
+                        0.0,
+                    );
+                    ui.colored_label(livery.colour(), format!("{}{you}", frame.name(player.id)));
                 });
                 ui.label(player.kills.to_string());
                 ui.label(player.deaths.to_string());

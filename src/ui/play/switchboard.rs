@@ -136,7 +136,7 @@ fn how_to_see(technique: Technique, keys: &Keys, frame: &Frame, is_host: bool) -
 fn next_link(joining: &Joining) -> String {
     let (name, link) = joining.client.with(|guest, _| {
         let place = LINKS.iter().position(|(_, link)| *link == guest.guest.dialer.link());
-        let next = LINKS[place.map_or(0, |place| (place + 1) % LINKS.len())];
+        let next = LINKS[place.map_or(1, |place| (place + 1) % LINKS.len())];
         guest.guest.dialer.set_link(next.1);
         next
     });

@@ -23,6 +23,7 @@ pub struct Ended {
     old_address: String,
     search: Task<Result<Option<SocketAddr>>>,
     problem: Option<String>,
+    is_new: bool,
 }
 
 impl Ended {
@@ -37,6 +38,7 @@ impl Ended {
             handover: None,
             search: Task::IDLE,
             problem: None,
+            is_new: true,
         })
     }
 
@@ -50,6 +52,11 @@ impl Ended {
         Box::new(Self { handover: Some(handover), ..*Self::because(address, reason, None) })
     }
 
+    /// Whether leaving this screen gives up a match, which a stray key must not do.
+    pub fn holds_a_match(&self) -> bool {
+        self.handover.is_some()
+    }
+
     /// What to exit with, if the program ends on this screen.
     pub fn failure(&self) -> Option<String> {
         (self.reason != Some(Reason::HostEnded)).then(|| format!("{}: {}", self.old_address, self.words))
@@ -61,8 +68,8 @@ impl Ended {
                 self.address = address.to_string();
                 self.join(shell);
             }
-            // It may be this player's own link that failed, and not the host.
-            Some(_) if self.reason == Some(Reason::TimedOut) => self.join(shell),
+            // The address may still be right: it was this player's own link that failed, or its host was not up yet.
+            Some(_) if self.reason != Some(Reason::HostEnded) => self.join(shell),
             Some(_) => {
                 self.problem = Some("Nobody on the LAN hosts it yet. Try again, or type the new host's address.".into())
             }
@@ -74,11 +81,13 @@ impl Ended {
             self.scores(ui);
             let mut joins = is_submitted(&labelled(ui, "Address", text_field(&mut self.address, "")));
             if matches!(self.reason, Some(Reason::WrongPassword | Reason::PasswordNeeded | Reason::NoPassword)) {
-                joins |= is_submitted(&labelled(
-                    ui,
-                    "Password",
-                    text_field(&mut shell.launch.player.password, "none").password(true),
-                ));
+                let field =
+                    labelled(ui, "Password", text_field(&mut shell.launch.player.password, "none").password(true));
+                if std::mem::take(&mut self.is_new) {
+                    shell.launch.player.password.clear();
+                    field.request_focus();
+                }
+                joins |= is_submitted(&field);
             }
             self.problem.iter().for_each(|words| theme::problem(ui, words));
             ui.horizontal(|ui| {
@@ -103,8 +112,8 @@ impl Ended {
                     record.team.map_or(theme::PLAYERS[usize::from(member.colour)], theme::team_colour),
                     &member.name,
                 );
-                ui.label(format!("{} kills", record.kills));
-                ui.weak(format!("{} deaths", record.deaths));
+                ui.label(format!("kills {}", record.kills));
+                ui.weak(format!("deaths {}", record.deaths));
                 ui.end_row();
             }
         });

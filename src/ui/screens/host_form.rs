@@ -119,7 +119,6 @@ impl HostForm {
         if self.opens_port {
             hosting.open_port();
         }
-        shell.launch.player.password = self.password.clone();
         shell.play_on(hosting);
         Ok(())
     }

@@ -99,7 +99,6 @@ fn title(ui: &Ui, rect: Rect) {
 fn play_alone(shell: &mut Shell) {
     let mut config = HostConfig::new(crate::maps::rotation().swap_remove(0), fastrand::u64(..));
     (config.setup.rotates, config.setup.bots) = (true, 3);
-    shell.launch.player.password.clear();
     let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
     match Hosting::start(MatchHost::new(config, clock::now()), place, &shell.launch.trace) {
         Ok(hosting) => shell.play_on(hosting),

@@ -19,19 +19,21 @@ pub struct SettingsForm {
     draft: Settings,
     /// The action that the next key press is for.
     rebinding: Option<Action>,
+    /// The action that has just had to give up its key.
+    displaced: Option<Action>,
 }
 
 impl SettingsForm {
     pub fn new(shell: &mut Shell) -> Self {
         shell.settings.update(|_| {});
-        Self { draft: shell.settings.clone(), rebinding: None }
+        Self { draft: shell.settings.clone(), rebinding: None, displaced: None }
     }
 
     /// True if the key was waited for. Escape leaves the binding as it was.
     pub fn take_key(&mut self, key: Scancode, shell: &mut Shell) -> bool {
         let Some(action) = self.rebinding.take() else { return false };
         if key != Scancode::Escape {
-            shell.settings.update(|settings| settings.keys.bind(action, key));
+            shell.settings.update(|settings| self.displaced = settings.keys.bind(action, key));
         }
         true
     }
@@ -44,17 +46,20 @@ impl SettingsForm {
         }
         shell.fonts.cover(ui.ctx(), &self.draft.name);
         theme::card(ui, "settings", 760.0, |ui| {
-            ui.heading("Settings");
-            shell.settings.problem.iter().for_each(|words| theme::problem(ui, words));
-            egui::Grid::new("form").min_col_width(100.0).show(ui, |ui| self.fields(ui));
-            ui.separator();
-            self.keys(ui);
             ui.horizontal(|ui| {
+                ui.heading("Settings");
                 back_button(ui, shell, "Back");
                 if ui.button("Default keys").clicked() {
                     self.draft.keys = Keys::default();
                 }
+                self.displaced.iter().for_each(|&other| {
+                    theme::problem(ui, &format!("{} is now {}", other.title(), self.draft.keys.label(other)))
+                });
             });
+            shell.settings.problem.iter().for_each(|words| theme::problem(ui, words));
+            egui::Grid::new("form").min_col_width(100.0).show(ui, |ui| self.fields(ui));
+            ui.separator();
+            self.keys(ui);
         });
         if self.draft != *shell.settings && !ui.input(|input| input.pointer.any_down()) {
             if self.draft.volume != shell.settings.volume {

@@ -15,11 +15,7 @@ const MAX_SHOWN: usize = 5;
 pub fn addresses(ui: &mut Ui, addresses: &[(Reach, SocketAddr)]) {
     egui::Grid::new("addresses").show(ui, |ui| {
         for (reach, address) in addresses.iter().take(MAX_SHOWN) {
-            ui.weak(reach.to_string());
-            ui.monospace(address.to_string());
-            if ui.small_button("Copy").clicked() {
-                ui.ctx().copy_text(address.to_string());
-            }
+            copyable(ui, &reach.to_string(), &address.to_string());
             ui.end_row();
         }
     });
@@ -53,13 +49,18 @@ pub fn panel(ui: &mut Ui, shell: &mut Shell, suggestion: &str) {
             }
         }
     }
-    let password = &mut shell.launch.player.password;
-    if password.is_empty() && status.is_some() {
-        if ui.button(format!("Keep strangers out with the password {suggestion}")).clicked() {
-            *password = suggestion.to_owned();
-            hosting.server.with(|host, _| host.set_password(password));
-        }
-    } else if !password.is_empty() && ui.small_button("Copy the password").clicked() {
-        ui.ctx().copy_text(password.clone());
+    let password = hosting.server.with(|host, _| host.password().to_owned());
+    if !password.is_empty() {
+        ui.horizontal(|ui| copyable(ui, "password", &password));
+    } else if status.is_some() && ui.button(format!("Keep strangers out with the password {suggestion}")).clicked() {
+        hosting.server.with(|host, _| host.set_password(suggestion));
+    }
+}
+
+fn copyable(ui: &mut Ui, label: &str, text: &str) {
+    ui.weak(label);
+    ui.monospace(text);
+    if ui.small_button("Copy").clicked() {
+        ui.ctx().copy_text(text.to_owned());
     }
 }
