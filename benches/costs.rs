@@ -35,6 +35,20 @@ fn tenfold() -> Layout {
     all
 }
 
+/// With two pixels to a tile, so that a pixel is a world unit. Every pickup is written as health.
+fn to_tmx(layout: &Layout) -> String {
+    let object = |class, at: Vec2, size: Vec2| {
+        format!(r#"<object type="{class}" x="{}" y="{}" width="{}" height="{}"/>"#, at.x, at.y, size.x, size.y)
+    };
+    let walls = layout.walls.iter().map(|wall| object("wall", wall.min, wall.max - wall.min));
+    let spawns = layout.spawns.iter().map(|&spawn| object("spawn", spawn, Vec2::ZERO));
+    let pickups = layout.pickups.iter().map(|pickup| object("health", pickup.position, Vec2::ZERO));
+    let (objects, [width, height]) =
+        (String::from_iter(walls.chain(spawns).chain(pickups)), (layout.size / 2.0).to_array());
+    let size = format!(r#"width="{width}" height="{height}" tilewidth="2" tileheight="2""#);
+    format!(r#"<map version="1.10" orientation="orthogonal" {size}><objectgroup>{objects}</objectgroup></map>"#)
+}
+
 /// All that a client does in a sixtieth of a second at a 300 ms round trip, up to the triangles that SDL is handed.
 fn frames(criterion: &mut Criterion) {
     for players in [16, 128] {
@@ -79,6 +93,10 @@ fn map_sizes(criterion: &mut Criterion) {
         let (arena, sent) = (Arc::new(Arena::try_from(layout.clone()).unwrap()), wire::encode(&layout));
         println!("{name} is {} bytes on the wire", sent.len());
         criterion.bench_function(&format!("receive {name}"), |bencher| bencher.iter(|| wire::decode::<Arena>(&sent)));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, to_tmx(&layout)).unwrap();
+        let path = file.path().to_str().unwrap();
+        criterion.bench_function(&format!("load {name}"), |bencher| bencher.iter(|| maps::load(path).unwrap()));
         let mut sim = bot_match(arena, 128);
         criterion.bench_function(&format!("tick, 128 bots, {name}"), |bencher| {
             bencher.iter(|| {
@@ -87,7 +105,6 @@ fn map_sizes(criterion: &mut Criterion) {
             });
         });
     }
-    criterion.bench_function("load citadel", |bencher| bencher.iter(|| maps::built_in("citadel")));
 }
 
 criterion_group! {

@@ -65,9 +65,12 @@ pub struct Combat {
 impl Combat {
     /// Judges one press, if it is a shot.
     pub fn shoot(&mut self, world: &mut World, action: &Action<Rules>, history: &History<Rules>) {
-        let (Press::Fire(weapon, angle), Some(&shooter)) = (action.press, world.player(action.player)) else { return };
+        let (Press::Fire(weapon, angle, mark), Some(&shooter)) = (action.press, world.player(action.player)) else {
+            return;
+        };
         let then = history.before(action).and_then(|world| world.player(shooter.id));
         let origin = then.filter(|then| then.spawned_at == shooter.spawned_at).unwrap_or(&shooter).position;
+        let angle = mark.and_then(|mark| (mark - origin).try_normalize()).map_or(angle, Angle::of);
         let rate = history.game.tick_rate;
 
         if weapon.is_rocket() {

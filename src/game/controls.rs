@@ -117,7 +117,7 @@ impl Hands {
 
         let tap = self.fire.take().filter(|tap| now - tap.at < patience || tap.aimed.is_some());
         let (aim, sight) = tap.and_then(|tap| tap.aimed).unwrap_or((self.held.aim, sight));
-        let fire = Press::Fire(self.weapon(&me), aim.from(me.position));
+        let fire = Press::Fire(self.weapon(&me), aim.from(me.position), None);
         if (tap.is_some() || self.held.fire) && allows(fire) {
             presses.push((fire, sight.map(|sight| sight.view)));
             self.shot_sight = sight;

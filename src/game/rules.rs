@@ -54,7 +54,8 @@ pub struct Input {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Press {
-    Fire(Weapon, Angle),
+    /// With a [mark](weapons::mark), if there is anybody to aim at.
+    Fire(Weapon, Angle, Option<Vec2>),
     Dash(Angle),
     /// Skips the rest of the wait after a death.
     Respawn,
@@ -75,7 +76,7 @@ impl Rules {
     pub fn allows(&self, world: &World, player: PlayerId, press: Press, tick: Tick) -> bool {
         let (rate, Some(player)) = (self.tick_rate, world.player(player)) else { return false };
         match press {
-            Press::Fire(weapon, _) => !world.round.is_over() && weapons::can_fire(player, weapon, tick, rate),
+            Press::Fire(weapon, ..) => !world.round.is_over() && weapons::can_fire(player, weapon, tick, rate),
             Press::Dash(_) => movement::can_dash(player, tick, rate),
             Press::Respawn => !player.is_alive() && tick - player.died_at >= rate.ticks(EARLIEST_RESPAWN),
         }
@@ -102,7 +103,7 @@ impl Game for Rules {
     fn press(&self, world: &mut World, id: PlayerId, press: Press, tick: Tick) -> bool {
         let allowed = self.allows(world, id, press, tick);
         match (world.player_mut(id).filter(|_| allowed), press) {
-            (Some(player), Press::Fire(weapon, angle)) => weapons::fire(player, weapon, angle, tick),
+            (Some(player), Press::Fire(weapon, angle, _)) => weapons::fire(player, weapon, angle, tick),
             (Some(player), Press::Dash(angle)) => movement::dash(player, angle, tick),
             // Only the server knows where a player comes back.
             (None, _) | (_, Press::Respawn) => {}

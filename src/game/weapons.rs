@@ -30,6 +30,22 @@ pub fn fire(player: &mut Player, weapon: Weapon, angle: Angle, tick: Tick) {
     }
 }
 
+/// The point of a shot's line that is level with the enemy whom it is aimed at.
+///
+/// A shooter who has just been shoved is not quite where they believe. The server fires from where they really are, and
+/// through this point, so that the shot still meets its target as drawn.
+pub fn mark(world: &World, shooter: &Player, angle: Angle) -> Option<Vec2> {
+    let direction = angle.direction();
+    let offsets =
+        world.living().filter(|other| other.is_enemy_of(shooter)).map(|enemy| enemy.position - shooter.position);
+    let ahead = offsets
+        .map(|offset| (direction.perp_dot(offset).abs(), direction.dot(offset)))
+        .filter(|&(_, along)| along > RADIUS);
+    // The first one on the line, or else the one nearest to it.
+    let (_, along) = ahead.min_by(|a, b| a.0.max(RADIUS).total_cmp(&b.0.max(RADIUS)).then(a.1.total_cmp(&b.1)))?;
+    Some(shooter.position + direction * along)
+}
+
 /// The path of one ray, or of a rocket over a moment.
 #[derive(Debug, Clone, Copy)]
 pub struct Path<'a> {

@@ -19,10 +19,14 @@ pub struct Camera {
 impl Camera {
     /// Shows the whole arena if it is small enough, and otherwise the part round `focus`.
     pub fn follow(screen: Rect, arena: Vec2, focus: Vec2) -> Self {
-        let camera = Self::framing(screen, focus, arena.min(VIEW) + 2.0 * MARGIN);
-        let slack =
-            (arena / 2.0 + MARGIN - Vec2::new(screen.width(), screen.height()) / camera.scale / 2.0).max(Vec2::ZERO);
-        Self { centre: focus.clamp(arena / 2.0 - slack, arena / 2.0 + slack), ..camera }
+        Self::framing(screen, focus, arena.min(VIEW) + 2.0 * MARGIN).kept_inside(arena)
+    }
+
+    /// Moved so as to show as little as it can of what lies outside the arena.
+    pub fn kept_inside(self, arena: Vec2) -> Self {
+        let shown = Vec2::new(self.screen.width(), self.screen.height()) / self.scale;
+        let slack = ((arena - shown) / 2.0 + MARGIN).max(Vec2::ZERO);
+        Self { centre: self.centre.clamp(arena / 2.0 - slack, arena / 2.0 + slack), ..self }
     }
 
     /// Shows at least `size` round `centre`.

@@ -52,8 +52,8 @@ fn a_seeded_match_costs_no_more_bytes_than_it_does_today() {
         (16, (50, 25), Link::LAN, [2300, 3350, 26]),
         (64, (50, 25), Link::LAN, [4450, 3350, 26]),
         (16, (120, 60), Link::LAN, [4800, 8000, 61]),
-        (16, (120, 60), Link::WIFI, [7000, 8200, 61]),
-        (16, (120, 60), Link::FAR, [10_900, 8900, 61]),
+        (16, (120, 60), Link::WIFI, [7000, 8450, 61]),
+        (16, (120, 60), Link::FAR, [10_900, 9500, 61]),
         (128, (120, 60), Link::LAN, [11_300, 8000, 61]),
     ] {
         let measured = traffic(players, rates, link);

@@ -50,8 +50,13 @@ impl Cheat {
         }
     }
 
+    /// Its mark is NaN, which the server has to ignore.
     fn shot_at(&self, place: Vec2, age: u16, view: Option<ViewMessage>) -> PressMessage<Rules> {
-        PressMessage { press: Press::Fire(Weapon::Beam, Angle::of(place - Vec2::new(5.0, 27.0))), age, view }
+        PressMessage {
+            press: Press::Fire(Weapon::Beam, Angle::of(place - Vec2::new(5.0, 27.0)), Some(Vec2::NAN)),
+            age,
+            view,
+        }
     }
 }
 
@@ -110,7 +115,7 @@ fn absurd_ticks_huge_counts_and_weapons_not_held_are_ignored() {
     cheat.send(
         cheat.now() + 5,
         [0, 0],
-        vec![PressMessage { press: Press::Fire(Weapon::Rocket, Angle(0)), age: 0, view: None }],
+        vec![PressMessage { press: Press::Fire(Weapon::Rocket, Angle(0), None), age: 0, view: None }],
     );
     cheat.idle(20);
     let world = cheat.sim.host.world();

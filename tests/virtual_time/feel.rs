@@ -1,6 +1,8 @@
 //! Little delay, no hitches and true shots, on every link and at every rate.
 
 use glam::Vec2;
+use hindsight::game::Weapon;
+use hindsight::game::movement::knock;
 use hindsight::lab::feel::{Duel, Figures, WATCHER, percentile};
 use hindsight::runtime::sim::Sim;
 use hindsight::transport::Link;
@@ -92,6 +94,18 @@ fn of_ten_thousand_shots_by_running_shooters_past_cover_nearly_all_are_ruled_as_
         (shots, disputed) = (shots + figures.shots, disputed + figures.disputed_shots);
     }
     assert!(shots >= 10_000 && disputed * 1000 <= shots, "{disputed} of {shots}");
+}
+
+#[test]
+fn a_shooter_who_is_being_shoved_about_still_hits_what_they_saw() {
+    let (mut duel, mut dice) = (settled_duel(Duel::config(1), Link::FAR), fastrand::Rng::with_seed(1));
+    duel.watcher_moves = true;
+    let figures = duel.measure_with(200.0, |sim| {
+        if dice.u32(..60) == 0 {
+            knock(truth(sim, WATCHER), Vec2::from_angle(6.3 * dice.f32()) * Weapon::Beam.stats().knockback);
+        }
+    });
+    assert!(figures.shots > 900 && figures.disputed_shots == 0, "{figures:?}");
 }
 
 #[test]

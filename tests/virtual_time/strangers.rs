@@ -7,7 +7,7 @@ use hindsight::lab::feel::Duel;
 use hindsight::runtime::sim::{Datagram, HOST_ADDRESS, Sim};
 use hindsight::session::{Greeting, PROTOCOL};
 use hindsight::transport::handshake::{REQUEST_SIZE, Step};
-use hindsight::transport::{Endpoint, Link, Reason};
+use hindsight::transport::{Delivery, Endpoint, Link, Reason};
 
 use crate::common::*;
 
@@ -117,6 +117,26 @@ fn the_wire_shows_no_password_name_or_chat() {
             !["sesame", "Scheherazade", "thousand"].iter().any(|secret| contains(&datagram.bytes, secret.as_bytes()))
         );
     }
+}
+
+#[test]
+fn nothing_that_a_player_decrypts_has_another_player_s_address() {
+    let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
+    let (mut curious, mut heard) = (sim.players.remove(1), Vec::new());
+    sim.join("Newcomer", Link::LAN);
+    sim.players[0].guest.chat("hello");
+    for _ in 0..100 {
+        sim.wiretap = Some(Vec::new());
+        sim.run(0.01);
+        let dialer = &mut curious.guest.guest.dialer;
+        sim.wiretap.iter().flatten().for_each(|datagram| dialer.receive(HOST_ADDRESS, &datagram.bytes, sim.now));
+        dialer.update(sim.now);
+        while let Some(Delivery::State(bytes) | Delivery::Message(bytes)) = dialer.poll_delivery() {
+            heard.extend(bytes);
+        }
+    }
+    assert!(contains(&heard, b"Newcomer") && contains(&heard, b"hello"));
+    assert!(!contains(&heard, &[198, 18, 0]) && !contains(&heard, b"198.18"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ use self::kill_cam::Recorder;
 use self::rockets::OwnRockets;
 use self::standings::Standings;
 use super::{Greeting, GuestNote, Handover, MAX_CHAT, MAX_NAME, PROTOCOL, Roster, Setup};
-use crate::game::{Angle, Bot, Controls, Hands, Press, Rocket, Rules, Sight, Weapon, World};
+use crate::game::{Angle, Bot, Controls, Hands, Player, Press, Rocket, Rules, Sight, Weapon, World, weapons};
 use crate::netcode::client::{Client, Picture, Technique};
 use crate::online::{Guest, GuestEvent};
 use crate::transport::{Dialer, Endpoint, Reason, Transmit};
@@ -189,7 +189,7 @@ impl MatchGuest {
         let (me, predicted, mut world) = (client.prediction().me, &client.prediction().present.world, picture.world);
         if let (Some(drawn), Some(own)) = (world.player_mut(me), predicted.player(me)) {
             let position = picture.own_position.unwrap_or(own.position);
-            *drawn = crate::game::Player { position, aim: self.hands.held().aim.from(position), ..*own };
+            *drawn = Player { position, aim: self.hands.held().aim.from(position), ..*own };
         }
         for (drawn, taken) in world.pickups.iter_mut().zip(&predicted.pickups).filter(|(_, taken)| taken.by == me) {
             *drawn = *taken;
@@ -216,8 +216,10 @@ impl MatchGuest {
         let (tick, own) = (present.tick + 1, present.world.player(me).copied());
         let mut command = self.hands.command(&rules, &present.world, me, self.sight, now);
         for (press, view) in &mut command.presses {
+            let Press::Fire(weapon, angle, mark) = press else { continue };
+            *mark = self.drawn.as_ref().zip(own).and_then(|(drawn, own)| weapons::mark(drawn, &own, *angle));
             // A rocket is flown against the frames to come, so it names the view of now and not of the last frame.
-            if matches!(press, Press::Fire(weapon, _) if weapon.is_rocket()) {
+            if weapon.is_rocket() {
                 *view = client.picture(now).map(|picture| picture.view);
             }
         }
@@ -225,11 +227,11 @@ impl MatchGuest {
         let is_predicting = self.guest.switches.is_on(Technique::Prediction);
         for (number, press) in self.guest.play(command, now) {
             let (own, origin) = own.map(|own| (own, own.position))?;
-            if let (Press::Fire(Weapon::Beam, angle), Some(sight)) = (press, self.hands.shot_sight) {
+            if let (Press::Fire(Weapon::Beam, angle, _), Some(sight)) = (press, self.hands.shot_sight) {
                 self.reports.push((now, GuestReport::Shot { number, frame: sight.frame, origin, angle }));
             }
             match press {
-                Press::Fire(weapon, angle) if is_predicting => {
+                Press::Fire(weapon, angle, _) if is_predicting => {
                     if weapon.is_rocket() {
                         self.rockets
                             .launch(Rocket { owner: me, weapon, fired_at: tick, origin, angle, burst: None }, &rules);

@@ -97,6 +97,7 @@ fn framing(rect: Rect, cam: &KillCam, frame: &Frame) -> Camera {
         .chain([towards_shooter])
         .fold((cam.evidence.end, cam.evidence.end), |(low, high), at| (low.min(at), high.max(at)));
     Camera::framing(rect, low.midpoint(high), (high - low + 10.0).max(Vec2::splat(18.0)))
+        .kept_inside(frame.rules.arena.size)
 }
 
 fn draw_clip(pen: &Pen, frame: &Frame, cam: &KillCam, clip: &[Moment], progress: f32) {
