@@ -177,4 +177,9 @@ impl<G: Game> Endpoint for Host<G> {
     fn next_wake(&self, _: Seconds) -> Seconds {
         self.server.next_tick_at()
     }
+
+    /// Inputs are timed as they are read, so this much is added to their lead at most.
+    fn read_interval(&self) -> Seconds {
+        self.server.game().tick_rate().interval() / 6.0
+    }
 }

@@ -8,10 +8,12 @@ use super::clock;
 use crate::Seconds;
 use crate::transport::{Endpoint, Socket};
 
+/// An idle thread looks this often at whether it should end.
+const LONGEST_WAIT: Seconds = 0.1;
+
 pub struct Running<E> {
     endpoint: Arc<Mutex<E>>,
     stopping: Arc<AtomicBool>,
-    wake: Box<dyn Fn() + Send + Sync>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -19,12 +21,13 @@ impl<E: Endpoint + Send + 'static> Running<E> {
     /// `each_turn` runs after every update. Dropping the result closes the endpoint, and ends the thread.
     pub fn spawn(endpoint: E, mut socket: Socket, mut each_turn: impl FnMut(&mut E, Seconds) + Send + 'static) -> Self {
         let (endpoint, stopping) = (Arc::new(Mutex::new(endpoint)), Arc::new(AtomicBool::new(false)));
-        let (shared, stop, wake) = (endpoint.clone(), stopping.clone(), Box::new(socket.waker()));
+        let (shared, stop) = (endpoint.clone(), stopping.clone());
         let thread = std::thread::spawn(move || {
             loop {
                 let mut endpoint = lock(&shared);
                 let (now, is_last) = (clock::now(), stop.load(Ordering::Relaxed));
-                socket.exchange(&mut *endpoint, now);
+                let has_read = socket.read(&mut *endpoint, now);
+                endpoint.update(now);
                 if is_last {
                     endpoint.close(now);
                 }
@@ -33,12 +36,19 @@ impl<E: Endpoint + Send + 'static> Running<E> {
                 if is_last {
                     return;
                 }
-                let wake_at = endpoint.next_wake(now);
+                let (wake_at, read_interval) = (endpoint.next_wake(now), endpoint.read_interval());
                 drop(endpoint);
-                socket.wait(wake_at - clock::now());
+                if has_read {
+                    clock::sleep_until(wake_at.min(now + read_interval));
+                }
+                while clock::now() < wake_at && !stop.load(Ordering::Relaxed) {
+                    if socket.wait((wake_at - clock::now()).min(LONGEST_WAIT)) {
+                        break;
+                    }
+                }
             }
         });
-        Self { endpoint, stopping, wake, thread: Some(thread) }
+        Self { endpoint, stopping, thread: Some(thread) }
     }
 
     /// Lends the endpoint, with the time. Its thread waits meanwhile, so be brief: never draw in here.
@@ -50,7 +60,6 @@ impl<E: Endpoint + Send + 'static> Running<E> {
 impl<E> Drop for Running<E> {
     fn drop(&mut self) {
         self.stopping.store(true, Ordering::Relaxed);
-        (self.wake)();
         drop(self.thread.take().map(JoinHandle::join));
     }
 }

@@ -47,4 +47,9 @@ pub trait Endpoint {
     fn poll_transmit(&mut self) -> Option<Transmit>;
 
     fn next_wake(&self, now: Seconds) -> Seconds;
+
+    /// How long datagrams may wait after one has come, so as to be read together. Waking costs more than reading does.
+    fn read_interval(&self) -> Seconds {
+        0.0
+    }
 }

@@ -1,18 +1,15 @@
-//! The real UDP socket, and the loop that drives an [`Endpoint`] from it.
+//! The real UDP socket, between the network and an [`Endpoint`].
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use polling::{Event, Events, Poller};
+use rustix::event::{PollFd, PollFlags, poll};
 use socket2::{Domain, Type};
 
 use super::{Endpoint, MAX_DATAGRAM};
 use crate::Seconds;
 
-/// Waking costs more than a datagram does, so a busy socket is read at most this often. Arrivals are timed to it.
-const MIN_READ_INTERVAL: Duration = Duration::from_millis(1);
 /// However fast datagrams come, the endpoint gets its turn after this many.
 const MAX_READS: usize = 1024;
 /// Room for a flood, or for a tick's worth of 128 players, between two reads.
@@ -22,13 +19,11 @@ const RECEIVE_BUFFER: usize = 1 << 20;
 pub type Filter = Box<dyn Fn(SocketAddr, &[u8]) -> bool + Send>;
 
 pub struct Socket {
-    /// The first one sends. Any other only listens.
-    sockets: Vec<UdpSocket>,
-    is_wanted_broadcast: Filter,
+    socket: UdpSocket,
     address: SocketAddr,
-    poller: Arc<Poller>,
-    events: Events,
-    last_read: Instant,
+    /// A second socket that only listens, and which of its datagrams to pass on.
+    broadcasts: Option<(UdpSocket, Filter)>,
+    has_broadcast: bool,
 }
 
 impl Socket {
@@ -38,17 +33,7 @@ impl Socket {
         let ip =
             ip.unwrap_or_else(|| if has_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() });
         let socket = open((ip, port).into(), false)?;
-        let (address, poller) = (socket.local_addr()?, Arc::new(Poller::new()?));
-        let mut bound = Self {
-            sockets: Vec::new(),
-            is_wanted_broadcast: Box::new(|_, _| false),
-            address,
-            poller,
-            events: Events::new(),
-            last_read: Instant::now(),
-        };
-        bound.watch(socket)?;
-        Ok(bound)
+        Ok(Self { address: socket.local_addr()?, socket, broadcasts: None, has_broadcast: false })
     }
 
     /// A socket for reaching `hosts`. If they are on this machine, nothing else can reach it.
@@ -62,14 +47,7 @@ impl Socket {
 
     /// Also receives what is broadcast to `port`, which every host on this machine shares, if `is_wanted`.
     pub fn hear_broadcasts(&mut self, port: u16, is_wanted: Filter) -> io::Result<()> {
-        self.is_wanted_broadcast = is_wanted;
-        self.watch(open((Ipv4Addr::UNSPECIFIED, port).into(), true)?)
-    }
-
-    fn watch(&mut self, socket: UdpSocket) -> io::Result<()> {
-        // SAFETY: `drop` takes the socket out of the poller before it is closed.
-        unsafe { self.poller.add(&socket, Event::readable(self.sockets.len()))? };
-        self.sockets.push(socket);
+        self.broadcasts = Some((open((Ipv4Addr::UNSPECIFIED, port).into(), true)?, is_wanted));
         Ok(())
     }
 
@@ -77,49 +55,29 @@ impl Socket {
         self.address
     }
 
-    /// Lets another thread cut a [`Socket::wait`] short.
-    pub fn waker(&self) -> impl Fn() + Send + Sync + use<> {
-        let poller = self.poller.clone();
-        move || drop(poller.notify())
+    /// Sleeps until a datagram comes, or for `timeout`. True if one came.
+    pub fn wait(&mut self, timeout: Seconds) -> bool {
+        let sockets = [&self.socket].into_iter().chain(self.broadcasts.as_ref().map(|(socket, _)| socket));
+        let mut watched = Vec::from_iter(sockets.map(|socket| PollFd::new(socket, PollFlags::IN)));
+        let timeout = Duration::from_secs_f64(timeout.max(0.0)).try_into().unwrap_or_default();
+        let ready = poll(&mut watched, Some(&timeout)).unwrap_or(0);
+        self.has_broadcast = watched.get(1).is_some_and(|socket| !socket.revents().is_empty());
+        ready > 0
     }
 
-    /// Sleeps until a datagram comes, or for `timeout`.
-    pub fn wait(&mut self, timeout: Seconds) {
-        let deadline = Instant::now() + Duration::from_secs_f64(timeout.max(0.0));
-        self.events.clear();
-        if let Err(error) = self.poller.wait_deadline(&mut self.events, deadline) {
-            log::debug!("waiting on the socket: {error}");
-        }
-        std::thread::sleep(deadline.min(self.last_read + MIN_READ_INTERVAL).saturating_duration_since(Instant::now()));
-    }
-
-    /// Gives the endpoint what has arrived, updates it, and sends what it has to say.
-    pub fn exchange(&mut self, endpoint: &mut impl Endpoint, now: Seconds) {
-        self.last_read = Instant::now();
-        let mut buffer = [0; MAX_DATAGRAM + 1];
-        for (key, socket) in self.sockets.iter().enumerate() {
-            let has_fired = self.events.iter().any(|event| event.key == key);
-            for _ in (0..MAX_READS).take_while(|_| has_fired || key == 0) {
-                match socket.recv_from(&mut buffer) {
-                    Ok((length, from))
-                        if length <= MAX_DATAGRAM
-                            && (key == 0 || (self.is_wanted_broadcast)(from, &buffer[..length])) =>
-                    {
-                        endpoint.receive(plain(from), &buffer[..length], now)
-                    }
-                    Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                    // Too long, unwanted, or Windows reporting that some peer has gone: no reason to stop reading.
-                    _ => {}
+    /// Gives the endpoint what has arrived, and says whether anything had.
+    pub fn read(&self, endpoint: &mut impl Endpoint, now: Seconds) -> bool {
+        if let Some((socket, is_wanted)) = self.broadcasts.as_ref().filter(|_| self.has_broadcast) {
+            drain(socket, |from, datagram| {
+                if is_wanted(from, datagram) {
+                    endpoint.receive(from, datagram, now);
                 }
-            }
-            if has_fired && let Err(error) = self.poller.modify(socket, Event::readable(key)) {
-                log::debug!("watching the socket: {error}");
-            }
+            });
         }
-        endpoint.update(now);
-        self.flush(endpoint);
+        drain(&self.socket, |from, datagram| endpoint.receive(from, datagram, now))
     }
 
+    /// Sends what the endpoint has to say.
     pub fn flush(&self, endpoint: &mut impl Endpoint) {
         while let Some((to, datagram)) = endpoint.poll_transmit() {
             let to = match to {
@@ -127,17 +85,24 @@ impl Socket {
                 other => other,
             };
             // A datagram that cannot be sent is one more that was lost.
-            if let Err(error) = self.sockets[0].send_to(&datagram, to) {
+            if let Err(error) = self.socket.send_to(&datagram, to) {
                 log::debug!("sending to {to}: {error}");
             }
         }
     }
 }
 
-impl Drop for Socket {
-    fn drop(&mut self) {
-        self.sockets.iter().for_each(|socket| drop(self.poller.delete(socket)));
+fn drain(socket: &UdpSocket, mut receive: impl FnMut(SocketAddr, &[u8])) -> bool {
+    let mut buffer = [0; MAX_DATAGRAM + 1];
+    for count in 0..MAX_READS {
+        match socket.recv_from(&mut buffer) {
+            Ok((length, from)) if length <= MAX_DATAGRAM => receive(plain(from), &buffer[..length]),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return count > 0,
+            // Too long, or Windows reporting that some peer has gone: no reason to stop reading.
+            _ => {}
+        }
     }
+    true
 }
 
 fn open(address: SocketAddr, shared: bool) -> io::Result<UdpSocket> {

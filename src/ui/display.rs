@@ -1,5 +1,8 @@
 //! The SDL window, with egui drawing into it.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::{Context, Result, anyhow, bail};
 use egui_sdl2::EguiCanvas;
 use sdl2::event::Event;
@@ -27,6 +30,7 @@ pub struct Display {
     /// `None` follows the display.
     frame_cap: Option<u16>,
     fullscreen: bool,
+    is_stale: Arc<AtomicBool>,
 }
 
 impl Display {
@@ -51,7 +55,12 @@ impl Display {
         let canvas = window.into_canvas().present_vsync().build().context("cannot draw in the window")?;
         let (egui, events) = (EguiCanvas::new(&canvas), sdl.event_pump().map_err(|error| anyhow!(error))?);
         theme::apply(&egui.ctx);
-        Ok(Self { sdl, video, events, egui, canvas, frame_cap: None, fullscreen: false })
+        let (is_stale, window_thread) = (Arc::new(AtomicBool::new(false)), std::thread::current().id());
+        let flag = is_stale.clone();
+        egui.ctx.set_request_repaint_callback(move |_| {
+            flag.fetch_or(std::thread::current().id() != window_thread, Ordering::Relaxed);
+        });
+        Ok(Self { sdl, video, events, egui, canvas, frame_cap: None, fullscreen: false, is_stale })
     }
 
     /// Waits for one until `deadline`.
@@ -78,6 +87,11 @@ impl Display {
 
     pub fn is_typing(&self) -> bool {
         self.egui.ctx.text_edit_focused()
+    }
+
+    /// Whether another thread has asked for it, as when a font has been found.
+    pub fn wants_redraw(&self) -> bool {
+        self.is_stale.load(Ordering::Relaxed)
     }
 
     pub fn is_minimised(&self) -> bool {
@@ -113,6 +127,7 @@ impl Display {
         let (width, height) = self.canvas.window().size();
         let zoom = (width as f32 / DESIGN_SIZE.0 as f32).min(height as f32 / DESIGN_SIZE.1 as f32);
         self.egui.ctx.set_zoom_factor(zoom.max(SMALLEST_ZOOM));
+        self.is_stale.store(false, Ordering::Relaxed);
         self.egui.run_ui(show);
 
         // While it is on, an input method would take the movement keys for typing.

@@ -55,6 +55,7 @@ pub fn run(mut display: Display, opening: Opening, launch: Launch) -> Result<()>
     while !app.is_done() {
         app.shell.launch.trace.check()?;
         // Events are handled as they come, so a key press waits for no frame.
+        redraw_at = if display.wants_redraw() { 0.0 } else { redraw_at };
         let due = if display.is_minimised() { f64::MAX } else { next_frame.max(redraw_at) };
         if let Some(event) = display.next_event(due.min(clock::now() + IDLE_WAKE)) {
             if matches!(event, Event::Quit { .. }) && display.is_minimised() {

@@ -1,5 +1,6 @@
 //! The client's side: snapshots and commands in, input messages and pictures out.
 
+mod baseline;
 pub mod clock;
 pub mod interpolation;
 pub mod prediction;
@@ -10,6 +11,7 @@ mod timeline;
 
 use glam::Vec2;
 
+use self::baseline::Guesser;
 use self::clock::{Clock, Timing};
 use self::interpolation::Playback;
 pub use self::interpolation::View;
@@ -23,8 +25,6 @@ use crate::Seconds;
 use crate::wire::{self, Malformed};
 
 const HISTORY: Seconds = MAX_BASELINE_AGE + 1.0;
-/// Past this, snapshots count as lost, so that no pile of them can stall the client.
-const MAX_COASTED_AT_ONCE: i64 = 4096;
 
 /// What to draw in one frame.
 pub struct Picture<G: Game> {
@@ -55,8 +55,7 @@ pub struct Client<G: Game> {
     handshake_round_trip: Seconds,
     snapshots: Snapshots<G>,
     has_news: bool,
-    /// Ticks that baselines have been stepped on since the last reconciliation.
-    coasted: i64,
+    guesser: Guesser<G>,
     timelines: Option<Timelines>,
     prediction: Prediction<G>,
     smoothing: Smoothing,
@@ -71,7 +70,7 @@ impl<G: Game> Client<G> {
             first_tick,
             handshake_round_trip,
             has_news: false,
-            coasted: 0,
+            guesser: Guesser::default(),
             timelines: None,
             prediction: Prediction::new(me),
             smoothing: Smoothing::default(),
@@ -84,7 +83,7 @@ impl<G: Game> Client<G> {
             self.timelines = None;
         }
         self.snapshots = Snapshots::new(&game, HISTORY);
-        self.prediction.present.world = G::World::default();
+        (self.prediction.present.world, self.guesser) = Default::default();
         (self.game, self.first_tick, self.has_news) = (game, first_tick, false);
     }
 
@@ -95,17 +94,10 @@ impl<G: Game> Client<G> {
         if tick < self.first_tick || self.snapshots.get(tick).is_some() {
             return Ok(());
         }
-        let mut expected = match i64::from(message.baseline_age) {
-            0 => Snapshot::empty(tick),
-            age if age > rate.ticks(MAX_BASELINE_AGE) => return Err(Malformed),
-            age => self.snapshots.get(tick - age).ok_or(Malformed)?.clone(),
-        };
-        self.coasted += tick - expected.tick;
-        if self.coasted > MAX_COASTED_AT_ONCE {
+        let Some(expected) = self.guesser.guess(&self.game, &self.snapshots, tick, message.baseline_age)? else {
             return Ok(());
-        }
-        expected.coast_to(&self.game, tick);
-        self.snapshots.insert(Snapshot { tick, world: self.game.decode(message.world, &expected)? });
+        };
+        self.snapshots.insert(Snapshot { tick, world: self.game.decode(message.world, expected)? });
 
         let timelines = self.timelines.get_or_insert_with(|| Timelines {
             clock: Clock::new(rate, tick, self.handshake_round_trip, now),
@@ -124,7 +116,7 @@ impl<G: Game> Client<G> {
 
     /// Brings the prediction in line with the newest snapshot: once, however many have arrived together.
     pub fn reconcile(&mut self, now: Seconds) -> Option<Correction> {
-        self.coasted = 0;
+        self.guesser.renew_budget();
         if !std::mem::take(&mut self.has_news) {
             return None;
         }

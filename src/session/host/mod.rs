@@ -305,6 +305,10 @@ impl Endpoint for MatchHost {
         self.host.poll_transmit()
     }
 
+    fn read_interval(&self) -> Seconds {
+        self.host.read_interval()
+    }
+
     fn next_wake(&self, now: Seconds) -> Seconds {
         let is_empty = self.lobby.seats.is_empty() && self.setup.bots == 0;
         if is_empty { self.host.listener.next_wake(now) } else { self.host.next_wake(now) }

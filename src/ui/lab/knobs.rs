@@ -40,7 +40,7 @@ pub fn client(ui: &mut Ui, lab: &mut Lab, player: usize) {
         }
     }
     let switches = &mut lab.sim.players[player].guest.guest.switches;
-    egui::Grid::new(("switches", player)).spacing([12.0, 2.0]).show(ui, |ui| {
+    egui::Grid::new(("switches", player)).spacing([6.0, 2.0]).show(ui, |ui| {
         for row in Technique::ALL.chunks(if ui.available_width() > 440.0 { 3 } else { 2 }) {
             for &technique in row {
                 let title = if technique == Technique::Smoothing {
