@@ -11,6 +11,8 @@ use crate::{Seconds, wire};
 
 /// How long a guest may take to fetch the game.
 const MAX_LOADING_TIME: Seconds = 60.0;
+/// Inputs are timed as they are read, so up to this much is added to their lead.
+const TIMING_PRECISION: Seconds = 0.001;
 
 #[derive(Debug)]
 pub enum HostEvent {
@@ -178,8 +180,7 @@ impl<G: Game> Endpoint for Host<G> {
         self.server.next_tick_at()
     }
 
-    /// Inputs are timed as they are read, so this much is added to their lead at most.
     fn read_interval(&self) -> Seconds {
-        self.server.game().tick_rate().interval() / 6.0
+        if self.server.times_arrivals() { TIMING_PRECISION } else { Seconds::INFINITY }
     }
 }

@@ -38,7 +38,7 @@ impl<E: Endpoint + Send + 'static> Running<E> {
                 }
                 let (wake_at, read_interval) = (endpoint.next_wake(now), endpoint.read_interval());
                 drop(endpoint);
-                if has_read {
+                if has_read || now + read_interval >= wake_at {
                     clock::sleep_until(wake_at.min(now + read_interval));
                 }
                 while clock::now() < wake_at && !stop.load(Ordering::Relaxed) {

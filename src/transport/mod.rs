@@ -48,7 +48,7 @@ pub trait Endpoint {
 
     fn next_wake(&self, now: Seconds) -> Seconds;
 
-    /// How long datagrams may wait after one has come, so as to be read together. Waking costs more than reading does.
+    /// How long datagrams may wait to be read together, short of the next wake. Waking costs more than reading does.
     fn read_interval(&self) -> Seconds {
         0.0
     }

@@ -5,6 +5,7 @@ use hindsight::game::Weapon;
 use hindsight::game::movement::knock;
 use hindsight::lab::feel::{Duel, Figures, WATCHER, percentile};
 use hindsight::runtime::sim::Sim;
+use hindsight::session::Greeting;
 use hindsight::transport::Link;
 
 use crate::common::*;
@@ -26,6 +27,20 @@ fn the_five_links_meet_their_targets() {
         assert!(runs.iter().all(|run| run.remote_error_p99 <= error), "{runs:#?}");
         assert!(median(|run| run.added_delay_ms) <= delay, "{runs:#?}");
         assert!(median(|run| run.own_off_path_pct) <= off_path, "{runs:#?}");
+    }
+}
+
+#[test]
+fn a_busy_server_that_times_only_some_arrivals_feels_the_same() {
+    for (link, delay) in [(Link::LAN, 20.0), (Link::WIFI, 40.0), (Link::AWFUL, 75.0)] {
+        let mut duel = Duel::new(Sim::new(Duel::config(1)), link, 1);
+        for _ in 0..8 {
+            duel.sim.add(guest(&Greeting { watching: true, ..Greeting::new("") }, ""), Link::LAN);
+        }
+        duel.play(8.0);
+        let figures = duel.measure(60.0);
+        assert_smooth_and_true(figures, delay);
+        assert!(figures.own_off_path_pct <= 1.0, "{figures:?}");
     }
 }
 

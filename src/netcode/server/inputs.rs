@@ -40,8 +40,15 @@ impl<G: Game> InputQueue<G> {
         Self { rate, waiting, held: None, newest_received: played, presses, presses_done: 0, tightest: None }
     }
 
-    /// Takes what is new in a message. `played` is the last tick that the server has run.
-    pub fn receive(&mut self, message: InputMessage<G>, played: Tick, now: Seconds) -> Result<(), Malformed> {
+    /// Takes what is new in a message. `played` is the last tick that the server has run. Unless `is_timed`, the
+    /// message may have come at any moment since then, and its margin is only reported if it missed its tick.
+    pub fn receive(
+        &mut self,
+        message: InputMessage<G>,
+        played: Tick,
+        now: Seconds,
+        is_timed: bool,
+    ) -> Result<(), Malformed> {
         let (newest, acknowledged) = (played.nearest(message.tick), played.nearest(message.acknowledged));
         let count: usize = message.runs.iter().map(|&(_, length)| usize::from(length)).sum();
         let well_formed = (1..=MAX_REPEATED_TICKS).contains(&count)
@@ -63,7 +70,7 @@ impl<G: Game> InputQueue<G> {
 
         // If the server itself is running late, that is not the link's doing.
         let margin = self.rate.time_of(first_new) - now.min(self.rate.time_of(played + 1));
-        if self.tightest.is_none_or(|(_, tightest)| margin < tightest) {
+        if (is_timed || first_new <= played) && self.tightest.is_none_or(|(_, tightest)| margin < tightest) {
             self.tightest = Some((first_new, margin));
         }
 

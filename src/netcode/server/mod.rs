@@ -17,6 +17,9 @@ use crate::wire::{self, Malformed};
 
 /// A server that was held up for longer than this skips the ticks that it missed, rather than rush through them.
 const MAX_CATCH_UP: Seconds = 0.25;
+/// With this many clients, arrivals are timed on one tick in [`TIMED_EVERY`].
+const BUSY_FROM: usize = 8;
+const TIMED_EVERY: i64 = 5;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Config {
@@ -87,20 +90,28 @@ impl<G: Game> Server<G> {
     }
 
     pub fn receive(&mut self, player: PlayerId, bytes: &[u8], now: Seconds) -> Result<(), Malformed> {
+        let is_timed = self.times_arrivals();
         let remote = self.remotes.get_mut(&player).ok_or(Malformed)?;
         let message: InputMessage<G> = wire::decode(bytes)?;
         let (played, rate) = (self.present.tick, self.game.tick_rate());
         let (tick, acknowledged) = (played.nearest(message.tick), played.nearest(message.acknowledged));
-        remote.inputs.receive(message, played, now)?;
+        remote.inputs.receive(message, played, now, is_timed)?;
 
-        if acknowledged > remote.acknowledged {
-            remote.acknowledged = acknowledged;
+        if acknowledged > remote.acknowledged && is_timed {
             // The acknowledgement waited for the client's next tick: half of one, on average.
             let sample = (now - rate.time_of(acknowledged) - rate.interval() / 2.0).max(0.0);
-            remote.round_trip += 0.05 * (sample - remote.round_trip);
+            remote.round_trip += 0.1 * (sample - remote.round_trip);
         }
+        remote.acknowledged = remote.acknowledged.max(acknowledged);
         remote.rewinder.on_input(tick, remote.acknowledged, rate, now);
         Ok(())
+    }
+
+    /// Whether inputs must be handed over as they arrive, until the next tick. Otherwise they may wait for it.
+    ///
+    /// Waking for each costs a busy server more than all else, and a sample of arrivals steers a clock as well.
+    pub fn times_arrivals(&self) -> bool {
+        self.remotes.len() < BUSY_FROM || self.present.tick.0 % TIMED_EVERY == 0
     }
 
     pub fn next_tick_at(&self) -> Seconds {
