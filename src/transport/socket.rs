@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, poll};
 use socket2::{Domain, Type};
 
-use super::{Endpoint, MAX_DATAGRAM};
+use super::{Endpoint, MAX_DATAGRAM, Transmit};
 use crate::Seconds;
 
 /// However fast datagrams come, the endpoint gets its turn after this many.
@@ -79,17 +79,30 @@ impl Socket {
 
     /// Sends what the endpoint has to say.
     pub fn flush(&self, endpoint: &mut impl Endpoint) {
-        while let Some((to, datagram)) = endpoint.poll_transmit() {
-            let to = match to {
-                SocketAddr::V4(v4) if self.address.is_ipv6() => (v4.ip().to_ipv6_mapped(), v4.port()).into(),
-                other => other,
-            };
-            // A datagram that cannot be sent is one more that was lost.
-            if let Err(error) = self.socket.send_to(&datagram, to) {
-                log::debug!("sending to {to}: {error}");
-            }
-        }
+        let in_own_family = |(to, datagram): Transmit| match to {
+            SocketAddr::V4(v4) if self.address.is_ipv6() => ((v4.ip().to_ipv6_mapped(), v4.port()).into(), datagram),
+            other => (other, datagram),
+        };
+        send_all(&self.socket, &Vec::from_iter(std::iter::from_fn(|| endpoint.poll_transmit()).map(in_own_family)));
     }
+}
+
+/// In one call, so that a tick's snapshots leave together. A datagram that cannot be sent is one more that was lost.
+#[cfg(target_os = "linux")]
+fn send_all(socket: &UdpSocket, transmits: &[Transmit]) {
+    use rustix::net::{MMsgHdr, SendAncillaryBuffer, SendFlags, SocketAddrAny, sendmmsg};
+    let part = |(to, bytes)| (SocketAddrAny::from(to), [io::IoSlice::new(bytes)], SendAncillaryBuffer::default());
+    let mut parts = Vec::from_iter(transmits.iter().map(|(to, bytes)| (*to, &bytes[..])).map(part));
+    let mut headers = Vec::from_iter(parts.iter_mut().map(|(to, bytes, none)| MMsgHdr::new_with_addr(to, bytes, none)));
+    let mut done = 0;
+    while done < headers.len() {
+        done += sendmmsg(socket, &mut headers[done..], SendFlags::empty()).unwrap_or(0).max(1);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn send_all(socket: &UdpSocket, transmits: &[Transmit]) {
+    transmits.iter().for_each(|(to, bytes)| drop(socket.send_to(bytes, to)));
 }
 
 fn drain(socket: &UdpSocket, mut receive: impl FnMut(SocketAddr, &[u8])) -> bool {
