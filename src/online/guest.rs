@@ -46,6 +46,11 @@ impl<G: Game> Guest<G> {
         self.client.as_ref()?.picture(now)
     }
 
+    /// See [`Client::bump`].
+    pub fn bump(&mut self, error: glam::Vec2, now: Seconds) -> bool {
+        self.client.as_mut().is_some_and(|client| client.bump(error, now))
+    }
+
     pub fn is_tick_due(&self, now: Seconds) -> bool {
         self.next_tick_at().is_some_and(|due| due <= now)
     }

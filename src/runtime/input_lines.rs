@@ -24,24 +24,34 @@ struct Line {
     fire: Option<bool>,
     dash: Option<bool>,
     swap: Option<bool>,
+    #[serde(default)]
+    bump: bool,
 }
 
-/// The controls after one line.
-pub fn apply(line: &str, held: Controls) -> serde_json::Result<Controls> {
+/// What one line asks for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Order {
+    pub controls: Controls,
+    /// Happens once, and is not held.
+    pub bump: bool,
+}
+
+pub fn apply(line: &str, held: Controls) -> serde_json::Result<Order> {
     let line = line.trim_start_matches('\u{feff}').trim();
     if line.is_empty() {
-        return Ok(held);
+        return Ok(Order { controls: held, bump: false });
     }
     let line: Line = serde_json::from_str(&line.to_lowercase())?;
     // Scaled down first, since the length of a huge vector overflows.
     let cut = |vector: DVec2| (vector / vector.abs().max_element().max(1.0)).clamp_length_max(1.0).as_vec2();
-    Ok(Controls {
+    let controls = Controls {
         movement: line.movement.map_or(held.movement, |movement| cut(movement.into())),
         aim: line.aim.map_or(held.aim, |radians| Aim::Radians((radians % std::f64::consts::TAU) as f32)),
         fire: line.fire.unwrap_or(held.fire),
         dash: line.dash.unwrap_or(held.dash),
         swap: line.swap.unwrap_or(held.swap),
-    })
+    };
+    Ok(Order { controls, bump: line.bump })
 }
 
 /// Reads lines on a thread, and applies each as it comes.
@@ -88,15 +98,22 @@ fn read(mut source: impl BufRead, target: &Mutex<Weak<Joining>>) {
             }
             Ok(_) => {}
         }
-        match apply(&String::from_utf8_lossy(&bytes), held) {
-            Ok(controls) => held = controls,
-            Err(error) => log::warn!(
-                "Skipped input line {number}: {}",
-                text::clean(&error.to_string().replace("line 1 ", ""), 200)
-            ),
-        }
+        let order = match apply(&String::from_utf8_lossy(&bytes), held) {
+            Ok(order) => order,
+            Err(error) => {
+                let cause = text::clean(&error.to_string().replace("line 1 ", ""), 200);
+                log::warn!("Skipped input line {number}: {cause}");
+                continue;
+            }
+        };
+        held = order.controls;
         if let Some(joining) = target.lock().ok().and_then(|target| target.upgrade()) {
-            joining.client.with(|guest, now| guest.set_controls(held, now));
+            joining.client.with(|guest, now| {
+                guest.set_controls(held, now);
+                if order.bump {
+                    guest.bump(now);
+                }
+            });
         }
     }
 }
@@ -107,10 +124,14 @@ mod tests {
 
     #[test]
     fn a_line_changes_only_what_it_names_however_it_was_saved() {
-        let held = apply("\u{feff} {\"Move\": [3e200, 4e200], \"fire\": TRUE}\r\n", Controls::default()).unwrap();
+        let held =
+            apply("\u{feff} {\"Move\": [3e200, 4e200], \"fire\": TRUE}\r\n", Controls::default()).unwrap().controls;
         assert!(held.movement.abs_diff_eq(glam::Vec2::new(0.6, 0.8), 1e-6));
-        assert_eq!(apply("\r\n", held).unwrap(), held);
-        assert_eq!(apply(r#"{"aim": 1.5}"#, held).unwrap(), Controls { aim: Aim::Radians(1.5), fire: true, ..held });
+        assert_eq!(apply("\r\n", held).unwrap().controls, held);
+        assert_eq!(
+            apply(r#"{"aim": 1.5}"#, held).unwrap().controls,
+            Controls { aim: Aim::Radians(1.5), fire: true, ..held }
+        );
     }
 
     #[test]

@@ -89,3 +89,28 @@ fn the_lab_prints_its_table_as_json() {
     let table: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!((120.0..160.0).contains(&table["rows"][0]["off"].as_f64().unwrap()), "{table}");
 }
+
+#[test]
+fn in_the_trace_a_bump_is_a_leap_or_a_glide_that_ends_on_the_server_s_position() {
+    for mode in ["snap", "smooth"] {
+        let server = Game::start(&format!("serve {SERVER}"));
+        let mut guest = Game::join(&server, &format!("--input - --fps 120 --reconcile {mode}"));
+        let id = guest.id();
+        let home = wait_for("the player", || guest.sees(&id));
+        let drawn = |guest: &Game| {
+            let frames = guest.all("frame").into_iter().filter(|frame| frame["players"][0]["id"] == id);
+            Vec::from_iter(frames.map(|frame| (frame["t"].as_f64().unwrap(), place(&frame["players"][0]))))
+        };
+        guest.type_line(r#"{"bump": true}"#);
+        wait_for("the bump", || drawn(&guest).into_iter().find(|(_, at)| at.distance(home) >= 3.0));
+        wait_for("the way back", || guest.sees(&id).filter(|&at| at == home));
+
+        let frames = drawn(&guest);
+        let steps = frames.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[0].1.distance(pair[1].1)));
+        // A frame that a busy machine has held up is not one of 120 a second.
+        let longest =
+            steps.filter(|(took, _)| mode == "snap" || *took < 0.015).fold(0.0, |most, (_, step)| step.max(most));
+        assert!(if mode == "snap" { longest >= 2.5 } else { longest <= 0.8 }, "{mode}: {longest}");
+        assert!(server.all("tick").iter().flat_map(|tick| tick["players"].get(0)).all(|own| place(own) == home));
+    }
+}

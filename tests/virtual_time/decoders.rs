@@ -145,7 +145,7 @@ proptest! {
 
     #[test]
     fn an_input_line_never_moves_faster_than_a_run(x: f64, y: f64) {
-        let controls = input_lines::apply(&format!(r#"{{"move": [{x:e}, {y:e}], "aim": {x:e}}}"#), Controls::default()).unwrap();
+        let controls = input_lines::apply(&format!(r#"{{"move": [{x:e}, {y:e}], "aim": {x:e}}}"#), Controls::default()).unwrap().controls;
         prop_assert!(controls.movement.length() <= 1.0001);
     }
 

@@ -2,6 +2,7 @@
 
 mod bandwidth;
 mod bots;
+mod bump;
 mod cheating;
 mod common;
 mod connections;

@@ -1,6 +1,7 @@
 //! The client's side: snapshots and commands in, input messages and pictures out.
 
 mod baseline;
+mod bump;
 pub mod clock;
 pub mod interpolation;
 pub mod prediction;
@@ -12,6 +13,7 @@ mod timeline;
 use glam::Vec2;
 
 use self::baseline::Guesser;
+use self::bump::Bump;
 use self::clock::{Clock, Timing};
 use self::interpolation::Playback;
 pub use self::interpolation::View;
@@ -59,6 +61,7 @@ pub struct Client<G: Game> {
     timelines: Option<Timelines>,
     prediction: Prediction<G>,
     smoothing: Smoothing,
+    bump: Option<Bump>,
 }
 
 impl<G: Game> Client<G> {
@@ -74,6 +77,7 @@ impl<G: Game> Client<G> {
             timelines: None,
             prediction: Prediction::new(me),
             smoothing: Smoothing::default(),
+            bump: None,
         }
     }
 
@@ -130,6 +134,9 @@ impl<G: Game> Client<G> {
             reconciliation::abandon_future(&mut self.prediction, newest.tick);
         }
 
+        if let Some(bump) = self.bump.take_if(|bump| bump.is_ripe(now)) {
+            self.prediction.error = bump.error;
+        }
         let before = self.prediction.drawn_position(share);
         let replay = self.switches.is_on(Technique::InputReplay);
         let correction = reconciliation::reconcile(&self.game, &mut self.prediction, newest, replay);
@@ -137,10 +144,22 @@ impl<G: Game> Client<G> {
             (Some(before), Some(after)) if correction.is_some() && replay => {
                 self.smoothing.hide(after - before, G::SNAP_DISTANCE, now);
             }
-            (None, _) => self.smoothing = Smoothing::default(),
+            (None, _) => {
+                self.smoothing = Smoothing::default();
+                self.bump = None;
+            }
             _ => {}
         }
         correction.filter(|_| self.switches.is_on(Technique::Prediction))
+    }
+
+    /// Makes the prediction of the player's place wrong by `error`. False if the last bump is still under way.
+    pub fn bump(&mut self, error: Vec2, now: Seconds) -> bool {
+        let is_free = self.bump.is_none() && self.smoothing.offset(now).length() < 0.1 * error.length();
+        if is_free {
+            self.bump = Some(Bump { error, since: now });
+        }
+        is_free
     }
 
     /// The local time at which the next tick falls due. `None` before the first snapshot and after a long silence.
@@ -175,6 +194,7 @@ impl<G: Game> Client<G> {
 
         let share = self.share_of_tick(now);
         let offset = if on(Technique::Smoothing) { self.smoothing.offset(now) } else { Vec2::ZERO };
+        let offset = offset + self.bump.map_or(Vec2::ZERO, |bump| bump.error_at(now));
         let predicted = self.prediction.drawn_position(share).filter(|_| on(Technique::Prediction));
         Some(Picture {
             world: interpolation::picture(&self.game, &self.snapshots, view)?,

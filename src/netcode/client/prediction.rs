@@ -27,6 +27,8 @@ pub struct Prediction<G: Game> {
     pub present: Snapshot<G>,
     /// Where the player was one tick earlier.
     pub previous_position: Option<Vec2>,
+    /// What a bump has added to the player's place.
+    pub error: Vec2,
     /// One for each tick after the newest snapshot, oldest first.
     pub inputs: VecDeque<(Tick, G::Input)>,
     pub presses: VecDeque<PendingPress<G>>,
@@ -37,7 +39,15 @@ pub struct Prediction<G: Game> {
 impl<G: Game> Prediction<G> {
     pub fn new(me: PlayerId) -> Self {
         let (inputs, presses) = (VecDeque::new(), VecDeque::new());
-        Self { me, present: Snapshot::empty(Tick::LONG_AGO), previous_position: None, inputs, presses, presses_done: 0 }
+        Self {
+            me,
+            present: Snapshot::empty(Tick::LONG_AGO),
+            previous_position: None,
+            error: Vec2::ZERO,
+            inputs,
+            presses,
+            presses_done: 0,
+        }
     }
 
     /// Plays the next tick. Returns the presses that the rules allowed, each with its number.
@@ -62,12 +72,13 @@ impl<G: Game> Prediction<G> {
     }
 
     pub fn position(&self) -> Option<Vec2> {
-        G::position(&self.present.world, self.me)
+        G::position(&self.present.world, self.me).map(|position| position + self.error)
     }
 
     /// Where to draw the player, `share` of the way through a tick. Frames and ticks need not keep step.
     pub fn drawn_position(&self, share: f32) -> Option<Vec2> {
         let position = self.position()?;
-        Some(self.previous_position.unwrap_or(position).lerp(position, share))
+        let previous = self.previous_position.map_or(position, |previous| previous + self.error);
+        Some(previous + (position - previous) * share)
     }
 }

@@ -40,6 +40,7 @@ pub fn reconcile<G: Game>(
 ) -> Option<Correction> {
     // A client that has fallen behind the server did not predict this tick, so it was not wrong about it.
     let predicted = prediction.position().filter(|_| prediction.present.tick >= snapshot.tick);
+    prediction.error = Vec2::ZERO;
     let Prediction { me, present, previous_position, inputs, presses, .. } = prediction;
 
     inputs.retain(|&(tick, _)| tick > snapshot.tick);

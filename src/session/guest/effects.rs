@@ -47,6 +47,8 @@ pub enum Effect {
         at: Vec2,
     },
     RoundOver,
+    /// The prediction is about to go wrong on purpose.
+    Bumped,
     Corrected(Correction),
     Chat {
         name: String,

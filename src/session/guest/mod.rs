@@ -1,5 +1,6 @@
 //! The joining end of a match: controls in, frames out. The hosting player has one of these too.
 
+mod bump;
 pub mod effects;
 mod frame;
 pub mod kill_cam;
@@ -100,6 +101,18 @@ impl MatchGuest {
     pub fn switch(&mut self, technique: Technique, on: bool, now: Seconds) {
         self.guest.switches = self.guest.switches.with(technique, on);
         self.reports.push((now, GuestReport::Switched(technique, on)));
+    }
+
+    /// Makes the prediction of the player's own place wrong, for reconciliation to put right. The host is not told.
+    pub fn bump(&mut self, now: Seconds) {
+        let is_predicting = [Technique::Prediction, Technique::InputReplay].map(|it| self.guest.switches.is_on(it));
+        let Some(client) = self.guest.client().filter(|_| is_predicting == [true; 2]) else { return };
+        let prediction = client.prediction();
+        let Some(own) = prediction.present.world.player(prediction.me).filter(|own| own.is_alive()) else { return };
+        let error = bump::error(&client.game().arena, own);
+        if self.guest.bump(error, now) {
+            self.show(Effect::Bumped);
+        }
     }
 
     pub fn chat(&mut self, line: &str) {

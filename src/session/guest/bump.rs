@@ -1,0 +1,23 @@
+//! Which way a bump goes.
+
+use glam::Vec2;
+
+use crate::game::tuning::RADIUS;
+use crate::game::{Arena, Player};
+
+/// As far as can be, short of a correction that is too large to smooth.
+const LENGTH: f32 = 4.5 * RADIUS;
+const DIRECTIONS: u8 = 8;
+
+/// Across the player's path, where a correction shows best, and into open ground.
+pub fn error(arena: &Arena, player: &Player) -> Vec2 {
+    let heading = player.velocity.try_normalize().unwrap_or(Vec2::Y);
+    let inward = (arena.size / 2.0 - player.position).normalize_or_zero();
+    let merit = |direction: &Vec2| {
+        let room = arena.ray(player.position, *direction, LENGTH + RADIUS);
+        10.0 * room + 4.0 * heading.perp_dot(*direction).abs() + direction.dot(inward)
+    };
+    let turn = |step| Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS));
+    let directions = (0..DIRECTIONS).map(|step| heading.rotate(turn(step)));
+    LENGTH * directions.max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or(Vec2::X)
+}
