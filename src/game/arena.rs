@@ -178,6 +178,12 @@ impl Arena {
         reach
     }
 
+    /// Whether no part of a player at `place` can be seen from `eye`.
+    pub fn hides(&self, place: Vec2, eye: Vec2) -> bool {
+        let edge = (place - eye).normalize_or_zero().perp() * RADIUS;
+        [place - edge, place, place + edge].into_iter().all(|part| !self.is_clear(eye, part))
+    }
+
     pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
         let (direction, distance) = (to - from).normalize_and_length();
         self.ray(from, direction, distance) >= distance

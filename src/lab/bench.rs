@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::{Recording, Scene, Script};
 use crate::Seconds;
 use crate::game::tuning::MAX_HEALTH;
-use crate::game::{Arena, Layout, Rules, Terms, Wall};
+use crate::game::{Arena, Layout, Rules, Terms, Wall, movement};
 use crate::netcode::{Game, TickRate};
 use crate::runtime::sim::Sim;
 use crate::session::HostConfig;
@@ -15,11 +15,13 @@ use crate::transport::Link;
 
 pub const A: usize = 0;
 pub const B: usize = 1;
-pub const ARENA: Vec2 = Vec2::new(38.0, 26.0);
+pub const ARENA: Vec2 = Vec2::new(28.0, 36.0);
 /// Time enough to join on the worst link that the lab allows.
 const MAX_JOIN_TIME: Seconds = 30.0;
 const OUTAGE: Seconds = 0.1;
 const OUTAGE_EVERY: Seconds = 1.5;
+/// Added to a hit's own, so that a shove can be seen from across the room.
+const SHOVE: f32 = 65.0;
 
 pub struct Lab {
     pub sim: Sim,
@@ -33,7 +35,7 @@ pub struct Lab {
 impl Lab {
     /// Both players have joined, and their clocks have settled, when this returns: unless the links let nobody in.
     pub fn new(scene: &Scene, links: [Link; 2], tick_rate: TickRate, seed: u64) -> Self {
-        let wall = Wall { min: Vec2::new(22.0, 11.0), max: Vec2::new(24.0, ARENA.y) };
+        let wall = Wall { min: Vec2::new(11.0, 21.0), max: Vec2::new(ARENA.x, 23.0) };
         let layout = Layout {
             name: "lab".into(),
             size: ARENA,
@@ -96,10 +98,10 @@ impl Lab {
         let (mut recording, end, scripts) = (Recording::default(), self.sim.now + seconds, self.scripts);
         while self.sim.now < end {
             let cut = Link { loss: 1.0, ..self.links[A] };
-            let links = [if self.is_in_outage() { cut } else { self.links[A] }, self.links[B]];
+            let is_in_outage = self.is_in_outage();
+            let links = [if is_in_outage { cut } else { self.links[A] }, self.links[B]];
             self.sim.players.iter_mut().zip(links).for_each(|(player, link)| player.set_link(link));
-            // Nobody dies in the lab.
-            self.sim.host.host.server.world_mut().players.iter_mut().for_each(|player| player.health = MAX_HEALTH);
+            self.shove_instead_of_harm();
 
             self.sim.run_with((end - self.sim.now).min(0.005), |sim, player| {
                 recording.take(sim, player);
@@ -109,8 +111,22 @@ impl Lab {
                         script.controls(sim.players[player].frame(), sim.players[player].guest.controls()),
                     );
                 }
+                if player == A {
+                    recording.is_pushing.push((sim.now, sim.players[A].guest.controls().movement != Vec2::ZERO));
+                    recording.outages.extend(is_in_outage.then_some(sim.now));
+                }
             });
         }
         recording
+    }
+
+    /// Nobody dies in the lab.
+    fn shove_instead_of_harm(&mut self) {
+        let world = self.sim.host.host.server.world_mut();
+        for player in world.players.iter_mut().filter(|player| player.health < MAX_HEALTH) {
+            player.health = MAX_HEALTH;
+            let aside = player.steer.vector().perp().normalize_or(Vec2::NEG_Y);
+            movement::knock(player, aside * SHOVE);
+        }
     }
 }

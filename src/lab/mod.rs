@@ -9,6 +9,6 @@ mod table;
 
 pub use self::bench::{A, ARENA, B, Lab};
 pub use self::recording::Recording;
-pub use self::scenes::{Scene, TOUR};
+pub use self::scenes::{Focus, Knob, Scene, TOUR};
 pub use self::script::Script;
 pub use self::table::{Row, Table};

@@ -25,6 +25,10 @@ pub type Track = Vec<(Seconds, Vec2)>;
 pub struct Recording {
     pub frames: [Vec<(Seconds, Frame)>; 2],
     pub shots: [Vec<DrawnShot>; 2],
+    /// After each of the first player's frames, whether they hold a movement key.
+    pub is_pushing: Vec<(Seconds, bool)>,
+    /// When the first player's link was dropping everything.
+    pub outages: Vec<Seconds>,
     pub ticks: Vec<(Seconds, Vec<(PlayerId, Vec2)>)>,
     pub verdicts: Vec<(Seconds, Verdict)>,
 }
@@ -49,9 +53,41 @@ impl Recording {
         }
     }
 
+    /// Adds what followed, and forgets what is older than `oldest`.
+    pub fn append(&mut self, mut later: Self, oldest: Seconds) {
+        fn join<T>(kept: &mut Vec<(Seconds, T)>, later: &mut Vec<(Seconds, T)>, oldest: Seconds) {
+            kept.append(later);
+            kept.retain(|(time, _)| *time >= oldest);
+        }
+        for player in 0..self.frames.len() {
+            join(&mut self.frames[player], &mut later.frames[player], oldest);
+            let first_frame = self.frames[player].first().map_or(0, |(_, frame)| frame.number);
+            self.shots[player].append(&mut later.shots[player]);
+            self.shots[player].retain(|shot| shot.frame >= first_frame);
+        }
+        join(&mut self.is_pushing, &mut later.is_pushing, oldest);
+        join(&mut self.ticks, &mut later.ticks, oldest);
+        join(&mut self.verdicts, &mut later.verdicts, oldest);
+        self.outages.append(&mut later.outages);
+        self.outages.retain(|&time| time >= oldest);
+    }
+
     /// Where one player drew another, or themself.
     pub fn drawn(&self, viewer: usize, id: PlayerId) -> Track {
         self.frames[viewer].iter().filter_map(|(time, frame)| Some((*time, frame.position(id)?))).collect()
+    }
+
+    /// For each time that the first player, `id`, began to push: where they were drawn, and how long they stayed there.
+    pub fn responses(&self, id: PlayerId) -> Vec<(Vec2, Seconds)> {
+        let track = self.drawn(0, id);
+        let presses = self.is_pushing.windows(2).filter(|pair| !pair[0].1 && pair[1].1).map(|pair| pair[1].0);
+        let responses = presses.filter_map(|pressed| {
+            let after = &track[track.partition_point(|(time, _)| *time < pressed)..];
+            let (_, rest) = *after.first()?;
+            let (moved, _) = after.iter().find(|(_, position)| position.distance(rest) > 1e-3)?;
+            Some((rest, moved - pressed))
+        });
+        responses.collect()
     }
 
     /// Where the server had a player.

@@ -8,6 +8,24 @@ use crate::transport::Link;
 
 const MEASURED_TIME: f64 = 20.0;
 
+/// Where a scene's fault is to be seen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Focus {
+    /// A's keys, against A's screen.
+    Keys,
+    /// How A's screen draws this player from frame to frame, and the word for a break in that.
+    Path(usize, &'static str),
+    /// This player's shots.
+    Shots(usize),
+}
+
+/// The control that makes a scene's fault larger or smaller.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Knob {
+    Lag(usize),
+    SnapshotRate,
+}
+
 pub struct Scene {
     pub title: &'static str,
     /// What to try, and why it goes wrong.
@@ -17,14 +35,16 @@ pub struct Scene {
     pub technique: Technique,
     /// Whose switch it is, and the position of it that cures the fault.
     pub switched: (usize, bool),
+    pub focus: Focus,
+    pub knob: Knob,
     pub link: Link,
     pub snapshot_rate: u16,
     pub scripts: [Script; 2],
     pub shots_shove: bool,
     pub has_outages: bool,
-    /// What `measure` counts, and in which unit. Less is better.
+    /// What `figure_of` counts, and in which unit. Less is better.
     pub figure: (&'static str, &'static str),
-    measure: fn(&Recording) -> f64,
+    pub figure_of: fn(&Recording) -> f64,
 }
 
 impl Scene {
@@ -35,13 +55,15 @@ impl Scene {
         cure: "",
         technique: Technique::Prediction,
         switched: (A, true),
+        focus: Focus::Path(A, "jumped"),
+        knob: Knob::Lag(A),
         link: Link::new(200.0, 0.0, 0.0),
         snapshot_rate: 60,
         scripts: [Script::Shoot { every: 0.5 }, Script::Lap],
         shots_shove: false,
         has_outages: false,
         figure: ("", ""),
-        measure: |_| 0.0,
+        figure_of: |_| 0.0,
     };
 
     pub fn set_up(&self, link: Link, tick_rate: TickRate, is_cured: bool, seed: u64) -> Lab {
@@ -56,7 +78,7 @@ impl Scene {
         let mut lab = self.set_up(link, tick_rate, is_cured, seed);
         lab.run(1.0);
         let recording = lab.run(MEASURED_TIME);
-        lab.has_both_players().then(|| (self.measure)(&recording))
+        lab.has_both_players().then(|| (self.figure_of)(&recording))
     }
 }
 
@@ -66,9 +88,10 @@ pub const TOUR: [Scene; 7] = [
         fault: "Move A, and watch A's screen. Each key press goes to the server and back before anything happens.",
         cure: "A now runs the server's own step at once, and the server catches up. A's screen is ahead of the truth.",
         technique: Technique::Prediction,
+        focus: Focus::Keys,
         scripts: [Script::StopAndGo, Script::Stand],
         figure: ("from a key press to movement", "ms"),
-        measure: response,
+        figure_of: response,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -76,21 +99,22 @@ pub const TOUR: [Scene; 7] = [
         fault: "A predicts, but copies each snapshot as it comes. A snapshot is a round trip old, so it undoes the newer steps.",
         cure: "A starts from the snapshot and replays the inputs that the server has not seen (the dots). That lands in the present.",
         technique: Technique::InputReplay,
+        focus: Focus::Path(A, "tugged"),
         snapshot_rate: 15,
         scripts: [Script::StopAndGo, Script::Stand],
         figure: ("largest jolt in one frame", "radii"),
-        measure: largest_jolt,
+        figure_of: largest_jolt,
         ..Scene::FREE_PLAY
     },
     Scene {
-        title: "Snap against smooth",
+        title: "Jumping after a shove",
         fault: "B's shots shove A. A cannot foresee that, so the news is a correction, and A jumps to the right place.",
         cure: "The simulation still jumps at once. Only the drawing glides after it, and is there within half a second.",
         technique: Technique::Smoothing,
-        scripts: [Script::Lap, Script::Shoot { every: 0.5 }],
+        scripts: [Script::Lap, Script::Shoot { every: 1.3 }],
         shots_shove: true,
         figure: ("largest jolt in one frame", "radii"),
-        measure: largest_jolt,
+        figure_of: largest_jolt,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -98,10 +122,12 @@ pub const TOUR: [Scene; 7] = [
         fault: "Watch B on A's screen. A draws the newest snapshot, so B stands still and then leaps, 15 times a second.",
         cure: "A draws B a moment in the past, between two snapshots (the small rings). The price is that moment of delay.",
         technique: Technique::Interpolation,
+        focus: Focus::Path(B, "stood, then leapt"),
+        knob: Knob::SnapshotRate,
         snapshot_rate: 15,
         scripts: [Script::Stand, Script::Lap],
         figure: ("frames in which B hitches", "%"),
-        measure: hitches_of_b,
+        figure_of: hitches_of_b,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -109,11 +135,13 @@ pub const TOUR: [Scene; 7] = [
         fault: "Every second and a half, A's link drops everything for a moment. A runs out of snapshots, and B freezes.",
         cure: "A carries B on as B was going, for at most a quarter of a second and never through a wall.",
         technique: Technique::Extrapolation,
+        focus: Focus::Path(B, "froze, then leapt"),
+        knob: Knob::SnapshotRate,
         snapshot_rate: 10,
         scripts: [Script::Stand, Script::Lap],
         has_outages: true,
         figure: ("longest freeze of B", "ms"),
-        measure: longest_freeze,
+        figure_of: longest_freeze,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -121,8 +149,9 @@ pub const TOUR: [Scene; 7] = [
         fault: "Shoot B. Your aim is true on A's screen, but on the server B has run on, and the shot goes behind.",
         cure: "The server rebuilds the picture that A saw (the dashed ring), and judges the shot there.",
         technique: Technique::LagCompensation,
+        focus: Focus::Shots(A),
         figure: ("perfect shots that miss", "%"),
-        measure: missed_shots,
+        figure_of: missed_shots,
         ..Scene::FREE_PLAY
     },
     Scene {
@@ -131,9 +160,11 @@ pub const TOUR: [Scene; 7] = [
         cure: "With B's compensation off, cover is safe, and B's true shots miss. No setting is fair to both, so the rewind is bounded.",
         technique: Technique::LagCompensation,
         switched: (B, false),
+        focus: Focus::Shots(B),
+        knob: Knob::Lag(B),
         scripts: [Script::Peek, Script::Shoot { every: 0.16 }],
         figure: ("hits on A when already in cover", "hits"),
-        measure: hits_behind_cover,
+        figure_of: hits_behind_cover,
         ..Scene::FREE_PLAY
     },
 ];
@@ -143,13 +174,7 @@ fn id(recording: &Recording, player: usize) -> crate::netcode::PlayerId {
 }
 
 fn response(recording: &Recording) -> f64 {
-    let track = recording.drawn(A, id(recording, A));
-    let presses = track.windows(2).enumerate().filter(|(_, pair)| pair[0].0 % 1.5 < 1.0 && pair[1].0 % 1.5 >= 1.0);
-    let waits = presses.filter_map(|(place, pair)| {
-        let (pressed, rest) = pair[1];
-        track[place + 1..].iter().find(|(_, position)| position.distance(rest) > 1e-3).map(|(moved, _)| moved - pressed)
-    });
-    1000.0 * percentile(waits, 0.5)
+    1000.0 * percentile(recording.responses(id(recording, A)).into_iter().map(|(_, wait)| wait), 0.5)
 }
 
 fn hitches_of_b(recording: &Recording) -> f64 {
@@ -173,16 +198,14 @@ fn missed_shots(recording: &Recording) -> f64 {
     percent(outcomes.filter_map(|(saw_hit, ruled)| ruled.filter(|_| saw_hit)).map(|hit| !hit))
 }
 
-/// In cover on the server: no part of A is in B's sight.
+/// In cover as the server has it.
 fn hits_behind_cover(recording: &Recording) -> f64 {
     let Some((_, frame)) = recording.frames[A].last() else { return 0.0 };
     let [target, shooter] = [A, B].map(|player| recording.truth(id(recording, player)));
     let hits = recording.verdicts.iter().filter(|(time, verdict)| {
         let at =
             |track: &super::recording::Track| track[track.partition_point(|(tick, _)| tick < time).saturating_sub(1)].1;
-        let (from, to) = (at(&shooter), at(&target));
-        let edge = (to - from).normalize().perp();
-        verdict.hit == Some(frame.me) && [-edge, edge].iter().all(|&edge| !frame.rules.arena.is_clear(from, to + edge))
+        verdict.hit == Some(frame.me) && frame.rules.arena.hides(at(&target), at(&shooter))
     });
     hits.count() as f64
 }

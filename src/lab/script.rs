@@ -8,28 +8,28 @@ use crate::session::Frame;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Script {
-    /// Stands at the right.
+    /// Stands at the bottom.
     Stand,
-    /// Runs in a ring on the left.
+    /// Runs in a ring at the top.
     Lap,
     /// Rests, then runs for a moment, again and again.
     StopAndGo,
     /// Runs out from behind the wall and back.
     Peek,
-    /// Stands at the right, and fires dead at the other player this often, when they are in sight.
+    /// Stands at the bottom, and fires dead at the other player this often, when they are in sight.
     Shoot { every: f64 },
 }
 
-const POST: Vec2 = Vec2::new(ARENA.x - 4.0, 6.0);
-const LAP_CENTRE: Vec2 = Vec2::new(11.0, 12.0);
+const POST: Vec2 = Vec2::new(6.0, ARENA.y - 3.0);
+const LAP_CENTRE: Vec2 = Vec2::new(14.0, 10.5);
 const LAP_RADIUS: f32 = 7.5;
 
 impl Script {
     pub fn start(self) -> Vec2 {
         match self {
             Self::Stand | Self::Shoot { .. } => POST,
-            Self::StopAndGo => LAP_CENTRE + Vec2::Y * 5.0,
-            Self::Lap | Self::Peek => LAP_CENTRE + Vec2::NEG_Y * LAP_RADIUS,
+            Self::StopAndGo => LAP_CENTRE + Vec2::X * 5.0,
+            Self::Lap | Self::Peek => LAP_CENTRE + Vec2::NEG_X * LAP_RADIUS,
         }
     }
 
@@ -45,11 +45,11 @@ impl Script {
                 (outward.perp() + outward * ((LAP_RADIUS - distance) / 4.0 - 0.25)).normalize()
             }
             Self::StopAndGo if frame.now % 1.5 < 1.0 => Vec2::ZERO,
-            Self::StopAndGo if held.movement == Vec2::ZERO => Vec2::Y * (ARENA.y / 2.0 - own.y).signum(),
+            Self::StopAndGo if held.movement == Vec2::ZERO => Vec2::X * (ARENA.x / 2.0 - own.x).signum(),
             Self::StopAndGo => held.movement,
             Self::Peek => {
-                let goes_down = own.y < 6.0 || (held.movement.y > 0.0 && own.y < ARENA.y - 4.0);
-                Vec2::new((18.0 - own.x) / 6.0, if goes_down { 1.0 } else { -1.0 })
+                let goes_right = own.x < 6.0 || (held.movement.x > 0.0 && own.x < ARENA.x - 5.0);
+                Vec2::new(if goes_right { 1.0 } else { -1.0 }, (17.0 - own.y) / 6.0)
             }
         };
         let is_due = matches!(self, Self::Shoot { every } if frame.now % every < 0.05);

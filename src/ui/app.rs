@@ -139,6 +139,7 @@ impl App {
         if let Some(next) = shell.next.take() {
             self.screen = next;
             shell.input.release();
+            shell.input.widgets = egui::Rect::NOTHING;
             ui.ctx().request_repaint();
         }
     }

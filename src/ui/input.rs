@@ -17,11 +17,20 @@ pub struct Input {
     /// Set while a stick has aimed more lately than the mouse.
     stick_aim: Option<f32>,
     pub pointer: Option<egui::Pos2>,
+    /// A click in here is for a widget, and no shot.
+    pub widgets: egui::Rect,
 }
 
 impl Input {
     pub fn new(sdl: &sdl2::Sdl) -> Self {
-        Self { keys: Vec::new(), buttons: Vec::new(), pads: Gamepads::new(sdl), stick_aim: None, pointer: None }
+        Self {
+            keys: Vec::new(),
+            buttons: Vec::new(),
+            pads: Gamepads::new(sdl),
+            stick_aim: None,
+            pointer: None,
+            widgets: egui::Rect::NOTHING,
+        }
     }
 
     /// Returns the action whose key has just gone down. While `is_playing` is false, as in chat, nothing is held.
@@ -38,6 +47,7 @@ impl Input {
                 return Some(action);
             }
             Event::KeyUp { scancode: Some(key), .. } => self.keys.retain(|&(held, _)| held != key),
+            Event::MouseButtonDown { .. } if self.pointer.is_some_and(|pointer| self.widgets.contains(pointer)) => {}
             Event::MouseButtonDown { mouse_btn, .. } => self.buttons.push(mouse_btn),
             Event::MouseButtonUp { mouse_btn, .. } => self.buttons.retain(|&held| held != mouse_btn),
             Event::MouseMotion { .. } => self.stick_aim = None,

@@ -29,10 +29,12 @@ pub enum Action {
     Link,
     SnapshotRate,
     Graph,
+    Bump,
+    NetcodePanel,
 }
 
 /// Each action, its default key, and what it is called.
-pub const ACTIONS: [(Action, Scancode, &str); 19] = [
+pub const ACTIONS: [(Action, Scancode, &str); 21] = [
     (Action::Up, Scancode::W, "Up"),
     (Action::Left, Scancode::A, "Left"),
     (Action::Down, Scancode::S, "Down"),
@@ -42,16 +44,18 @@ pub const ACTIONS: [(Action, Scancode, &str); 19] = [
     (Action::Scores, Scancode::Tab, "Scores"),
     (Action::Chat, Scancode::Return, "Chat"),
     (Action::Fullscreen, Scancode::F11, "Full screen"),
-    (Action::Reconcile, Scancode::M, "Reconcile"),
+    (Action::Reconcile, Scancode::M, "Smoothing"),
     (Action::Prediction, Scancode::P, "Prediction"),
     (Action::InputReplay, Scancode::R, "Input replay"),
     (Action::Interpolation, Scancode::I, "Interpolation"),
     (Action::Extrapolation, Scancode::X, "Extrapolation"),
     (Action::LagCompensation, Scancode::L, "Lag compensation"),
     (Action::Ghosts, Scancode::G, "Ghosts"),
-    (Action::Link, Scancode::K, "Link"),
+    (Action::Link, Scancode::K, "Bad link"),
     (Action::SnapshotRate, Scancode::H, "Snapshots"),
     (Action::Graph, Scancode::N, "Graph"),
+    (Action::Bump, Scancode::B, "Bump"),
+    (Action::NetcodePanel, Scancode::F1, "Netcode panel"),
 ];
 
 impl Action {
@@ -68,6 +72,11 @@ impl Action {
             Technique::Extrapolation => Self::Extrapolation,
             Technique::LagCompensation => Self::LagCompensation,
         }
+    }
+
+    /// Their keys lie under the moving hand, and R is pressed from habit, to reload.
+    pub fn needs_panel(self) -> bool {
+        matches!(self, Self::InputReplay | Self::Extrapolation)
     }
 
     pub fn technique(self) -> Option<Technique> {

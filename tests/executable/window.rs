@@ -76,20 +76,31 @@ fn inward_key(from: Vec2) -> &'static str {
 #[test]
 fn a_host_moves_by_key_and_switches_with_m_and_the_joiner_sees_it() {
     let desktop = Desktop::new();
-    let (host, _) = desktop.open(&format!("host {SERVER}"));
+    let (host, window) = desktop.open(&format!("host {SERVER}"));
     let (guest, start) = (Game::join(&host, ""), at_rest(&host));
     desktop.xdotool(&format!("keydown {}", inward_key(start)));
     wait_for("the host moving", || guest.sees(&host.id()).filter(|place| (place.x - start.x).abs() > 5.0));
 
-    desktop.xdotool("key m key p key i key l key m");
-    let switches = wait_for("five switches", || Some(host.all("switch")).filter(|switches| switches.len() == 5));
+    // R and X act only while the panel is open, and a click on it is no shot.
+    desktop.xdotool("key m key r key x key p key i key l key m key F1 key r sleep 0.5");
+    desktop.xdotool(&format!("mousemove --window {window} 1100 375 sleep 0.5 click 1"));
+    let switches = wait_for("seven switches", || Some(host.all("switch")).filter(|switches| switches.len() == 7));
     let said = switches
         .iter()
         .map(|switch| format!("{} {}", switch["name"].as_str().unwrap(), switch["value"].as_str().unwrap()));
     assert_eq!(
         Vec::from_iter(said),
-        ["reconcile snap", "prediction off", "interpolation off", "lag-compensation off", "reconcile smooth"]
+        [
+            "reconcile snap",
+            "prediction off",
+            "interpolation off",
+            "lag-compensation off",
+            "reconcile smooth",
+            "input-replay off",
+            "extrapolation off"
+        ]
     );
+    assert!(host.all("shot").is_empty());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use hindsight::transport::Link;
 #[test]
 fn each_step_shows_its_fault_and_its_cure() {
     // The least that the fault must show, and the most that may be left of it.
-    let bounds = [(200.0, 20.0), (0.3, 0.05), (0.3, 0.1), (90.0, 0.5), (80.0, 0.0), (60.0, 0.0), (5.0, 0.0)];
+    let bounds = [(200.0, 20.0), (0.3, 0.05), (3.0, 0.6), (90.0, 0.5), (80.0, 0.0), (60.0, 0.0), (5.0, 0.0)];
     for (scene, (fault, cured)) in TOUR.iter().zip(bounds) {
         let [before, after] =
             [false, true].map(|is_cured| scene.measure(scene.link, TickRate::default(), is_cured, 1).unwrap());

@@ -1,34 +1,20 @@
-//! Whatever fades: beams, sparks, rings and the marks of corrections.
+//! Whatever fades: beams, sparks and rings.
 
 use egui::Color32;
 use glam::Vec2;
 
 use super::Pen;
 use crate::Seconds;
-use crate::ui::theme::{self, faded};
+use crate::ui::theme::faded;
 
 /// Past this the oldest go early, which bounds the cost of a frame in any crowd.
 const MAX_PARTICLES: usize = 500;
 
 pub enum Kind {
-    Beam {
-        to: Vec2,
-        width: f32,
-    },
-    Spark {
-        travel: Vec2,
-    },
-    Ring {
-        from: f32,
-        to: f32,
-    },
-    Glow {
-        radius: f32,
-    },
-    /// From where the prediction had the player to where the server says, with the distance.
-    Correction {
-        to: Vec2,
-    },
+    Beam { to: Vec2, width: f32 },
+    Spark { travel: Vec2 },
+    Ring { from: f32, to: f32 },
+    Glow { radius: f32 },
 }
 
 struct Particle {
@@ -84,25 +70,7 @@ impl Particles {
                 }
                 Kind::Ring { from, to } => pen.ring(at, from + (to - from) * eased(age), 0.08 + 0.25 * left, colour),
                 Kind::Glow { radius } => pen.disc(at, radius * (0.5 + 0.5 * eased(age)), faded(colour, 0.6 * left)),
-                Kind::Correction { to } => {
-                    pen.ring(at, 0.2, 0.08, colour);
-                    pen.line(at, to, 0.12, colour);
-                    pen.disc(to, 0.2, colour);
-                }
             }
-        }
-    }
-
-    /// The size of the latest correction, beside it. One alone, since they come in runs that would overprint.
-    pub fn draw_labels(&self, pen: &Pen) {
-        let latest = self.all.iter().rev().find_map(|particle| match particle.kind {
-            Kind::Correction { to } => Some((particle, to)),
-            _ => None,
-        });
-        if let Some((particle, to)) = latest {
-            let opacity = 2.0 * (1.0 - (self.now - particle.born) / particle.life) as f32;
-            let below = to + Vec2::Y * (1.6 + 16.0 / pen.camera.scale);
-            pen.label(below, &format!("corrected {:.2}", particle.at.distance(to)), faded(theme::WARNING, opacity));
         }
     }
 }

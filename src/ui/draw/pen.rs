@@ -72,15 +72,21 @@ impl Pen {
         self.painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));
     }
 
-    /// Centred above a place. Text keeps its size at any zoom.
+    /// Centred above a place.
     pub fn label(&self, above: Vec2, text: &str, colour: Color32) {
-        self.painter.text(
-            self.camera.to_screen(above),
-            Align2::CENTER_BOTTOM,
-            text,
-            FontId::proportional(13.0),
-            colour,
-        );
+        let at = self.camera.to_screen(above);
+        self.painter.text(at, Align2::CENTER_BOTTOM, text, FontId::proportional(13.0), colour);
+    }
+
+    /// Words that stay in view, on a backing that keeps them readable. Text keeps its size at any zoom.
+    pub fn text(&self, at: Vec2, anchor: Align2, size: f32, text: &str, colour: Color32) {
+        let galley = self.painter.layout_no_wrap(text.to_owned(), FontId::proportional(size), colour);
+        let wanted = anchor.anchor_size(self.camera.to_screen(at), galley.size());
+        let room = self.camera.screen.shrink(8.0);
+        let corner = wanted.min.min(room.max - galley.size()).max(room.min);
+        let backing = egui::Rect::from_min_size(corner, galley.size()).expand2(egui::vec2(4.0, 1.0));
+        self.painter.rect_filled(backing, 3.0, Color32::from_black_alpha(colour.a() / 2));
+        self.painter.galley(corner, galley, colour);
     }
 }
 

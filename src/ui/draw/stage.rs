@@ -19,8 +19,6 @@ const TRAIL_STEP: Seconds = 0.03;
 const FLASH_TIME: Seconds = 0.14;
 const MARKER_TIME: Seconds = 0.22;
 const DAMAGE_ARC_TIME: Seconds = 0.8;
-/// Too small to see, and too many to mark.
-const SMALLEST_MARKED_CORRECTION: f32 = 0.01;
 
 #[derive(Default)]
 struct Traces {
@@ -111,9 +109,6 @@ impl Stage {
             Effect::PickedUp { item, at, .. } => {
                 particles.add(Kind::Ring { from: 1.0, to: 3.5 }, at, theme::item_colour(item), 0.35)
             }
-            Effect::Corrected(correction) if correction.size() >= SMALLEST_MARKED_CORRECTION => {
-                particles.add(Kind::Correction { to: correction.to }, correction.from, theme::WARNING, 0.7);
-            }
             _ => {}
         }
         if jolt > self.shake_strength(now) {
@@ -175,7 +170,6 @@ impl Stage {
                 if player.id == frame.me { theme::TEXT } else { faded(Livery::of(frame, player.id).colour(), 0.9) };
             pen.label(player.position - Vec2::Y * 2.0, frame.name(player.id), colour);
         }
-        self.particles.draw_labels(pen);
     }
 
     fn draw_trail(&self, pen: &Pen, head: Vec2, tail: Vec2, livery: Livery) {

@@ -3,7 +3,7 @@
 use egui::{Slider, TextStyle, Ui, vec2};
 
 use super::LabScreen;
-use crate::lab::{A, B, Lab};
+use crate::lab::{A, B, Knob, Lab};
 use crate::netcode::TickRate;
 use crate::netcode::client::Technique;
 use crate::ui::keys::Action;
@@ -17,37 +17,47 @@ pub fn make_compact(ui: &mut Ui) {
     (style.spacing.interact_size, style.spacing.slider_width) = (vec2(68.0, 20.0), (width / 3.0 - 190.0).max(60.0));
 }
 
+/// A slider for a value that is shown `scale` times as large.
+fn slider(ui: &mut Ui, value: &mut f64, scale: f64, most: f64, unit: &str, name: &str) {
+    let mut shown = *value * scale;
+    let slider = Slider::new(&mut shown, 0.0..=most).clamping(egui::SliderClamping::Edits);
+    if ui.add(slider.integer().suffix(unit).text(name)).changed() {
+        *value = shown / scale;
+    }
+}
+
+fn snapshot_rate(ui: &mut Ui, lab: &mut Lab) {
+    let (mut hz, most) = (lab.sim.host.setup().snapshot_rate, lab.sim.host.rules().tick_rate.hz());
+    if ui.add(Slider::new(&mut hz, 10..=most).suffix("/s").text("snapshots")).changed() {
+        lab.sim.host.set_snapshot_rate(hz);
+    }
+}
+
+fn speed(ui: &mut Ui, speed: &mut f64) {
+    ui.add(Slider::new(speed, 0.05..=1.0).logarithmic(true).fixed_decimals(2).suffix("×").text("speed"));
+}
+
+/// The one knob that a step of the tour is about, and the means to look closer.
+pub fn step(ui: &mut Ui, screen: &mut LabScreen) {
+    match screen.scene().knob {
+        Knob::Lag(player) => {
+            slider(ui, &mut screen.lab.links[player].lag, 1000.0, 500.0, " ms", ["A's lag", "B's lag"][player]);
+        }
+        Knob::SnapshotRate => snapshot_rate(ui, &mut screen.lab),
+    }
+    speed(ui, &mut screen.speed);
+}
+
 pub fn client(ui: &mut Ui, lab: &mut Lab, player: usize) {
     let link = &mut lab.links[player];
-    let sliders = [
-        (&mut link.lag, 1000.0, 500.0, " ms", "lag"),
-        (&mut link.jitter, 1000.0, 100.0, " ms", "jitter"),
-        (&mut link.loss, 100.0, 50.0, "%", "loss"),
-    ];
-    for (value, scale, most, unit, name) in sliders {
-        let mut shown = *value * scale;
-        if ui
-            .add(
-                Slider::new(&mut shown, 0.0..=most)
-                    .clamping(egui::SliderClamping::Edits)
-                    .integer()
-                    .suffix(unit)
-                    .text(name),
-            )
-            .changed()
-        {
-            *value = shown / scale;
-        }
-    }
+    slider(ui, &mut link.lag, 1000.0, 500.0, " ms", "lag");
+    slider(ui, &mut link.jitter, 1000.0, 100.0, " ms", "jitter");
+    slider(ui, &mut link.loss, 100.0, 50.0, "%", "loss");
     let switches = &mut lab.sim.players[player].guest.guest.switches;
     egui::Grid::new(("switches", player)).spacing([6.0, 2.0]).show(ui, |ui| {
         for row in Technique::ALL.chunks(if ui.available_width() > 440.0 { 3 } else { 2 }) {
             for &technique in row {
-                let title = if technique == Technique::Smoothing {
-                    "Reconcile smooth"
-                } else {
-                    Action::switching(technique).title()
-                };
+                let title = Action::switching(technique).title();
                 if ui.checkbox(&mut switches.is_on(technique), title).changed() {
                     switches.toggle(technique);
                 }
@@ -64,19 +74,14 @@ pub fn server(ui: &mut Ui, screen: &mut LabScreen) {
     {
         screen.change_tick_rate(tick_rate);
     }
-    let mut snapshots = screen.lab.sim.host.setup().snapshot_rate;
-    if ui.add(Slider::new(&mut snapshots, 10..=hz).suffix("/s").text("snapshots")).changed() {
-        screen.lab.sim.host.set_snapshot_rate(snapshots);
-    }
-    ui.add(Slider::new(&mut screen.speed, 0.05..=1.0).logarithmic(true).fixed_decimals(2).suffix("×").text("speed"));
+    snapshot_rate(ui, &mut screen.lab);
+    speed(ui, &mut screen.speed);
     ui.horizontal_wrapped(|ui| {
         screen.is_paused ^= ui.add(egui::Button::new("Pause").selected(screen.is_paused)).clicked();
         if ui.button("One tick").clicked() {
             screen.is_paused = true;
             screen.advance(screen.tick_rate.interval());
         }
-    });
-    ui.horizontal(|ui| {
         ui.weak("You drive");
         for (player, name) in [(A, "A"), (B, "B")] {
             if ui
@@ -88,7 +93,6 @@ pub fn server(ui: &mut Ui, screen: &mut LabScreen) {
             }
         }
     });
-    ui.separator();
     let overlays = &mut screen.panels.overlays;
     ui.checkbox(&mut overlays.ghosts, "Rings: the newest snapshot");
     ui.checkbox(&mut overlays.inputs, "Dots: unacknowledged inputs");

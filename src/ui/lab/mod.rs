@@ -1,23 +1,37 @@
 //! The lab's screen: A's view, the server's truth and B's view, with a tour above and the knobs below.
 
+mod evidence;
 mod knobs;
 mod panels;
 
 use egui::{RichText, Ui};
 use glam::Vec2;
 
-use self::panels::Panels;
+use self::panels::{Overlays, Panels};
 use super::app::{Screen, Shell};
 use super::keys::Action;
 use super::theme;
 use crate::Seconds;
-use crate::lab::{A, Lab, Scene, TOUR};
+use crate::lab::{A, B, Lab, Scene, TOUR};
 use crate::netcode::TickRate;
+use crate::netcode::client::Technique;
 use crate::runtime::clock;
 use crate::transport::Link;
 
 /// After a hitch of the window, the lab loses time rather than leap.
 const LONGEST_STEP: Seconds = 0.1;
+/// The room that is kept under the views.
+const STEP_CONTROLS_HEIGHT: f32 = 80.0;
+const ALL_CONTROLS_HEIGHT: f32 = 205.0;
+const TITLE_HEIGHT: f32 = 32.0;
+const PLOTS_WIDTH: f32 = 125.0;
+
+fn panels_for(step: usize) -> Panels {
+    match TOUR.get(step) {
+        Some(scene) => Panels::new(Some(scene.focus), Overlays::for_step(scene.technique)),
+        None => Panels::new(None, Overlays::default()),
+    }
+}
 
 pub struct LabScreen {
     /// A step of the tour, or one past its end for free play.
@@ -45,7 +59,7 @@ impl LabScreen {
             is_paused: false,
             speed: 1.0,
             last_shown,
-            panels: Panels::default(),
+            panels: panels_for(0),
         })
     }
 
@@ -56,7 +70,7 @@ impl LabScreen {
     fn go_to(&mut self, step: usize) {
         (self.step, self.driven, self.is_paused) = (step, A, false);
         self.lab = self.scene().set_up(self.link, self.tick_rate, step == TOUR.len(), 1);
-        self.panels.clear();
+        self.panels = panels_for(step);
     }
 
     /// A tick rate is fixed for a match, so this starts another with all else as it was.
@@ -68,7 +82,7 @@ impl LabScreen {
             new.guest.guest.switches = old.guest.guest.switches;
         }
         (self.tick_rate, self.is_paused) = (tick_rate, false);
-        self.panels.clear();
+        self.panels = Panels::new(None, self.panels.overlays);
     }
 
     fn drive(&mut self, player: usize) {
@@ -83,7 +97,10 @@ impl LabScreen {
             } else {
                 self.driven
             };
-            self.lab.sim.players[player].guest.guest.switches.toggle(technique);
+            self.toggle(player, technique);
+        }
+        if action == Some(Action::Bump) {
+            self.lab.sim.players[self.driven].guest.bump(self.lab.sim.now);
         }
         let camera = self.panels.camera(self.driven);
         let mut controls = shell.input.controls(&camera, self.lab.sim.players[self.driven].guest.controls());
@@ -93,6 +110,16 @@ impl LabScreen {
             self.lab.scripts[self.driven] = None;
             self.lab.sim.control(self.driven, controls);
         }
+    }
+
+    fn toggle(&mut self, player: usize, technique: Technique) {
+        self.lab.sim.players[player].guest.guest.switches.toggle(technique);
+        self.panels.evidence = Default::default();
+    }
+
+    fn is_cured(&self) -> bool {
+        let (player, cured_position) = self.scene().switched;
+        self.lab.sim.players[player].guest.guest.switches.is_on(self.scene().technique) == cured_position
     }
 
     fn advance(&mut self, seconds: Seconds) {
@@ -113,24 +140,50 @@ impl LabScreen {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 self.tour(ui, shell);
                 knobs::make_compact(ui);
-                ui.columns(3, |columns| {
-                    let [left, middle, right] = columns else { return };
-                    for (ui, player) in [(left, A), (right, crate::lab::B)] {
-                        self.panels.show_client(ui, &self.lab, player, &shell.settings.keys, player == self.driven);
-                        knobs::client(ui, &mut self.lab, player);
-                        self.panels.show_plots(ui, player);
+                let room = egui::vec2((ui.available_width() - 24.0) / 3.0, ui.available_height() - TITLE_HEIGHT);
+                ui.columns_const(|columns| {
+                    if self.step < TOUR.len() {
+                        self.show_step(columns, shell, room);
+                    } else {
+                        self.show_free_play(columns, shell, room);
                     }
-                    self.panels.show_server(middle);
-                    knobs::server(middle, self);
                 });
             });
         });
     }
 
+    fn show_views(&mut self, [left, middle, right]: &mut [Ui; 3], shell: &Shell, room: egui::Vec2) {
+        let size = panels::view_size(room);
+        for (ui, player) in [(left, A), (right, B)] {
+            self.panels.show_client(ui, &self.lab, player, &shell.settings.keys, player == self.driven, size);
+        }
+        self.panels.show_server(middle, size);
+    }
+
+    fn show_step(&mut self, columns: &mut [Ui; 3], shell: &Shell, room: egui::Vec2) {
+        self.show_views(columns, shell, room - egui::vec2(0.0, STEP_CONTROLS_HEIGHT));
+        let [left, middle, right] = columns;
+        let colour = if self.is_cured() { theme::GOOD } else { theme::WARNING };
+        self.panels.evidence.show_plot(left, self.scene().focus, STEP_CONTROLS_HEIGHT - 4.0);
+        self.panels.evidence.show_figure(middle, self.scene(), colour);
+        right.add_space(12.0);
+        knobs::step(right, self);
+    }
+
+    fn show_free_play(&mut self, columns: &mut [Ui; 3], shell: &Shell, room: egui::Vec2) {
+        self.show_views(columns, shell, room - egui::vec2(PLOTS_WIDTH, ALL_CONTROLS_HEIGHT));
+        let [left, middle, right] = columns;
+        for (ui, player) in [(left, A), (right, B)] {
+            self.panels.show_plots(ui, player);
+            knobs::client(ui, &mut self.lab, player);
+        }
+        knobs::server(middle, self);
+    }
+
     fn tour(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let (scene, is_tour) = (self.scene(), self.step < TOUR.len());
         let (player, cured_position) = scene.switched;
-        let is_cured = self.lab.sim.players[player].guest.guest.switches.is_on(scene.technique) == cured_position;
+        let is_cured = self.is_cured();
         ui.horizontal(|ui| {
             if is_tour {
                 ui.weak(format!("{} of {}", self.step + 1, TOUR.len()));
@@ -150,7 +203,7 @@ impl LabScreen {
                 let action = Action::switching(scene.technique);
                 let (key, title) = (shell.settings.keys.label(action), action.title().to_lowercase());
                 let whose = ["A's", "B's"][player];
-                let cure = format!("Cure it: {whose} {title} {}  ({key})", scene.technique.value(cured_position));
+                let cure = format!("Cure it: {whose} {title} {}  ({key})", if cured_position { "on" } else { "off" });
                 if is_tour
                     && if is_cured {
                         ui.button(format!("Bring the fault back  ({key})")).clicked()
@@ -158,7 +211,7 @@ impl LabScreen {
                         theme::main_button(ui, &cure)
                     }
                 {
-                    self.lab.sim.players[player].guest.guest.switches.toggle(scene.technique);
+                    self.toggle(player, scene.technique);
                 }
             });
         });

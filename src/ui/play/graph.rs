@@ -110,7 +110,14 @@ impl Graph {
             values.iter().rev().take(if is_corrections { 10 } else { 1 }).copied().reduce(f64::max).unwrap_or(0.0);
         let figure = format!("{latest:.*} {unit}", if is_corrections { 2 } else { usize::from(latest.abs() < 10.0) });
         let name = if rect.width() < 170.0 { name.trim_start_matches("interpolation ") } else { name };
+        let figure_drop = if rect.width() < 130.0 { 14.0 } else { 0.0 };
         hud::write(painter, rect.left_top(), Align2::LEFT_TOP, 12.0, &[(name, theme::DIM)]);
-        hud::write(painter, rect.right_top(), Align2::RIGHT_TOP, 12.0, &[(&figure, theme::TEXT)]);
+        hud::write(
+            painter,
+            rect.right_top() + vec2(0.0, figure_drop),
+            Align2::RIGHT_TOP,
+            12.0,
+            &[(&figure, theme::TEXT)],
+        );
     }
 }

@@ -2,8 +2,9 @@
 
 mod feed;
 pub mod graph;
-mod hud;
+pub mod hud;
 mod kill_cam;
+mod netcode_panel;
 mod pause;
 mod scoreboard;
 mod switchboard;
@@ -21,7 +22,7 @@ use self::pause::Pause;
 use self::switchboard::Switchboard;
 use super::app::{Screen, Shell};
 use super::camera::Camera;
-use super::draw::{Pen, Stage};
+use super::draw::{Corrections, Pen, Stage};
 use super::keys::Action;
 use super::screens::{Ended, Task};
 use super::theme;
@@ -31,7 +32,7 @@ use crate::runtime::{Hosting, Joining};
 use crate::session::{Frame, Handover};
 use crate::transport::{Endpoint, Reason};
 
-/// How long the controls are shown after joining.
+/// How long the controls are shown to somebody who has yet to move.
 const HELP_TIME: Seconds = 10.0;
 
 /// What has the keyboard, if the game does not.
@@ -56,7 +57,9 @@ pub struct Playing {
     camera: Camera,
     focus: Option<Vec2>,
     joined_at: Option<Seconds>,
+    has_moved: bool,
     stage: Stage,
+    corrections: Corrections,
     feed: Feed,
     graph: Graph,
     switchboard: Switchboard,
@@ -81,7 +84,9 @@ impl Playing {
             camera: Camera::default(),
             focus: None,
             joined_at: None,
+            has_moved: false,
             stage: Stage::default(),
+            corrections: Corrections::default(),
             feed: Feed::default(),
             graph: Graph::default(),
             switchboard: Switchboard::default(),
@@ -228,21 +233,32 @@ impl Playing {
         frame.roster.values().for_each(|member| shell.fonts.cover(ui.ctx(), &member.name));
         shell.speaker.play_frame(frame, focus, shell.settings.volume.0);
         self.stage.absorb(frame);
+        self.switchboard.absorb(frame);
+        self.corrections.absorb(frame, self.switchboard.marks_corrections(frame));
         self.graph.absorb(frame);
         self.feed.absorb(ui, shell, frame);
     }
 
-    fn draw(&mut self, ui: &mut Ui, shell: &Shell, frame: &Frame) {
+    fn draw(&mut self, ui: &mut Ui, shell: &mut Shell, frame: &Frame) {
         let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
         hud::top_bar(ui, frame, hosting);
-        self.switchboard.show_bar(ui, frame, &shell.settings.keys);
+        netcode_panel::show_hints(ui, &self.switchboard, frame, &shell.settings.keys);
+        shell.input.widgets = egui::Rect::NOTHING;
+        if self.switchboard.shows_panel {
+            let (rect, clicked) = netcode_panel::show(ui, &self.switchboard, frame, &shell.settings.keys);
+            shell.input.widgets = rect;
+            if let Some((action, joining)) = clicked.zip(self.joining.as_ref()) {
+                self.switchboard.press(action, joining, hosting, &shell.settings.keys, frame);
+            }
+        }
 
         let field = ui.available_rect_before_wrap();
         self.camera = Camera::follow(field, frame.rules.arena.size, self.focus.unwrap_or_default());
         let shake = if shell.settings.screen_shake { self.stage.shake(frame.now) } else { Vec2::ZERO };
         let pen = Pen::new(ui.painter(), self.camera.shifted(shake));
         self.stage.draw(&pen, frame, self.switchboard.shows_ghosts);
-        if self.has_the_keys() {
+        self.corrections.draw(&pen, frame);
+        if self.has_the_keys() && !shell.input.pointer.is_some_and(|pointer| shell.input.widgets.contains(pointer)) {
             hud::sights(&pen, frame, &self.stage, &shell.input);
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
@@ -258,7 +274,8 @@ impl Playing {
             }
             self.kill_cam.draw(&pen.painter, frame, &shell.settings);
         }
-        let is_newcomer = frame.now - *self.joined_at.get_or_insert(frame.now) < HELP_TIME;
+        self.has_moved |= frame.own().is_some_and(|own| own.steer != Default::default());
+        let is_newcomer = !self.has_moved && frame.now - *self.joined_at.get_or_insert(frame.now) < HELP_TIME;
         hud::banner(&pen, frame, self.switchboard.explanation(frame), is_newcomer, &shell.settings.keys);
     }
 

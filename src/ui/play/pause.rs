@@ -68,7 +68,7 @@ fn keys(ui: &mut Ui, shell: &mut Shell) {
     let fixed = [(keys.movement_label(), "Move"), ("Mouse".into(), "Aim and fire")];
     let bound = ACTIONS
         .into_iter()
-        .filter(|(action, ..)| *action > Action::Right)
+        .filter(|(action, ..)| (Action::Dash..=Action::Reconcile).contains(action) || *action == Action::NetcodePanel)
         .map(|(action, _, title)| (keys.label(action), title));
     let entries = Vec::from_iter(fixed.into_iter().chain(bound));
     let rows = entries.len().div_ceil(2);

@@ -1,101 +1,117 @@
-//! The netcode's switches: their keys, their states, and a line on what each has just changed.
+//! What the netcode's keys do, and a line on what each has just changed.
 
-use egui::Ui;
-
-use super::hud;
+use super::netcode_panel::{LINKS, link_in_words};
 use crate::Seconds;
 use crate::netcode::client::Technique;
 use crate::runtime::{Hosting, Joining};
-use crate::session::Frame;
-use crate::transport::Link;
+use crate::session::{Effect, Frame};
 use crate::ui::keys::{Action, Keys};
-use crate::ui::theme;
 
-const LINKS: [(&str, Link); 4] =
-    [("as it is", Link::PERFECT), ("far", Link::FAR), ("awful", Link::AWFUL), ("Wi-Fi", Link::WIFI)];
 const SNAPSHOT_RATES: [u16; 4] = [15, 20, 60, 120];
-const EXPLANATION_TIME: Seconds = 9.0;
+const EXPLANATION_TIME: Seconds = 7.0;
+/// How long corrections are marked after a key that is about them.
+const MARKING_TIME: Seconds = 7.0;
 /// Below this round trip, most faults are too small to see.
 const SLOW_ENOUGH: Seconds = 0.07;
 
 #[derive(Default)]
 pub struct Switchboard {
+    pub shows_panel: bool,
     pub shows_ghosts: bool,
     pub shows_graph: bool,
+    marks_until: Seconds,
     said: Option<(Seconds, String)>,
 }
 
 impl Switchboard {
     pub fn press(&mut self, action: Action, joining: &Joining, hosting: Option<&Hosting>, keys: &Keys, frame: &Frame) {
+        if action.needs_panel() && !self.shows_panel {
+            return;
+        }
+        if matches!(action, Action::Reconcile | Action::Link) {
+            self.marks_until = frame.now + MARKING_TIME;
+        }
         let words = match (action, action.technique()) {
+            (_, Some(Technique::Smoothing)) => switch_smoothing(joining, keys, frame),
             (_, Some(technique)) => {
-                let on = joining.client.with(|guest, now| {
-                    let on = !guest.guest.switches.is_on(technique);
-                    guest.switch(technique, on, now);
-                    on
-                });
-                format!("{} {}", what_changed(technique, on), how_to_see(technique, keys, frame, hosting.is_some()))
+                let changed = what_changed(technique, toggle(technique, joining));
+                format!("{changed} {}", how_to_see(technique, keys, frame, hosting.is_some()))
             }
-            (Action::Ghosts, _) => {
-                self.shows_ghosts ^= true;
-                ["Ghosts off.", "Ghosts on: rings show where the newest snapshot has everybody."]
-                    [usize::from(self.shows_ghosts)]
-                .into()
-            }
-            (Action::Graph, _) => return self.shows_graph ^= true,
+            (Action::Bump, _) => bump(joining, keys, frame),
             (Action::Link, _) => next_link(joining),
             (Action::SnapshotRate, _) => {
                 hosting.map_or("Only the host can change the snapshot rate.".into(), next_snapshot_rate)
             }
+            (Action::Ghosts, _) => {
+                self.shows_ghosts ^= true;
+                let on = "Ghosts on: rings show where the newest snapshot has everybody.";
+                if self.shows_ghosts { on } else { "Ghosts off." }.into()
+            }
+            (Action::Graph, _) => return self.shows_graph ^= true,
+            (Action::NetcodePanel, _) => return self.shows_panel ^= true,
             _ => return,
         };
         self.said = Some((frame.now, words));
     }
 
+    /// Call it once with each frame. A bump can come from input lines as well as from a key.
+    pub fn absorb(&mut self, frame: &Frame) {
+        if frame.effects.contains(&Effect::Bumped) {
+            self.marks_until = frame.now + MARKING_TIME;
+        }
+    }
+
+    pub fn marks_corrections(&self, frame: &Frame) -> bool {
+        self.shows_panel || frame.now < self.marks_until
+    }
+
     pub fn explanation(&self, frame: &Frame) -> Option<&str> {
         self.said.as_ref().filter(|(at, _)| frame.now - at < EXPLANATION_TIME).map(|(_, words)| words.as_str())
     }
+}
 
-    pub fn show_bar(&self, ui: &mut Ui, frame: &Frame, keys: &Keys) {
-        let techniques = Technique::ALL.map(|technique| {
-            let on = frame.switches.is_on(technique);
-            (Action::switching(technique), technique.value(on).to_owned(), if on { theme::GOOD } else { theme::DANGER })
-        });
-        let shown = |on: bool| ["off", "on"][usize::from(on)].to_owned();
-        let link = LINKS.iter().find(|(_, link)| *link == frame.net.link).map_or("custom", |(name, _)| name);
-        let aids = [
-            (Action::Link, link.to_owned(), if frame.net.link == Link::PERFECT { theme::TEXT } else { theme::WARNING }),
-            (Action::SnapshotRate, format!("{}/s", frame.setup.snapshot_rate), theme::TEXT),
-            (Action::Ghosts, shown(self.shows_ghosts), theme::TEXT),
-            (Action::Graph, shown(self.shows_graph), theme::TEXT),
-        ];
-        let entries = techniques.into_iter().chain(aids).map(|(action, state, colour)| {
-            let (key, title) = (format!("{}  ", keys.label(action)), format!("{} ", action.title()));
-            ui.painter().layout_job(hud::job(13.0, &[(&key, theme::ACCENT), (&title, theme::DIM), (&state, colour)]))
-        });
-        // Equal rows, as few as the window's width allows.
-        let entries = Vec::from_iter(entries);
-        let per_row = if ui.available_width() >= 1270.0 { entries.len() } else { entries.len().div_ceil(2) };
-        let height = 8.0 + 18.0 * entries.len().div_ceil(per_row) as f32;
-        let bar = egui::Panel::bottom("switches").exact_size(height).frame(egui::Frame::new().fill(theme::VOID));
-        bar.show_separator_line(false).show(ui, |ui| {
-            let rect = ui.max_rect().shrink2(egui::vec2(12.0, 5.0));
-            for (row, entries) in entries.chunks(per_row).enumerate() {
-                let gap = (rect.width() - entries.iter().map(|entry| entry.size().x).sum::<f32>())
-                    / (entries.len() - 1) as f32;
-                entries.iter().fold(rect.left(), |x, entry| {
-                    ui.painter().galley(egui::pos2(x, rect.top() + 18.0 * row as f32), entry.clone(), theme::TEXT);
-                    x + entry.size().x + gap
-                });
-            }
-        });
+/// Returns whether it is now on.
+fn toggle(technique: Technique, joining: &Joining) -> bool {
+    joining.client.with(|guest, now| {
+        let on = !guest.guest.switches.is_on(technique);
+        guest.switch(technique, on, now);
+        on
+    })
+}
+
+fn switch_smoothing(joining: &Joining, keys: &Keys, frame: &Frame) -> String {
+    let changed = what_changed(Technique::Smoothing, toggle(Technique::Smoothing, joining));
+    let is_still = joining.client.with(|guest, _| guest.controls().movement == glam::Vec2::ZERO);
+    if let Some(obstacle) = why_no_bump(keys, frame) {
+        return format!("{changed} {obstacle}");
     }
+    if is_still {
+        joining.client.with(|guest, now| guest.bump(now));
+        format!("{changed} Press {} again to compare.", keys.label(Action::Reconcile))
+    } else {
+        format!("{changed} Press {} to see it.", keys.label(Action::Bump))
+    }
+}
+
+fn bump(joining: &Joining, keys: &Keys, frame: &Frame) -> String {
+    joining.client.with(|guest, now| guest.bump(now));
+    let done = "Bump: your game guesses your place wrongly, on purpose, and the server puts it right.";
+    why_no_bump(keys, frame).unwrap_or(done.into())
+}
+
+fn why_no_bump(keys: &Keys, frame: &Frame) -> Option<String> {
+    if frame.position(frame.me).is_none() {
+        return Some("A bump can show it once you are in play.".into());
+    }
+    let off = [Technique::Prediction, Technique::InputReplay].into_iter().find(|&it| !frame.switches.is_on(it))?;
+    let action = Action::switching(off);
+    Some(format!("To see a bump, turn {} on ({}).", action.title().to_lowercase(), keys.label(action)))
 }
 
 fn what_changed(technique: Technique, on: bool) -> &'static str {
     match (technique, on) {
-        (Technique::Smoothing, true) => "Smooth: after a correction you glide to the right place.",
-        (Technique::Smoothing, false) => "Snap: after a correction you jump to the right place.",
+        (Technique::Smoothing, true) => "Smoothing on: when your game has guessed wrongly, you glide back.",
+        (Technique::Smoothing, false) => "Smoothing off: when your game has guessed wrongly, you jump back.",
         (Technique::Prediction, true) => "Prediction on: you move at once.",
         (Technique::Prediction, false) => "Prediction off: each key waits for the server.",
         (Technique::InputReplay, true) => "Input replay on: snapshots are brought up to the present.",
@@ -113,8 +129,7 @@ fn what_changed(technique: Technique, on: bool) -> &'static str {
 fn how_to_see(technique: Technique, keys: &Keys, frame: &Frame, is_host: bool) -> String {
     let (link, rate) = (keys.label(Action::Link), keys.label(Action::SnapshotRate));
     let to_do = match technique {
-        Technique::Smoothing => "get shot or bump into somebody: yellow marks show each correction",
-        Technique::Prediction | Technique::InputReplay => "start, stop and turn",
+        Technique::Smoothing | Technique::Prediction | Technique::InputReplay => "start, stop and turn",
         Technique::Interpolation | Technique::Extrapolation => "watch somebody run",
         Technique::LagCompensation => "shoot at somebody who is running past",
     };
@@ -140,11 +155,10 @@ fn next_link(joining: &Joining) -> String {
         guest.guest.dialer.set_link(next.1);
         next
     });
-    let (lag, jitter, loss) = (1000.0 * link.lag, 1000.0 * link.jitter, 100.0 * link.loss);
-    if link == Link::PERFECT {
-        "Link: nothing added.".into()
+    if link == LINKS[0].1 {
+        "Bad link off: nothing is added to your own.".into()
     } else {
-        format!("Link: {name}. It adds {lag:.0} ms of round trip, ±{jitter:.0} ms of jitter and {loss:.0}% loss.")
+        format!("Bad link: {name}. It adds {}.", link_in_words(link))
     }
 }
 
