@@ -1,0 +1,49 @@
+//! Chooses the moment to [interpolate](crate::interpolation): as recent as it can be without running out of snapshots.
+
+use super::timeline::Timeline;
+use crate::interpolation::MAX_EXTRAPOLATION;
+use crate::recent::Recent;
+use crate::{Game, Seconds, Snapshots, TickRate};
+
+/// A guess this short is too nearly right to see, so it is not worth any delay to avoid.
+const HARMLESS_EXTRAPOLATION: Seconds = 0.03;
+
+pub struct Playback {
+    timeline: Timeline,
+    /// For each arrival, how far the local clock had got past the snapshot that we were making do with.
+    waits: Recent,
+    /// How far the timeline usually trails a snapshot as it arrives.
+    pub delay: Seconds,
+    /// The usual time from one snapshot to the next.
+    pub interval: Seconds,
+}
+
+impl Playback {
+    pub fn new(snapshot_time: Seconds, now: Seconds) -> Self {
+        let timeline = Timeline::new(now, snapshot_time - HARMLESS_EXTRAPOLATION - now);
+        Self { timeline, waits: Recent::default(), delay: 0.0, interval: HARMLESS_EXTRAPOLATION }
+    }
+
+    pub fn time(&self, now: Seconds) -> Seconds {
+        self.timeline.at(now)
+    }
+
+    /// Call it when `snapshots` has gained a new newest.
+    pub fn on_snapshot<G: Game>(&mut self, snapshots: &Snapshots<G>, rate: TickRate, now: Seconds) {
+        let times = Vec::from_iter(snapshots.iter().rev().take(5).map(|snapshot| rate.time_of(snapshot.tick)));
+        let [newest, previous, ..] = times[..] else { return };
+        // One number that covers the snapshot interval, jitter and loss alike.
+        self.waits.add(now, now - previous);
+        self.waits.forget_old_link();
+
+        // Cover the usual wait in full. Of the rare long ones, leave to extrapolation what it can hide.
+        let shortest_gap = times.windows(2).map(|pair| pair[0] - pair[1]).fold(MAX_EXTRAPOLATION, f64::min);
+        let wait = self.waits.usual().max(self.waits.worth_covering() - HARMLESS_EXTRAPOLATION.max(shortest_gap));
+        self.timeline.steer(now, -wait);
+        self.delay += 0.1 * (newest - self.time(now) - self.delay);
+        // The oldest of these, since jitter may yet fill a gap among the newest.
+        if let [.., later, earlier] = times[..] {
+            self.interval += 0.1 * ((later - earlier).min(MAX_EXTRAPOLATION) - self.interval);
+        }
+    }
+}

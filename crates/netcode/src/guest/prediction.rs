@@ -1,0 +1,72 @@
+//! Prediction: act on the player's input at once, without waiting for the host.
+//!
+//! **The fault.** The host's answer to a key press takes a round trip, and the game feels like wading.
+//!
+//! **The cure.** Run the host's own step on a copy of the world, and remember each input until the host has played it
+//! too. If nobody interferes, both reach the same result. If somebody does, [reconciliation](super::reconciliation)
+//! needs those inputs.
+//!
+//! **The price.** What is drawn is a guess, and the step runs many times a tick.
+
+use std::collections::VecDeque;
+
+use crate::body::{self, Poses};
+use crate::command::{Commands, advance};
+use crate::{Action, Game, PlayerId, Tick};
+
+pub(super) struct Prediction<G: Game> {
+    pub me: PlayerId,
+    /// About a round trip ahead of the newest snapshot.
+    pub tick: Tick,
+    /// Our guess at the world of that tick. `None` until a snapshot has come.
+    pub world: Option<G::World>,
+    /// Where the bodies were one tick earlier.
+    pub previous: Poses,
+    /// One for each tick after the newest snapshot, oldest first.
+    pub inputs: VecDeque<(Tick, G::Input)>,
+    /// Those that the host has yet to carry out.
+    pub presses: VecDeque<Action<G>>,
+}
+
+impl<G: Game> Prediction<G> {
+    pub fn new(me: PlayerId) -> Self {
+        let (previous, inputs, presses) = Default::default();
+        Self { me, tick: Tick::LONG_AGO, world: None, previous, inputs, presses }
+    }
+
+    /// Plays the next tick, and returns what happened in it.
+    pub fn play(&mut self, game: &G, input: G::Input, actions: Vec<Action<G>>) -> Vec<G::Event> {
+        let Some(world) = &mut self.world else { return Vec::new() };
+        self.tick = self.tick + 1;
+        self.inputs.push_back((self.tick, input));
+        self.presses.extend(actions.iter().cloned());
+        self.previous = body::poses::<G>(world);
+        advance(game, world, self.tick, &mut Commands { inputs: vec![(self.me, input)], actions })
+    }
+
+    /// The world to draw, `share` of the way through a tick. Frames and ticks need not keep step.
+    pub fn drawn(&self, share: f32) -> Option<G::World> {
+        let mut world = self.world.clone()?;
+        body::repose::<G>(&mut world, |id, pose| {
+            Some(pose.towards(*self.previous.get(&id)?, 1.0 - share, G::TELEPORT))
+        });
+        Some(world)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Technique;
+    use crate::toy::*;
+
+    #[test]
+    fn the_player_moves_within_a_tick_and_without_prediction_only_after_a_round_trip() {
+        for (is_on, still_frames) in [(true, 0..=3), (false, 24..=32)] {
+            let mut sim = two_guests(Toy, SLOW);
+            sim.guests[0].switches = sim.guests[0].switches.with(Technique::Prediction, is_on);
+            sim.guests[0].set_input(1).unwrap();
+            let drawn = track(&mut sim, 0, FIRST, 1.0);
+            assert!(still_frames.contains(&drawn.iter().take_while(|&&x| x == 0.0).count()), "{drawn:?}");
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What a guest does with all that the host has sent.
+
+use super::baseline::Failure;
+use super::replica::Replica;
+use super::{Guest, GuestEvent};
+use crate::link::{Channel, LinkEvent, MAX_FROM_HOST, PeerId};
+use crate::messages::{MAX_WORLD, ToGuest, ToHost};
+use crate::{Endpoint, Game, PlayerId, Reason, Tick, delta, wire};
+
+/// Of a larger pile only the newest are decoded, which bounds the time that one update can take.
+const MAX_SNAPSHOTS_AT_ONCE: usize = 64;
+
+/// What has arrived since the last update.
+#[derive(Default)]
+struct Pile {
+    has_start: bool,
+    whole: Option<(Tick, Vec<u8>)>,
+    deltas: Vec<Vec<u8>>,
+}
+
+impl<G: Game> Guest<G> {
+    pub(super) fn handle_link_events(&mut self) -> Result<(), Reason> {
+        let mut pile = Pile::default();
+        while let Some((_, event)) = self.transport.poll_event() {
+            match event {
+                LinkEvent::Received { channel: Channel::Unreliable, bytes, .. } => pile.deltas.push(bytes),
+                LinkEvent::Received { channel: Channel::Reliable, bytes, .. } => {
+                    self.handle_reliable(&bytes, &mut pile)?
+                }
+                LinkEvent::Ended(reason) => self.events.push(GuestEvent::Failed(reason.into())),
+                LinkEvent::Connected { .. } => {}
+            }
+        }
+        if let Some((tick, compressed)) = pile.whole {
+            let message = wire::decompress(&compressed, MAX_FROM_HOST).map_err(|_| Reason::Misbehaved)?;
+            self.handle_snapshot(&message, tick)?;
+        }
+        for message in &pile.deltas[pile.deltas.len().saturating_sub(MAX_SNAPSHOTS_AT_ONCE)..] {
+            if let Some(newest) = self.snapshots().and_then(|snapshots| snapshots.newest()) {
+                self.handle_snapshot(message, newest.tick)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn handle_reliable(&mut self, bytes: &[u8], pile: &mut Pile) -> Result<(), Reason> {
+        match wire::decode::<ToGuest<G>>(bytes).map_err(|_| Reason::OtherBuild)? {
+            // An honest host waits for the answer to one. A stream of them could keep this thread busy for minutes.
+            ToGuest::Start { .. } if pile.has_start => return Err(Reason::Misbehaved),
+            ToGuest::Start { you, is_delta, game } => {
+                *pile = Pile { has_start: true, ..Pile::default() };
+                self.start(you, is_delta, game)?;
+            }
+            ToGuest::Whole { tick, .. } if !(Tick(0)..Tick::LAST).contains(&tick) => return Err(Reason::Misbehaved),
+            ToGuest::Whole { tick, snapshot } => pile.whole = Some((tick, snapshot.to_vec())),
+            ToGuest::Message(message) => self.events.push(GuestEvent::Message(message)),
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, me: PlayerId, is_delta: bool, compressed: &[u8]) -> Result<(), Reason> {
+        let mut bytes = wire::decompress(compressed, MAX_WORLD).map_err(|_| Reason::Misbehaved)?;
+        if is_delta {
+            bytes = delta::decode(&self.game_bytes, &bytes, MAX_WORLD).map_err(|_| Reason::Misbehaved)?;
+        }
+        let game: G = wire::decode(&bytes).map_err(|_| Reason::OtherBuild)?;
+        self.game_bytes = bytes;
+        match &mut self.replica {
+            Some(replica) if replica.game.tick_rate() != game.tick_rate() => return Err(Reason::Misbehaved),
+            Some(replica) => replica.restart(game),
+            None => self.replica = Some(Replica::new(game, me)),
+        }
+        self.events.push(GuestEvent::Started);
+        for message in [wire::encode(&ToHost::<G>::Ready)].into_iter().chain(self.unsent.drain(..)) {
+            self.transport.send(PeerId::HOST, Channel::Reliable, &message).map_err(|_| Reason::FellBehind)?;
+        }
+        Ok(())
+    }
+
+    fn handle_snapshot(&mut self, message: &[u8], near: Tick) -> Result<(), Reason> {
+        let (link, now) = (self.link_stats(), self.now());
+        let replica = self.replica.as_mut().ok_or(Reason::Misbehaved)?;
+        match replica.receive(message, near, &link, &mut self.events, now) {
+            Err(Failure::Unreadable) => Err(Reason::OtherBuild),
+            Err(Failure::Mismatch) if !self.has_mismatched => {
+                self.has_mismatched = true;
+                self.events.push(GuestEvent::Mismatch(near));
+                let report = wire::encode(&ToHost::<G>::Mismatch);
+                self.transport.send(PeerId::HOST, Channel::Reliable, &report).map_err(|_| Reason::FellBehind)
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Guests coming and going, and the messages to and from them.
+
+use super::remote::{Remote, Stage};
+use super::{Host, HostEvent};
+use crate::link::{Channel, LinkEvent, LinkStats, PeerId};
+use crate::messages::{MAX_WORLD, ToGuest, ToHost};
+use crate::{Error, Game, PlayerId, Reason, wire};
+
+fn peer_of(player: PlayerId) -> Option<PeerId> {
+    player.0.try_into().ok().map(PeerId)
+}
+
+impl<G: Game> Host<G> {
+    /// Answers a [`HostEvent::Greeted`] with the game. [`HostEvent::Joined`] follows once the guest has it.
+    pub fn admit(&mut self, player: PlayerId) {
+        let Some(peer) = peer_of(player).filter(|&peer| self.transport.stats(peer).is_some()) else { return };
+        let remote = self.remotes.entry(player).or_insert_with(|| Remote::new(&self.game, peer, self.tick));
+        if remote.start(&self.offer, &mut self.transport).is_err() {
+            self.dismiss(player, Reason::FellBehind);
+        }
+    }
+
+    /// Ends a guest's connection, and tells them why. [`Reason::Banned`] also keeps their address out.
+    pub fn dismiss(&mut self, player: PlayerId, reason: Reason) {
+        if let Some(peer) = peer_of(player) {
+            self.transport.disconnect(peer, reason);
+        }
+    }
+
+    /// Messages arrive once, and in order. A guest whose link cannot keep up with them is dismissed.
+    pub fn send(&mut self, player: PlayerId, message: &G::Message) -> Result<(), Error> {
+        let bytes = Self::encode(message)?;
+        self.send_bytes(player, &bytes)
+    }
+
+    /// Sends a message to every guest who has been admitted.
+    pub fn broadcast(&mut self, message: &G::Message) -> Result<(), Error> {
+        let bytes = Self::encode(message)?;
+        for player in self.players() {
+            // One who has fallen behind is dismissed, and reported as `Left`.
+            drop(self.send_bytes(player, &bytes));
+        }
+        Ok(())
+    }
+
+    fn encode(message: &G::Message) -> Result<Vec<u8>, Error> {
+        let bytes = wire::encode(&ToGuest::<G>::Message(message.clone()));
+        Error::check_size("the message", bytes.len(), MAX_WORLD).map(|()| bytes)
+    }
+
+    fn send_bytes(&mut self, player: PlayerId, bytes: &[u8]) -> Result<(), Error> {
+        let peer = self.remotes.get(&player).ok_or(Error::NotConnected)?.peer;
+        self.transport.send(peer, Channel::Reliable, bytes).inspect_err(|_| self.dismiss(player, Reason::FellBehind))
+    }
+
+    /// The guests who have been admitted.
+    pub fn players(&self) -> Vec<PlayerId> {
+        self.remotes.keys().copied().collect()
+    }
+
+    /// Whether a guest has the present game, and so can see.
+    pub fn is_playing(&self, player: PlayerId) -> bool {
+        self.remotes.get(&player).is_some_and(|remote| remote.stage == Stage::Playing)
+    }
+
+    pub fn link_stats(&self, player: PlayerId) -> Option<LinkStats> {
+        self.transport.stats(peer_of(player)?)
+    }
+
+    pub(super) fn handle_link_events(&mut self) {
+        while let Some((peer, event)) = self.transport.poll_event() {
+            let player = PlayerId(peer.0.into());
+            match event {
+                LinkEvent::Connected { .. } if !self.config.asks_before_admitting => self.admit(player),
+                LinkEvent::Connected { greeting, household } => {
+                    self.events.push(HostEvent::Greeted { player, greeting, household });
+                }
+                LinkEvent::Received { channel: Channel::Unreliable, bytes, at } => {
+                    let Some(remote) = self.remotes.get_mut(&player) else { continue };
+                    if remote.receive_inputs(&self.game, &bytes, self.tick, at).is_err() {
+                        log::debug!("player {player} sent inputs that make no sense");
+                    }
+                }
+                LinkEvent::Received { channel: Channel::Reliable, bytes, .. } => self.handle_reliable(player, &bytes),
+                LinkEvent::Ended(reason) => {
+                    if self.remotes.remove(&player).is_some_and(|remote| remote.stage == Stage::Playing) {
+                        self.game.leave(&mut self.world, player);
+                    }
+                    self.events.push(HostEvent::Left(player, reason));
+                }
+            }
+        }
+    }
+
+    fn handle_reliable(&mut self, player: PlayerId, bytes: &[u8]) {
+        let Some(remote) = self.remotes.get_mut(&player) else { return };
+        match (wire::decode::<ToHost<G>>(bytes), remote.stage) {
+            (Ok(ToHost::Message(message)), _) => self.events.push(HostEvent::Message(player, message)),
+            (Ok(ToHost::Ready), Stage::Loading { is_outdated }) => {
+                remote.stage = Stage::Playing;
+                if is_outdated {
+                    return self.admit(player);
+                }
+                self.game.join(&mut self.world, player);
+                self.events.push(HostEvent::Joined(player));
+            }
+            (Ok(ToHost::Mismatch), _) if remote.replication.steps_baselines => {
+                remote.replication.steps_baselines = false;
+                remote.replication.baseline = None;
+                self.events.push(HostEvent::Mismatch(player));
+            }
+            (Ok(_), _) => {}
+            (Err(_), _) => self.dismiss(player, Reason::OtherBuild),
+        }
+    }
+}

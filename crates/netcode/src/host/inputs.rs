@@ -1,0 +1,131 @@
+//! One guest's inputs, waiting for their ticks.
+//!
+//! The host plays one input a tick, whatever arrives, so sending faster gains nothing. Silence means "no change".
+
+use std::collections::VecDeque;
+
+use crate::messages::{
+    InputMessage, InputTiming, MARGIN_UNIT, MAX_LEAD, MAX_PENDING_PRESSES, MAX_REPEATED_TICKS, MAX_RUNS,
+};
+use crate::wire::Malformed;
+use crate::{Action, Game, PlayerId, Seconds, Tick, TickRate, View};
+
+/// After a silence this long, the player has more likely gone than kept their keys down.
+const MAX_SILENCE: Seconds = 0.3;
+
+pub struct InputQueue<G: Game> {
+    player: PlayerId,
+    rate: TickRate,
+    waiting: VecDeque<(Tick, G::Input)>,
+    /// The last input that was played, and when.
+    held: (Tick, G::Input),
+    newest_received: Tick,
+    presses: VecDeque<Action<G>>,
+    pub presses_done: u64,
+    /// The smallest margin since the last report.
+    tightest: Option<(Tick, Seconds)>,
+}
+
+impl<G: Game> InputQueue<G> {
+    pub fn new(player: PlayerId, rate: TickRate, played: Tick) -> Self {
+        Self {
+            player,
+            rate,
+            waiting: VecDeque::new(),
+            held: (played, G::Input::default()),
+            newest_received: played,
+            presses: VecDeque::new(),
+            presses_done: 0,
+            tightest: None,
+        }
+    }
+
+    /// Takes what is new in a message that arrived `at`. `played` is the last tick that the host has run.
+    pub fn receive(&mut self, message: InputMessage<G>, played: Tick, at: Seconds) -> Result<(), Malformed> {
+        let (newest, ack) = (played.nearest(message.tick), played.nearest(message.ack));
+        let count: usize = message.runs.iter().map(|&(_, length)| usize::from(length)).sum();
+        let is_well_formed = (1..=MAX_REPEATED_TICKS).contains(&count)
+            && message.runs.len() <= MAX_RUNS
+            && message.runs.iter().all(|&(input, _)| G::is_legal(input))
+            && message.presses.len() <= MAX_PENDING_PRESSES
+            && (newest - played).abs() <= self.rate.ticks(MAX_LEAD);
+        if !is_well_formed {
+            return Err(Malformed);
+        }
+        if newest <= self.newest_received {
+            return Ok(()); // A repeat, or overtaken by a later message that had all of this one.
+        }
+
+        let oldest = newest - (count as i64 - 1);
+        let inputs = message.runs.iter().rev().flat_map(|&(input, length)| std::iter::repeat_n(input, length.into()));
+        self.waiting.extend((oldest.0..).map(Tick).zip(inputs).filter(|&(tick, _)| tick > self.newest_received));
+
+        // If the host itself is running late, that is not the link's doing.
+        let margin = self.rate.time_of(newest) - at.min(self.rate.time_of(played + 1));
+        if self.tightest.is_none_or(|(_, tightest)| margin < tightest) {
+            self.tightest = Some((newest, margin));
+        }
+
+        let known = (self.presses_done as u8).wrapping_add(self.presses.len() as u8).wrapping_sub(message.first_press);
+        let room = MAX_PENDING_PRESSES - self.presses.len();
+        for new in message.presses.into_iter().skip(known.into()).take(room) {
+            self.presses.push_back(Action {
+                player: self.player,
+                number: self.presses_done + self.presses.len() as u64,
+                press: new.press,
+                // Every message carries every pending press, so a new one cannot be older than the last message.
+                tick: (newest - i64::from(new.age)).max(self.newest_received + 1),
+                view: new.view.map(|view| View {
+                    from: ack - i64::from(view.from_age),
+                    to: ack - i64::from(view.to_age),
+                    progress: view.progress,
+                }),
+                is_beyond_bound: false,
+            });
+        }
+        self.newest_received = newest;
+        Ok(())
+    }
+
+    /// What the player holds at `tick`. A late input has missed its own tick, but is the best guess for this one.
+    pub fn input_for(&mut self, tick: Tick) -> G::Input {
+        while let Some((_, input)) = self.waiting.pop_front_if(|(due, _)| *due <= tick) {
+            self.held = (tick, input);
+        }
+        let (since, input) = self.held;
+        if tick - since <= self.rate.ticks(MAX_SILENCE) { input } else { G::Input::default() }
+    }
+
+    /// The next press that is due by `tick`. Each comes out once, however late.
+    pub fn next_press(&mut self, tick: Tick) -> Option<Action<G>> {
+        let press = self.presses.pop_front_if(|press| press.tick <= tick)?;
+        self.presses_done += 1;
+        Some(press)
+    }
+
+    pub fn take_report(&mut self, snapshot: Tick) -> Option<InputTiming> {
+        let (tick, margin) = self.tightest.take()?;
+        Some(InputTiming { ticks_ahead: (tick - snapshot) as i16, margin: (margin / MARGIN_UNIT).floor() as i16 })
+    }
+
+    pub fn len(&self) -> usize {
+        self.waiting.len() + self.presses.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::toy::{FIRST, Toy};
+
+    #[test]
+    fn an_illegal_input_is_never_played_and_a_legal_one_is_held_through_a_short_silence() {
+        let mut queue = InputQueue::<Toy>::new(FIRST, TickRate::new(60), Tick(0));
+        for (tick, input, is_taken) in [(1, 1, true), (2, 100, false)] {
+            let (tick, ack) = (Tick(tick).short(), Tick(0).short());
+            let message = InputMessage { tick, ack, runs: vec![(input, 1)], first_press: 0, presses: Vec::new() };
+            assert_eq!(queue.receive(message, Tick(0), 0.0).is_ok(), is_taken);
+        }
+        assert_eq!([1, 2, 19, 20].map(|tick| queue.input_for(Tick(tick))), [1, 1, 1, 0]);
+    }
+}

@@ -1,0 +1,305 @@
+//! The host: inputs in, the one true world, and snapshots out.
+
+mod guests;
+mod inputs;
+pub mod lag_compensation;
+mod offer;
+mod remote;
+mod replication;
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+pub use self::lag_compensation::History;
+use self::offer::Offer;
+use self::remote::{Remote, Stage};
+use self::replication::Deltas;
+use crate::command::{Commands, advance};
+use crate::determinism;
+use crate::inbox::Inbox;
+use crate::link::{Household, Protocol, Transport};
+use crate::{Action, Divergence, Endpoint, Error, Game, PlayerId, Reason, Seconds, Snapshot, Snapshots, Tick, View};
+
+/// A host that was held up for longer than this skips the ticks that it missed, rather than rush through them.
+const MAX_CATCH_UP: Seconds = 0.25;
+/// However slow a guest's link seems, it is shown no further ahead than this.
+const MAX_LOOKAHEAD: Seconds = 0.6;
+/// A baseline that has not been needed for this long will not be again.
+const DELTA_LIFE: Seconds = 0.2;
+
+#[derive(Debug, Clone)]
+pub struct HostConfig {
+    /// The most snapshots a second. A guest on a narrow link gets fewer.
+    pub snapshot_rate: u16,
+    /// How far back a press may be judged, up to 2 seconds.
+    pub max_rewind: Seconds,
+    /// Up to 255.
+    pub max_guests: u8,
+    /// Empty for none.
+    pub password: String,
+    /// Whether each guest waits for [`Host::admit`] or [`Host::dismiss`], after a [`HostEvent::Greeted`].
+    pub asks_before_admitting: bool,
+}
+
+impl Default for HostConfig {
+    fn default() -> Self {
+        Self {
+            snapshot_rate: 30,
+            max_rewind: 0.5,
+            max_guests: 16,
+            password: String::new(),
+            asks_before_admitting: false,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum HostEvent<G: Game> {
+    /// See [`HostConfig::asks_before_admitting`].
+    Greeted {
+        player: PlayerId,
+        greeting: Vec<u8>,
+        household: Household,
+    },
+    /// A guest has the game, and [`Game::join`] has run. It comes again after each [`Host::restart`].
+    Joined(PlayerId),
+    Left(PlayerId, Reason),
+    Message(PlayerId, G::Message),
+    /// From [`Game::step`] or [`Game::judge`].
+    Event(G::Event),
+    /// This guest stepped a baseline differently. It gets a whole snapshot, and plain deltas from then on.
+    Mismatch(PlayerId),
+    Failed(Error),
+}
+
+/// Runs a game for guests. Start it with [`Endpoint::listen`], or in a [`Sim`](crate::Sim).
+pub struct Host<G: Game> {
+    transport: Transport,
+    config: HostConfig,
+    game: G,
+    offer: Offer,
+    world: G::World,
+    tick: Tick,
+    /// The whole world, at every recent tick.
+    history: Snapshots<G>,
+    remotes: BTreeMap<PlayerId, Remote<G>>,
+    /// For the next tick, from players who live on the host.
+    local: Commands<G>,
+    deltas: Deltas<G>,
+    events: Inbox<HostEvent<G>>,
+    determinism_check: Option<determinism::Check<G>>,
+    divergence: Option<Divergence>,
+}
+
+impl<G: Game> Host<G> {
+    /// Fails if the game or the world cannot be sent.
+    pub fn new(game: G, world: G::World) -> Result<Self, Error> {
+        Self::with_config(game, world, HostConfig::default())
+    }
+
+    pub fn with_config(game: G, world: G::World, config: HostConfig) -> Result<Self, Error> {
+        let protocol = Protocol::new(G::NAME, G::VERSION);
+        Ok(Self {
+            transport: Transport::for_host(protocol, &config.password, config.max_guests.into()),
+            offer: Offer::new(&game, &world, None)?,
+            history: Snapshots::new(&game, config.max_rewind.min(2.0) + 0.5),
+            config,
+            game,
+            world,
+            tick: Tick(0),
+            remotes: BTreeMap::new(),
+            local: Commands::default(),
+            deltas: Deltas::default(),
+            events: Inbox::default(),
+            determinism_check: None,
+            divergence: None,
+        })
+    }
+
+    /// Moves everybody on to another game, such as the next map. Each guest joins `world` once they have the game.
+    pub fn restart(&mut self, game: G, world: G::World) -> Result<(), Error> {
+        if game.tick_rate() != self.game.tick_rate() {
+            return Err(Error::OtherTickRate);
+        }
+        self.offer = Offer::new(&game, &world, Some(&self.offer))?;
+        (self.game, self.world) = (game, world);
+        self.deltas = Deltas::default();
+        self.history.clear();
+        self.players().into_iter().for_each(|player| self.admit(player));
+        Ok(())
+    }
+
+    /// What has happened since the last call.
+    pub fn events(&mut self) -> Vec<HostEvent<G>> {
+        self.events.take(HostEvent::Failed)
+    }
+
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    pub fn world(&self) -> &G::World {
+        &self.world
+    }
+
+    /// For changes between ticks.
+    pub fn world_mut(&mut self) -> &mut G::World {
+        &mut self.world
+    }
+
+    /// The last one that has been played.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    pub fn history(&self) -> &Snapshots<G> {
+        &self.history
+    }
+
+    pub fn set_snapshot_rate(&mut self, hz: u16) {
+        self.config.snapshot_rate = hz;
+    }
+
+    /// How many inputs and presses are waiting for their ticks, over all guests.
+    pub fn queued_inputs(&self) -> usize {
+        self.remotes.values().map(|remote| remote.inputs.len()).sum()
+    }
+
+    /// Steers a player who lives on the host, such as a bot, in the next tick. See [`PlayerId::FIRST_LOCAL`].
+    pub fn set_input(&mut self, player: PlayerId, input: G::Input) {
+        self.local.inputs.push((player, input));
+    }
+
+    /// A press by such a player. It is judged in the present.
+    pub fn press(&mut self, player: PlayerId, press: G::Press) {
+        let tick = self.tick + 1;
+        let view = Some(View { from: self.tick, to: self.tick, progress: 0 });
+        self.local.actions.push(Action { player, number: tick.0 as u64, press, tick, view, is_beyond_bound: false });
+    }
+
+    /// From now on, plays each tick twice, and keeps the first [difference](Host::divergence).
+    pub fn check_determinism(&mut self)
+    where
+        G::World: Debug,
+    {
+        self.determinism_check = Some(determinism::check::<G>);
+    }
+
+    pub fn divergence(&self) -> Option<&Divergence> {
+        self.divergence.as_ref()
+    }
+}
+
+/// The parts of [`Endpoint::advance`], for a program that has work to do between ticks, or a judge with a memory:
+/// `receive`, then `play_tick` while `is_tick_due`, then `flush`.
+impl<G: Game> Host<G> {
+    pub fn receive(&mut self) {
+        let (rate, due) = (self.game.tick_rate(), self.game.tick_rate().tick_at(self.now()));
+        if rate.seconds(due - self.tick) > MAX_CATCH_UP {
+            self.tick = due - 1;
+        }
+        self.transport.update();
+        self.handle_link_events();
+    }
+
+    pub fn is_tick_due(&self) -> bool {
+        self.next_tick_at() <= self.now()
+    }
+
+    /// `judge` stands in for [`Game::judge`].
+    pub fn play_tick(&mut self, judge: impl FnOnce(&mut G::World, &[Action<G>], &History<G>, &mut Vec<G::Event>)) {
+        self.tick = self.tick + 1;
+        let mut commands = self.take_commands();
+        if let Some(check) = self.determinism_check.filter(|_| self.divergence.is_none()) {
+            self.divergence = check(&self.game, &self.world, self.tick, &commands);
+        }
+        let mut events = advance(&self.game, &mut self.world, self.tick, &mut commands);
+        let history = History { game: &self.game, worlds: &self.history, remotes: &self.remotes };
+        judge(&mut self.world, &commands.actions, &history, &mut events);
+
+        events.into_iter().for_each(|event| self.announce(event));
+        let snapshot = Arc::new(Snapshot::new(self.tick, self.world.clone()));
+        self.history.insert(snapshot.clone());
+        if replication::is_snapshot_tick(self.tick, self.game.tick_rate(), self.config.snapshot_rate) {
+            self.replicate(&snapshot);
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.transport.update();
+    }
+
+    fn next_tick_at(&self) -> Seconds {
+        self.game.tick_rate().time_of(self.tick + 1)
+    }
+
+    fn take_commands(&mut self) -> Commands<G> {
+        let (mut commands, rate) = (std::mem::take(&mut self.local), self.game.tick_rate());
+        for (&player, remote) in &mut self.remotes {
+            commands.inputs.push((player, remote.inputs.input_for(self.tick)));
+            while let Some(action) = remote.inputs.next_press(self.tick) {
+                commands.actions.push(remote.rewinder.check(
+                    action,
+                    &self.history,
+                    rate,
+                    self.tick,
+                    self.config.max_rewind,
+                ));
+            }
+        }
+        commands
+    }
+
+    fn announce(&mut self, event: G::Event) {
+        for (&player, remote) in &mut self.remotes {
+            if remote.stage == Stage::Playing && self.game.is_witness(&self.world, player, &event) {
+                remote.replication.events.push_back((self.tick, event.clone()));
+            }
+        }
+        self.events.push(HostEvent::Event(event));
+    }
+
+    fn replicate(&mut self, everything: &Arc<Snapshot<G>>) {
+        self.deltas.forget_unused(self.tick - self.game.tick_rate().ticks(DELTA_LIFE));
+        for (&player, remote) in &mut self.remotes {
+            if remote.has_fallen_behind(&self.transport) {
+                self.transport.disconnect(remote.peer, Reason::FellBehind);
+            } else if remote.wants_snapshot(&mut self.transport) {
+                let visible = self.game.visible(&self.world, player, remote.rewinder.lead().clamp(0.0, MAX_LOOKAHEAD));
+                let snapshot =
+                    visible.map_or_else(|| everything.clone(), |world| Arc::new(Snapshot::new(self.tick, world)));
+                match remote.send_snapshot(&self.game, snapshot, &mut self.deltas, &mut self.transport) {
+                    Ok(()) => {}
+                    Err(error @ Error::TooLarge { .. }) => {
+                        self.transport.disconnect(remote.peer, Reason::WorldTooLarge);
+                        self.events.push(HostEvent::Failed(error));
+                    }
+                    Err(_) => self.transport.disconnect(remote.peer, Reason::FellBehind),
+                }
+            }
+        }
+    }
+}
+
+impl<G: Game> Endpoint for Host<G> {
+    fn transport(&self) -> &Transport {
+        &self.transport
+    }
+
+    fn transport_mut(&mut self) -> &mut Transport {
+        &mut self.transport
+    }
+
+    fn advance(&mut self) {
+        self.receive();
+        while self.is_tick_due() {
+            self.play_tick(|world, actions, history, events| history.game.judge(world, actions, history, events));
+        }
+        self.flush();
+    }
+
+    fn next_wake(&self) -> Seconds {
+        self.next_tick_at().min(self.transport.next_wake())
+    }
+}

@@ -1,0 +1,150 @@
+//! What the host keeps for one guest.
+
+use std::sync::Arc;
+
+use super::inputs::InputQueue;
+use super::lag_compensation::Rewinder;
+use super::offer::Offer;
+use super::replication::{Deltas, Replication};
+use crate::link::{Channel, MAX_UNRELIABLE, PeerId, Transport};
+use crate::messages::{Encoding, InputMessage, MAX_WORLD, SnapshotHeader, ToGuest};
+use crate::wire::{self, Malformed};
+use crate::{Error, Game, PlayerId, Seconds, Snapshot, Tick};
+
+/// A guest who has all of the game and does not say so within this time is given up.
+const MAX_LOADING_TIME: Seconds = 20.0;
+const MAX_UNACKNOWLEDGED_EVENTS: usize = 16_384;
+/// So that no guest can keep the host busy with them.
+const WHOLE_SNAPSHOT_INTERVAL: Seconds = 0.1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// It has yet to answer a `Start`. If the game has changed again meanwhile, the next `Start` waits for that
+    /// answer, so that they never pile up.
+    Loading {
+        is_outdated: bool,
+    },
+    Playing,
+}
+
+pub struct Remote<G: Game> {
+    player: PlayerId,
+    pub peer: PeerId,
+    pub stage: Stage,
+    /// The last game that it was sent.
+    game: Arc<Vec<u8>>,
+    /// When some of that was last on its way.
+    loading_at: Seconds,
+    whole_at: Seconds,
+    /// While a whole snapshot is leaving, deltas against it would only be in its way.
+    is_sending_whole: bool,
+    pub inputs: InputQueue<G>,
+    pub rewinder: Rewinder,
+    pub replication: Replication<G>,
+}
+
+impl<G: Game> Remote<G> {
+    pub fn new(game: &G, peer: PeerId, played: Tick) -> Self {
+        let player = PlayerId(peer.0.into());
+        Self {
+            player,
+            peer,
+            stage: Stage::Playing,
+            game: Arc::default(),
+            loading_at: 0.0,
+            whole_at: f64::MIN,
+            is_sending_whole: false,
+            inputs: InputQueue::new(player, game.tick_rate(), played),
+            rewinder: Rewinder::default(),
+            replication: Replication::new(game),
+        }
+    }
+
+    pub fn start(&mut self, offer: &Offer, transport: &mut Transport) -> Result<(), Error> {
+        if let Stage::Loading { is_outdated } = &mut self.stage {
+            *is_outdated = true;
+            return Ok(());
+        }
+        self.stage = Stage::Loading { is_outdated: false };
+        self.loading_at = transport.now();
+        self.replication.sent.clear();
+        self.replication.baseline = None;
+        let (game, is_delta) = offer.for_guest(&self.game);
+        self.game = offer.bytes.clone();
+        let start: ToGuest<G> = ToGuest::Start { you: self.player, is_delta, game };
+        transport.send(self.peer, Channel::Reliable, &wire::encode(&start))
+    }
+
+    /// Whether it has stopped taking what it is sent. One that is slowly fetching the game has not.
+    pub fn has_fallen_behind(&mut self, transport: &Transport) -> bool {
+        if self.stage == Stage::Playing {
+            return self.replication.events.len() > MAX_UNACKNOWLEDGED_EVENTS;
+        }
+        if transport.stats(self.peer).is_some_and(|stats| stats.unsent > 0) {
+            self.loading_at = transport.now();
+        }
+        transport.now() - self.loading_at > MAX_LOADING_TIME
+    }
+
+    pub fn receive_inputs(&mut self, game: &G, bytes: &[u8], played: Tick, at: Seconds) -> Result<(), Malformed> {
+        let message: InputMessage<G> = wire::decode(bytes)?;
+        let (tick, ack) = (played.nearest(message.tick), played.nearest(message.ack));
+        if ack > played {
+            return Err(Malformed);
+        }
+        self.replication.on_ack(ack);
+        self.inputs.receive(message, played, at)?;
+        self.rewinder.on_input(tick, self.replication.ack, game.tick_rate(), at);
+        Ok(())
+    }
+
+    /// Whether it should have a snapshot now. On a narrow link, it gets only some.
+    pub fn wants_snapshot(&mut self, transport: &mut Transport) -> bool {
+        if self.is_sending_whole {
+            self.is_sending_whole = transport.stats(self.peer).is_some_and(|stats| stats.unsent > 0);
+        }
+        self.stage == Stage::Playing && !self.is_sending_whole && transport.has_room(self.peer)
+    }
+
+    pub fn send_snapshot(
+        &mut self,
+        game: &G,
+        snapshot: Arc<Snapshot<G>>,
+        deltas: &mut Deltas<G>,
+        transport: &mut Transport,
+    ) -> Result<(), Error> {
+        Error::check_size("the world", snapshot.bytes().len(), MAX_WORLD)?;
+        if let Some(baseline) = self.replication.baseline.clone() {
+            let (encoding, delta) = deltas.encode(game, &baseline, &snapshot, self.replication.steps_baselines);
+            let message = self.message(snapshot.tick, encoding, delta);
+            if message.len() <= MAX_UNRELIABLE {
+                self.replication.sent.insert(snapshot);
+                return transport.send(self.peer, Channel::Unreliable, &message);
+            }
+        }
+        if transport.now() < self.whole_at + WHOLE_SNAPSHOT_INTERVAL {
+            return Ok(());
+        }
+        let message = wire::compress(&self.message(snapshot.tick, Encoding::Whole, snapshot.bytes()));
+        let whole: ToGuest<G> = ToGuest::Whole { tick: snapshot.tick, snapshot: &message };
+        self.whole_at = transport.now();
+        self.is_sending_whole = true;
+        // It is sure to arrive, so it can be the baseline at once.
+        self.replication.baseline = Some(snapshot.clone());
+        self.replication.sent.insert(snapshot);
+        transport.send(self.peer, Channel::Reliable, &wire::encode(&whole))
+    }
+
+    fn message(&mut self, tick: Tick, encoding: Encoding, world: &[u8]) -> Vec<u8> {
+        let events = self.replication.events.iter().map(|(at, event)| ((tick - *at) as u32, event.clone()));
+        let mut message = wire::encode(&SnapshotHeader::<G> {
+            tick: tick.short(),
+            encoding,
+            presses_done: self.inputs.presses_done as u8,
+            timing: self.inputs.take_report(tick),
+            events: events.collect(),
+        });
+        message.extend(world);
+        message
+    }
+}

@@ -1,0 +1,161 @@
+//! Pacing: send no more than the link carries.
+//!
+//! **The fault.** A home router holds what its line cannot carry in a deep queue. Send a little too much, and the queue
+//! fills: everything arrives half a second late, and the rest is dropped.
+//!
+//! **The cure.** The sign of a full link is [rising delay](super::queue_delay), which comes long before loss. On that
+//! sign, send somewhat less than was being delivered, so that the queue drains, and then creep up again. Peers that
+//! share an uplink all see its queue, so they all back off together. Loss and jitter alone lower nothing.
+//!
+//! **The price.** Fewer snapshots, so others are drawn a little further in the past.
+
+use super::queue_delay::{Feedback, QueueDelay};
+use crate::Seconds;
+
+/// A queue shorter than this, and than the link's jitter explains, is left alone.
+const TOLERATED_QUEUE: Seconds = 0.015;
+const JITTER_MARGIN: f64 = 5.0;
+/// Bulk data backs off at this share of that queue, and so leaves the link to those who are playing.
+const BULK_TOLERANCE: f64 = 0.6;
+/// In bytes a second, as all rates here are.
+const LEAST_RATE: f64 = 600.0;
+const FIRST_BULK_RATE: f64 = 8000.0;
+const GREATEST_RATE: f64 = 10e6;
+/// What may leave at once on a link that has not been found narrow.
+const FIRST_BURST: f64 = 2400.0;
+/// Time that was not used may be made up for this long, since the sender only looks now and then.
+const SLACK: Seconds = 0.02;
+/// A queue that outlasts this gets the deepest cut. One that then stands for as long again is not ours.
+const PATIENCE: Seconds = 0.5;
+/// With nothing held back for this long, the link is wide again.
+const FORGET_AFTER: Seconds = 2.0;
+
+/// A spell of too long a queue.
+struct Congestion {
+    since: Seconds,
+    /// What the link delivers for us.
+    capacity: f64,
+    /// The rate before, if it was limited.
+    rate_before: Option<f64>,
+}
+
+pub struct Pacer {
+    pub delay: QueueDelay,
+    rate: f64,
+    /// Whether `rate` binds play too, and not only bulk data.
+    is_narrow: bool,
+    congestion: Option<Congestion>,
+    calm_since: Seconds,
+    last_feedback: Seconds,
+    last_held_back: Seconds,
+    /// When play will have paid for what it has sent, and when everything will have. So bulk never delays play.
+    play_paid_at: Seconds,
+    all_paid_at: Seconds,
+}
+
+impl Pacer {
+    pub fn new(round_trip: Seconds, now: Seconds) -> Self {
+        Self {
+            delay: QueueDelay::new(round_trip),
+            rate: FIRST_BULK_RATE,
+            is_narrow: false,
+            congestion: None,
+            calm_since: now,
+            last_feedback: now,
+            last_held_back: f64::MIN,
+            play_paid_at: f64::MIN,
+            all_paid_at: f64::MIN,
+        }
+    }
+
+    /// Bytes a second, if the link has been found narrow.
+    pub fn limit(&self) -> Option<f64> {
+        self.is_narrow.then_some(self.rate)
+    }
+
+    pub fn allows_play(&mut self, now: Seconds) -> bool {
+        self.allows(!self.is_narrow || self.play_paid_at <= now, now)
+    }
+
+    pub fn allows_bulk(&mut self, now: Seconds) -> bool {
+        self.allows(self.all_paid_at <= now, now)
+    }
+
+    fn allows(&mut self, is_paid: bool, now: Seconds) -> bool {
+        if !is_paid {
+            self.last_held_back = now;
+        }
+        is_paid
+    }
+
+    /// No longer than the link takes a moment to carry, or it would look like a queue by itself.
+    pub fn bulk_size(&self) -> usize {
+        if self.is_narrow { (0.04 * self.rate).max(250.0) as usize } else { usize::MAX }
+    }
+
+    pub fn charge(&mut self, bytes: u64, is_bulk: bool, now: Seconds) {
+        let slack = if self.is_narrow { SLACK } else { SLACK.max(FIRST_BURST / self.rate) };
+        let paid = |paid_at: Seconds| paid_at.max(now - slack) + bytes as f64 / self.rate;
+        if is_bulk || self.is_narrow {
+            self.all_paid_at = paid(self.all_paid_at);
+        }
+        if !is_bulk && self.is_narrow {
+            self.play_paid_at = paid(self.play_paid_at);
+        }
+    }
+
+    pub fn on_feedback(&mut self, feedback: Feedback, has_bulk: bool, now: Seconds) {
+        let Some(sent_at) = self.delay.on_feedback(feedback, now) else { return };
+        let tolerated = TOLERATED_QUEUE + JITTER_MARGIN * self.delay.jitter;
+        let tolerated = if has_bulk { BULK_TOLERANCE * tolerated } else { tolerated };
+        if self.delay.queue() > tolerated {
+            self.back_off(tolerated, sent_at, now);
+        } else {
+            self.speed_up(now);
+        }
+        self.rate = self.rate.clamp(LEAST_RATE, GREATEST_RATE);
+        self.last_feedback = now;
+    }
+
+    fn back_off(&mut self, tolerated: Seconds, sent_at: Seconds, now: Seconds) {
+        let Some(trend) = self.delay.short_trend() else { return };
+        let rate_before = self.limit();
+        let congestion =
+            self.congestion.get_or_insert(Congestion { since: now, capacity: trend.delivered, rate_before });
+        // Only a busy link shows its capacity: its queue is changing, or overflowing.
+        let is_overflowing = trend.passed < 0.75;
+        if trend.delay_change.abs() > tolerated || is_overflowing {
+            congestion.capacity = trend.delivered;
+        }
+        let cut_for = sent_at - congestion.since;
+        let share = if cut_for > PATIENCE { 0.5 } else { (0.92 - 1.5 * self.delay.queue()).max(0.5) };
+        self.rate = share * congestion.capacity;
+        self.is_narrow = true;
+        self.last_held_back = now;
+
+        let stands = self.delay.trend(PATIENCE).is_some_and(|trend| trend.delay_change.abs() < tolerated);
+        if cut_for > 2.0 * PATIENCE && stands && !is_overflowing {
+            self.is_narrow = congestion.rate_before.is_some();
+            self.rate = congestion.rate_before.unwrap_or(FIRST_BULK_RATE);
+            self.congestion = None;
+            self.delay.rebase();
+        }
+    }
+
+    fn speed_up(&mut self, now: Seconds) {
+        if let Some(congestion) = self.congestion.take() {
+            self.rate = 0.9 * congestion.capacity;
+            self.calm_since = now;
+        }
+        let elapsed = (now - self.last_feedback).min(0.25);
+        if now - self.last_held_back > FORGET_AFTER {
+            self.is_narrow = false;
+            self.rate = FIRST_BULK_RATE;
+        } else if now - self.last_held_back < 0.25 {
+            // Gently near the last limit, and ever faster once that is behind. The fixed part evens out peers' shares.
+            let doubling = 0.7 / (self.delay.round_trip + 0.15);
+            let growth = if self.is_narrow { (0.05 + 0.25 * (now - self.calm_since)).min(doubling) } else { doubling };
+            self.rate += elapsed * (growth * self.rate + 150.0);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! How long our datagrams wait in a queue on their way to the peer.
+//!
+//! The peer reports when they arrive, by its own clock. The least delay ever seen is that of an empty queue, and
+//! anything above it is waiting.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Seconds;
+use crate::wire::Short;
+
+const MILLISECOND: Seconds = 0.001;
+/// So that the count wraps far less often than it is reported.
+const BYTES_UNIT: u64 = 8;
+const LOSS_UNIT: f32 = 0.004;
+/// Longer than any queue that is worth playing through.
+const LEDGER_TIME: Seconds = 4.0;
+const SAMPLES_TIME: Seconds = 1.0;
+/// A queue holds up every datagram, and jitter only some. So the least delay of this many counts.
+const FILTER_LENGTH: usize = 3;
+/// The least that a rate is measured over.
+const RATE_TIME: Seconds = 0.25;
+
+/// The receiver's report on the newest datagram that it has.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Feedback {
+    nonce: Short,
+    /// In milliseconds.
+    arrived_at: Short,
+    held_ms: u8,
+    /// All that has arrived so far, in [`BYTES_UNIT`]s.
+    received: Short,
+    loss: u8,
+}
+
+impl Feedback {
+    pub fn new(nonce: u64, arrived_at: Seconds, received: u64, loss: f32, now: Seconds) -> Self {
+        Self {
+            nonce: Short::of(nonce as i64),
+            arrived_at: Short::of((arrived_at / MILLISECOND) as i64),
+            held_ms: ((now - arrived_at) / MILLISECOND).round() as u8,
+            received: Short::of((received / BYTES_UNIT) as i64),
+            loss: (loss / LOSS_UNIT).round() as u8,
+        }
+    }
+
+    pub fn loss(self) -> f32 {
+        f32::from(self.loss) * LOSS_UNIT
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Sent {
+    nonce: u64,
+    at: Seconds,
+    /// All that had been sent by then.
+    bytes: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    sent: Sent,
+    /// Includes the difference between the two clocks.
+    one_way: Seconds,
+    round_trip: Seconds,
+    received: i64,
+}
+
+/// What the link has done over a short while.
+pub struct Trend {
+    /// Bytes a second.
+    pub delivered: f64,
+    /// The share of what was sent that arrived.
+    pub passed: f64,
+    pub delay_change: Seconds,
+}
+
+pub struct QueueDelay {
+    ledger: VecDeque<Sent>,
+    samples: VecDeque<Sample>,
+    base_one_way: Seconds,
+    base_round_trip: Seconds,
+    /// The mean size of a swing in the delay that is undone at once. A queue does not do that.
+    pub jitter: Seconds,
+    pub round_trip: Seconds,
+}
+
+impl QueueDelay {
+    pub fn new(round_trip: Seconds) -> Self {
+        let (ledger, samples) = Default::default();
+        Self { ledger, samples, base_one_way: f64::MAX, base_round_trip: f64::MAX, jitter: 0.008, round_trip }
+    }
+
+    pub fn on_sent(&mut self, nonce: u64, bytes: u64, now: Seconds) {
+        while self.ledger.pop_front_if(|sent| now - sent.at > LEDGER_TIME).is_some() {}
+        self.ledger.push_back(Sent { nonce, at: now, bytes });
+    }
+
+    /// Returns when the datagram that it reports on was sent, unless it is old news.
+    pub fn on_feedback(&mut self, feedback: Feedback, now: Seconds) -> Option<Seconds> {
+        let nonce = feedback.nonce.expand(self.ledger.back()?.nonce as i64) as u64;
+        let sent = self.ledger[self.ledger.binary_search_by_key(&nonce, |sent| sent.nonce).ok()?];
+        let last = self.samples.back().copied();
+        if last.is_some_and(|last| last.sent.nonce >= nonce) {
+            return None;
+        }
+        let expected_at = sent.at + last.map_or(0.0, |last| last.one_way);
+        let arrived_at = feedback.arrived_at.expand((expected_at / MILLISECOND) as i64) as f64 * MILLISECOND;
+        let sample = Sample {
+            sent,
+            one_way: arrived_at - sent.at,
+            round_trip: (now - sent.at - f64::from(feedback.held_ms) * MILLISECOND).max(0.0),
+            received: feedback.received.expand(last.map_or(0, |last| last.received)),
+        };
+        self.add(sample);
+        Some(sent.at)
+    }
+
+    fn add(&mut self, sample: Sample) {
+        if let [before, last] = self.newest(2).collect::<Vec<_>>()[..] {
+            let (first, second) = (last.one_way - before.one_way, sample.one_way - last.one_way);
+            let swing = if first * second < 0.0 { first.abs().min(second.abs()) } else { 0.0 };
+            self.jitter += (swing.min(4.0 * self.jitter + 0.005) - self.jitter) / 24.0;
+        }
+        let weight = if self.samples.is_empty() { 1.0 } else { 0.2 };
+        self.round_trip += weight * (sample.round_trip - self.round_trip);
+
+        self.base_round_trip = self.base_round_trip.min(sample.round_trip);
+        // The two clocks drift apart, but neither way can have grown by more than the round trip has.
+        let lowest_base = sample.one_way - (sample.round_trip - self.base_round_trip);
+        self.base_one_way = self.base_one_way.max(lowest_base).min(sample.one_way);
+
+        self.samples.push_back(sample);
+        while self.samples.len() > FILTER_LENGTH + 1 && sample.sent.at - self.samples[1].sent.at > SAMPLES_TIME {
+            self.samples.pop_front();
+        }
+    }
+
+    fn newest(&self, count: usize) -> impl Iterator<Item = &Sample> {
+        self.samples.range(self.samples.len().saturating_sub(count)..)
+    }
+
+    pub fn queue(&self) -> Seconds {
+        self.newest(FILTER_LENGTH).map(|sample| sample.one_way - self.base_one_way).reduce(f64::min).unwrap_or(0.0)
+    }
+
+    pub fn short_trend(&self) -> Option<Trend> {
+        self.trend(RATE_TIME)
+    }
+
+    /// Over the last `span` of arrivals, or a little more.
+    pub fn trend(&self, span: Seconds) -> Option<Trend> {
+        let arrival = |sample: &Sample| sample.sent.at + sample.one_way;
+        let new = self.samples.back()?;
+        let old = self.samples.iter().rfind(|old| arrival(new) - arrival(old) >= span).or(self.samples.front())?;
+        let (took, received) =
+            (arrival(new) - arrival(old), ((new.received - old.received) * BYTES_UNIT as i64) as f64);
+        (took > 0.0).then(|| Trend {
+            delivered: received / took,
+            passed: received / (new.sent.bytes - old.sent.bytes) as f64,
+            delay_change: new.one_way - old.one_way,
+        })
+    }
+
+    /// Takes the present delay for that of an empty queue: the route has grown longer.
+    pub fn rebase(&mut self) {
+        self.base_one_way += self.queue();
+        self.base_round_trip = self.newest(FILTER_LENGTH).map(|sample| sample.round_trip).fold(f64::MAX, f64::min);
+    }
+}

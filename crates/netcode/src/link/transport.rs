@@ -1,0 +1,328 @@
+//! All of one machine's connections. It is the same for a host and a guest, but for how connections begin.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::net::SocketAddr;
+
+use super::connection::Connection;
+use super::dial::Dial;
+use super::gate::Gate;
+use super::handshake::{MARK, MAX_GREETING, Role};
+use super::stream::MAX_BACKLOG;
+use super::{Channel, Datagram, Emulator, Household, LinkEvent, LinkStats, PeerId, Protocol, Reason};
+use super::{MAX_FROM_GUEST, MAX_FROM_HOST, MAX_UNRELIABLE};
+use crate::{Error, Seconds};
+
+const MAX_CONNECTIONS_FOR_A_HOUSEHOLD: usize = 10;
+/// Heartbeats and time-outs need no finer timing than this.
+const UPKEEP_INTERVAL: Seconds = 0.05;
+const BULK_INTERVAL: Seconds = 0.01;
+/// While its old address still sends, a player has not moved: somebody is passing on copies of their datagrams.
+const QUIET_BEFORE_MOVE: Seconds = 0.15;
+
+struct Peer {
+    connection: Connection,
+    address: SocketAddr,
+    address_last_used: Seconds,
+}
+
+/// It does no I/O and reads no clock: a driver, such as [`Online`](crate::Online), brings it datagrams and the time.
+pub struct Transport {
+    /// Makes this machine's link as bad as you like.
+    pub emulator: Emulator,
+    /// Only ever false to show the fault.
+    pub is_paced: bool,
+    now: Seconds,
+    /// A host's way in, and how many it lets through.
+    gate: Option<Gate>,
+    capacity: usize,
+    /// A guest's handshake, until it is over.
+    dial: Option<Dial>,
+    ended: Option<Reason>,
+    peers: BTreeMap<PeerId, Peer>,
+    last_slot: u8,
+    banned: HashSet<Household>,
+    next_upkeep: Seconds,
+    events: VecDeque<(PeerId, LinkEvent)>,
+}
+
+impl Transport {
+    /// An empty password is none.
+    pub fn for_host(protocol: Protocol, password: &str, capacity: usize) -> Self {
+        Self { gate: Some(Gate::new(protocol, password)), capacity, ..Self::idle() }
+    }
+
+    /// `greeting` reaches the host, encrypted, with the handshake.
+    pub fn for_guest(protocol: Protocol, password: &str, greeting: Vec<u8>) -> Result<Self, Error> {
+        Error::check_size("the greeting", greeting.len(), MAX_GREETING)?;
+        Ok(Self { dial: Some(Dial::new(protocol, password, greeting)), ..Self::idle() })
+    }
+
+    fn idle() -> Self {
+        Self {
+            emulator: Emulator::default(),
+            is_paced: true,
+            now: 0.0,
+            gate: None,
+            capacity: 0,
+            dial: None,
+            ended: None,
+            peers: BTreeMap::new(),
+            last_slot: 0,
+            banned: HashSet::new(),
+            next_upkeep: 0.0,
+            events: VecDeque::new(),
+        }
+    }
+
+    /// Tells a guest where its host is: at whichever of these answers.
+    pub fn dial(&mut self, hosts: Vec<SocketAddr>) {
+        if let Some(dial) = &mut self.dial {
+            dial.hosts = hosts;
+        }
+    }
+
+    pub fn now(&self) -> Seconds {
+        self.now
+    }
+
+    pub fn set_time(&mut self, now: Seconds) {
+        self.now = now;
+    }
+
+    /// Takes a datagram from the network. It arrived `at`, which may be a little before now.
+    pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], at: Seconds) {
+        if self.emulator.is_in_use() {
+            self.emulator.receive((from, datagram.to_vec()), at);
+        } else {
+            self.route(from, datagram, at);
+        }
+    }
+
+    /// The next datagram for the network.
+    pub fn poll_datagram(&mut self) -> Option<Datagram> {
+        self.emulator.poll_sent(self.now)
+    }
+
+    pub fn poll_event(&mut self) -> Option<(PeerId, LinkEvent)> {
+        self.events.pop_front()
+    }
+
+    /// Does whatever is due.
+    pub fn update(&mut self) {
+        let now = self.now;
+        while let Some((at, (from, datagram))) = self.emulator.poll_received(now) {
+            self.route(from, &datagram, at);
+        }
+        match self.dial.as_mut().map(|dial| dial.update(now)) {
+            Some(Ok(requests)) => requests.into_iter().for_each(|request| self.emulator.send(request, now)),
+            Some(Err(reason)) => self.end(PeerId::HOST, reason),
+            None => {}
+        }
+        let is_upkeep = now >= self.next_upkeep;
+        if is_upkeep {
+            self.next_upkeep = now + UPKEEP_INTERVAL;
+            self.gate.iter_mut().for_each(|gate| gate.forget_expired(now));
+        }
+        let mut ended = Vec::new();
+        for (&id, peer) in &mut self.peers {
+            if peer.connection.has_reliable_work() {
+                peer.connection.send_reliable(self.is_paced, now);
+            }
+            if is_upkeep {
+                peer.connection.keep_alive(now);
+            }
+            peer.flush(&mut self.emulator, now);
+            ended.extend(peer.connection.ended.map(|reason| (id, reason)));
+        }
+        for (id, reason) in ended {
+            // A guest may say anything in its goodbye, but only these can be true.
+            let is_believable = matches!(reason, Reason::TimedOut | Reason::Misbehaved | Reason::OtherBuild);
+            self.end(id, if id == PeerId::HOST || is_believable { reason } else { Reason::Quit });
+        }
+    }
+
+    pub fn next_wake(&self) -> Seconds {
+        let is_busy = self.peers.values().any(|peer| peer.connection.has_reliable_work());
+        let rest = if self.peers.is_empty() { 1.0 } else { UPKEEP_INTERVAL };
+        let own =
+            self.dial.as_ref().map_or(self.now + if is_busy { BULK_INTERVAL } else { rest }, |dial| dial.retry_at);
+        own.min(self.emulator.next_due())
+    }
+
+    pub fn send(&mut self, to: PeerId, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
+        let limit = match channel {
+            Channel::Unreliable => MAX_UNRELIABLE,
+            Channel::Reliable if to == PeerId::HOST => MAX_FROM_GUEST,
+            Channel::Reliable => MAX_FROM_HOST,
+        };
+        Error::check_size("the message", bytes.len(), limit)?;
+        let peer = self.peers.get_mut(&to).ok_or(Error::NotConnected)?;
+        if channel == Channel::Reliable && peer.connection.stats().unsent > MAX_BACKLOG {
+            return Err(Error::Backlog);
+        }
+        peer.connection.send(channel, bytes, self.now);
+        peer.flush(&mut self.emulator, self.now);
+        Ok(())
+    }
+
+    /// Whether the link has room for an unreliable message now. If not, skip it: a later one will be fresher.
+    pub fn has_room(&mut self, to: PeerId) -> bool {
+        self.peers.get_mut(&to).is_some_and(|peer| !self.is_paced || peer.connection.pacer.allows_play(self.now))
+    }
+
+    /// Seals any bytes in place of a laminar packet, so that a fuzzer can get past the encryption.
+    #[doc(hidden)]
+    pub fn send_raw(&mut self, to: PeerId, packet: &[u8]) {
+        if let Some(peer) = self.peers.get_mut(&to) {
+            peer.connection.seal(packet, false, self.now);
+        }
+    }
+
+    /// Says goodbye. That skips the emulated link, so that a program can end at once. [`Reason::Banned`] also keeps
+    /// the peer's address out.
+    pub fn disconnect(&mut self, id: PeerId, reason: Reason) {
+        if let Some(peer) = self.peers.get_mut(&id) {
+            if reason == Reason::Banned {
+                self.banned.insert(Household::of(peer.address.ip()));
+            }
+            peer.connection.close(reason, self.now);
+            for datagram in peer.connection.datagrams.drain(..) {
+                self.emulator.send_at_once((peer.address, datagram));
+            }
+        }
+        self.end(id, reason);
+    }
+
+    /// Says goodbye to everybody.
+    pub fn close(&mut self) {
+        self.disconnect(PeerId::HOST, Reason::Quit);
+        while let Some(&id) = self.peers.keys().next() {
+            self.disconnect(id, Reason::HostEnded);
+        }
+    }
+
+    fn end(&mut self, id: PeerId, reason: Reason) {
+        let was_dialling = id == PeerId::HOST && self.dial.take().is_some();
+        if self.peers.remove(&id).is_some() || was_dialling {
+            self.ended = Some(reason).filter(|_| id == PeerId::HOST);
+            self.events.push_back((id, LinkEvent::Ended(reason)));
+        }
+    }
+
+    /// Why a guest's connection has ended, or never began.
+    pub fn ended(&self) -> Option<Reason> {
+        self.ended
+    }
+
+    pub fn stats(&self, id: PeerId) -> Option<LinkStats> {
+        self.peers.get(&id).map(|peer| peer.connection.stats())
+    }
+
+    pub fn peer_count(&self) -> usize {
+        self.peers.len()
+    }
+
+    /// How many addresses are remembered of those who have not connected.
+    pub fn stranger_count(&self) -> usize {
+        self.gate.as_ref().map_or(0, Gate::remembered)
+    }
+
+    /// Lifts every ban, and says how many there were.
+    pub fn unban_all(&mut self) -> usize {
+        self.banned.drain().count()
+    }
+
+    /// For those who join from now on.
+    pub fn set_password(&mut self, password: &str) {
+        self.gate.iter_mut().for_each(|gate| gate.password = password.to_owned());
+    }
+
+    /// Sets what a search on the LAN is told.
+    pub fn advertise(&mut self, advert: Vec<u8>) {
+        if let Some(gate) = &mut self.gate {
+            gate.advert = Some(advert);
+        }
+    }
+
+    fn route(&mut self, from: SocketAddr, datagram: &[u8], at: Seconds) {
+        match (datagram.first(), self.gate.is_some()) {
+            (Some(&MARK), true) => self.answer_guest(from, datagram, at),
+            (Some(&MARK), false) => self.hear_host(from, datagram, at),
+            (Some(&slot), true) => self.receive_sealed(PeerId(slot), from, datagram, at),
+            (Some(_), false) => self.receive_sealed(PeerId::HOST, from, datagram, at),
+            (None, _) => {}
+        }
+    }
+
+    fn hear_host(&mut self, from: SocketAddr, datagram: &[u8], at: Seconds) {
+        let Some(dial) = &mut self.dial else { return };
+        match dial.receive(from, datagram, at) {
+            Ok(Some(cipher)) => {
+                let (connection, host) = (Connection::new(cipher, Role::Guest, dial.round_trip, at), dial.hosts[0]);
+                self.dial = None;
+                self.connect(PeerId::HOST, connection, host, Vec::new());
+            }
+            Ok(None) => {}
+            Err(reason) => self.end(PeerId::HOST, reason),
+        }
+    }
+
+    fn answer_guest(&mut self, from: SocketAddr, datagram: &[u8], at: Seconds) {
+        let household = Household::of(from.ip());
+        let find_slot = || {
+            let housemates = self.peers.values().filter(|peer| Household::of(peer.address.ip()) == household).count();
+            if self.banned.contains(&household) {
+                return Err(Reason::Banned);
+            }
+            if housemates >= MAX_CONNECTIONS_FOR_A_HOUSEHOLD && !household.is_loopback() {
+                return Err(Reason::TooManyFromAddress);
+            }
+            let mut slots = (self.last_slot + 1..MARK).chain(0..=self.last_slot);
+            let free = slots.find(|&slot| !self.peers.contains_key(&PeerId(slot)));
+            free.filter(|_| self.peers.len() < self.capacity).ok_or(Reason::Full)
+        };
+        let Some(answer) = self.gate.as_mut().and_then(|gate| gate.answer(from, datagram, at, find_slot)) else {
+            return;
+        };
+        self.emulator.send((from, answer.datagram), self.now);
+        if let Some(arrival) = answer.arrival {
+            self.last_slot = arrival.slot;
+            let connection = Connection::new(arrival.cipher, Role::Host, arrival.round_trip, at);
+            self.connect(PeerId(arrival.slot), connection, from, arrival.greeting);
+        }
+    }
+
+    fn connect(&mut self, id: PeerId, connection: Connection, address: SocketAddr, greeting: Vec<u8>) {
+        self.peers.insert(id, Peer { connection, address, address_last_used: self.now });
+        self.events.push_back((id, LinkEvent::Connected { greeting, household: Household::of(address.ip()) }));
+    }
+
+    fn receive_sealed(&mut self, id: PeerId, from: SocketAddr, datagram: &[u8], at: Seconds) {
+        let Some(peer) = self.peers.get_mut(&id) else { return };
+        if from == peer.address {
+            peer.address_last_used = at;
+        }
+        let deliver = |channel, bytes| self.events.push_back((id, LinkEvent::Received { channel, bytes, at }));
+        let (true, Some(gate)) = (peer.connection.receive(datagram, at, deliver), &self.gate) else { return };
+
+        // A router has changed the player's port. Snapshots follow only once the new address has proved itself.
+        let proof = peer.connection.path_proof.take();
+        if at - peer.address_last_used > QUIET_BEFORE_MOVE && !self.banned.contains(&Household::of(from.ip())) {
+            if proof.is_some_and(|token| gate.is_path_proved(token, from, at)) {
+                peer.address = from;
+                peer.address_last_used = at;
+            } else {
+                let challenge = peer.connection.path_challenge(gate.path_token(from, at), at);
+                if challenge.len() <= datagram.len() {
+                    self.emulator.send((from, challenge), self.now);
+                }
+            }
+        }
+    }
+}
+
+impl Peer {
+    fn flush(&mut self, emulator: &mut Emulator, now: Seconds) {
+        self.connection.datagrams.drain(..).for_each(|datagram| emulator.send((self.address, datagram), now));
+    }
+}

@@ -1,0 +1,100 @@
+//! Past worlds. A guest blends them, the host rewinds to them, and both use them as baselines for deltas.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use crate::command::extrapolate;
+use crate::{Game, Seconds, Tick, wire};
+
+/// The world at the end of a tick, as one guest is sent it.
+pub struct Snapshot<G: Game> {
+    pub tick: Tick,
+    pub world: G::World,
+    bytes: OnceLock<Vec<u8>>,
+}
+
+impl<G: Game> Snapshot<G> {
+    pub(crate) fn new(tick: Tick, world: G::World) -> Self {
+        Self { tick, world, bytes: OnceLock::new() }
+    }
+
+    /// Keeps the host's own bytes, since a `HashMap` would be written in another order here.
+    pub(crate) fn from_bytes(tick: Tick, bytes: Vec<u8>) -> Result<Self, wire::Malformed> {
+        Ok(Self { tick, world: wire::decode(&bytes)?, bytes: bytes.into() })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.bytes.get_or_init(|| wire::encode(&self.world))
+    }
+
+    pub(crate) fn checksum(&self) -> [u8; 4] {
+        crc32fast::hash(self.bytes()).to_le_bytes()
+    }
+}
+
+/// A baseline that has been stepped on. Several snapshots in a row share a baseline, so it is kept and stepped further.
+pub(crate) struct Guess<G: Game> {
+    pub baseline: Arc<Snapshot<G>>,
+    pub tick: Tick,
+    world: G::World,
+}
+
+impl<G: Game> Guess<G> {
+    pub fn new(baseline: &Arc<Snapshot<G>>) -> Self {
+        Self { baseline: baseline.clone(), tick: baseline.tick, world: baseline.world.clone() }
+    }
+
+    /// `tick` is no earlier than the last one asked for.
+    pub fn at(&mut self, game: &G, tick: Tick) -> &G::World {
+        extrapolate(game, &mut self.world, self.tick, tick);
+        self.tick = tick;
+        &self.world
+    }
+}
+
+/// The snapshots of the last few seconds, oldest first.
+pub struct Snapshots<G: Game> {
+    kept: VecDeque<Arc<Snapshot<G>>>,
+    span: i64,
+}
+
+impl<G: Game> Snapshots<G> {
+    pub(crate) fn new(game: &G, span: Seconds) -> Self {
+        Self { kept: VecDeque::new(), span: game.tick_rate().ticks(span) }
+    }
+
+    /// Takes them in any order, as the network delivers them.
+    pub(crate) fn insert(&mut self, snapshot: Arc<Snapshot<G>>) {
+        let place = self.kept.partition_point(|kept| kept.tick < snapshot.tick);
+        if self.kept.get(place).is_none_or(|next| next.tick != snapshot.tick) {
+            self.kept.insert(place, snapshot);
+        }
+        let oldest = self.kept[self.kept.len() - 1].tick - self.span;
+        while self.kept.pop_front_if(|kept| kept.tick < oldest).is_some() {}
+    }
+
+    pub fn get(&self, tick: Tick) -> Option<&Arc<Snapshot<G>>> {
+        self.kept.binary_search_by_key(&tick, |kept| kept.tick).ok().map(|place| &self.kept[place])
+    }
+
+    pub fn newest(&self) -> Option<&Arc<Snapshot<G>>> {
+        self.kept.back()
+    }
+
+    /// The last one at or before `tick`, or failing that the oldest.
+    pub fn at_or_before(&self, tick: Tick) -> Option<&Arc<Snapshot<G>>> {
+        self.kept.get(self.kept.partition_point(|kept| kept.tick <= tick).saturating_sub(1))
+    }
+
+    pub fn after(&self, tick: Tick) -> Option<&Arc<Snapshot<G>>> {
+        self.kept.get(self.kept.partition_point(|kept| kept.tick <= tick))
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Arc<Snapshot<G>>> + ExactSizeIterator {
+        self.kept.iter()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.kept.clear();
+    }
+}
