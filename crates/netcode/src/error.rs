@@ -14,9 +14,9 @@ pub enum Error {
     IllegalInput,
     #[error("the host has yet to carry out the last {MAX_PENDING_PRESSES} presses")]
     TooManyPresses,
-    #[error("messages are being sent faster than the link carries them")]
+    #[error("messages are being sent faster than they can be carried")]
     Backlog,
-    #[error("{0} events were dropped, because `events` was not called")]
+    #[error("{0} events were dropped, because 16 MiB of them lay unread")]
     EventsDropped(usize),
     #[error("that player is not connected")]
     NotConnected,

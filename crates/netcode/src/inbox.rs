@@ -4,32 +4,40 @@ use std::collections::VecDeque;
 
 use crate::Error;
 
-const MAX_UNREAD: usize = 1 << 16;
+/// In bytes, for the events and for the messages in them.
+const MAX_UNREAD: usize = 16 << 20;
 
 pub struct Inbox<T> {
-    unread: VecDeque<T>,
+    /// Each with its size.
+    unread: VecDeque<(T, usize)>,
+    size: usize,
     dropped: usize,
 }
 
 impl<T> Default for Inbox<T> {
     fn default() -> Self {
-        Self { unread: VecDeque::new(), dropped: 0 }
+        Self { unread: VecDeque::new(), size: 0, dropped: 0 }
     }
 }
 
 impl<T> Inbox<T> {
     pub fn push(&mut self, event: T) {
-        if self.unread.len() == MAX_UNREAD {
-            self.unread.pop_front();
-            self.dropped += 1;
-        }
-        self.unread.push_back(event);
+        self.push_message(event, 0);
     }
 
-    /// `as_event` wraps the error that stands for those that were dropped.
-    pub fn take(&mut self, as_event: fn(Error) -> T) -> Vec<T> {
-        let dropped = std::mem::take(&mut self.dropped);
-        let loss = (dropped > 0).then(|| as_event(Error::EventsDropped(dropped)));
-        loss.into_iter().chain(self.unread.drain(..)).collect()
+    pub fn push_message(&mut self, event: T, length: usize) {
+        let size = length + size_of::<(T, usize)>();
+        self.unread.push_back((event, size));
+        self.size += size;
+        while self.size > MAX_UNREAD {
+            self.size -= self.unread.pop_front().map_or(0, |(_, size)| size);
+            self.dropped += 1;
+        }
+    }
+
+    /// Also returns an error if some were dropped.
+    pub fn take(&mut self) -> (impl Iterator<Item = T> + use<T>, Option<Error>) {
+        let Self { unread, dropped, .. } = std::mem::take(self);
+        (unread.into_iter().map(|(event, _)| event), (dropped > 0).then_some(Error::EventsDropped(dropped)))
     }
 }

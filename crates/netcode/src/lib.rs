@@ -17,6 +17,8 @@ mod online;
 mod recent;
 mod sim;
 mod snapshots;
+#[cfg(test)]
+mod tests;
 mod time;
 #[cfg(test)]
 mod toy;
@@ -35,8 +37,3 @@ pub use online::{Background, Endpoint, Online};
 pub use sim::{HOST_ADDRESS, Machine, Sim, Tapped};
 pub use snapshots::{Snapshot, Snapshots};
 pub use time::{Seconds, Tick, TickRate};
-
-/// So that the tests compile the guide's code, and run it.
-#[cfg(doctest)]
-#[doc = include_str!("../GUIDE.md")]
-struct Guide;

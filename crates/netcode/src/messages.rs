@@ -13,6 +13,9 @@ pub const SNAPSHOT_LIFE: Seconds = 2.5;
 pub const MAX_STEPPED_AGE: Seconds = 1.5;
 /// In bytes, as bincode writes them: for a world, and for a game with its map.
 pub const MAX_WORLD: usize = 1 << 20;
+/// What one guest may have the host pass on to all, since that costs everybody's link.
+pub const MAX_BROADCAST: usize = 1024;
+pub const BROADCASTS_A_SECOND: f64 = 5.0;
 pub const MAX_RUNS: usize = 8;
 pub const MAX_REPEATED_TICKS: usize = 32;
 pub const MAX_PENDING_PRESSES: usize = 24;
@@ -50,17 +53,23 @@ pub struct ViewMessage {
     pub progress: u32,
 }
 
-/// From host to guest. The world follows it, as `encoding` says. A lost one is never resent: the next covers it.
+/// From host to guest, unreliably: a row of these, so that what is absent costs nothing. A lost snapshot is never resent,
+/// since each has all that is new since the acknowledged one.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-pub struct SnapshotHeader<G: Game> {
-    pub tick: Short,
-    pub encoding: Encoding,
+pub enum SnapshotPart<G: Game> {
     /// The low byte of the number of this guest's presses that have been carried out.
-    pub presses_done: u8,
-    pub timing: Option<InputTiming>,
-    /// Every event since the acknowledged snapshot, with its age in ticks.
-    pub events: Vec<(u32, G::Event)>,
+    PressesDone(u8),
+    Timing(InputTiming),
+    Event {
+        age: u32,
+        event: G::Event,
+    },
+    /// Always the last. The rest of the message is the world.
+    World {
+        tick: Short,
+        encoding: Encoding,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -91,17 +100,11 @@ pub struct InputTiming {
 #[serde(bound = "")]
 pub enum ToGuest<'a, G: Game> {
     /// A game begins, or gives way to another. It is compressed, and may be a delta against the last.
-    Start {
-        you: PlayerId,
-        is_delta: bool,
-        game: &'a [u8],
-    },
+    Start { you: PlayerId, is_delta: bool, game: &'a [u8] },
     /// A compressed snapshot that needs no baseline.
-    Whole {
-        tick: Tick,
-        snapshot: &'a [u8],
-    },
-    Message(G::Message),
+    Whole { tick: Tick, snapshot: &'a [u8] },
+    /// From another guest, or with `None`, from the host.
+    Message(Option<PlayerId>, G::Message),
 }
 
 /// From guest to host, reliably.
@@ -113,4 +116,6 @@ pub enum ToHost<G: Game> {
     /// A stepped snapshot failed its checksum.
     Mismatch,
     Message(G::Message),
+    /// To be passed on to every guest.
+    Broadcast(G::Message),
 }

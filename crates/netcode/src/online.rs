@@ -53,7 +53,11 @@ pub trait Endpoint {
     where
         Self: Sized,
     {
-        let hosts = resolve(address)?;
+        let mut hosts = resolve(address)?;
+        // So that a host can join the very address that it listens at.
+        for host in hosts.iter_mut().filter(|host| host.ip().is_unspecified()) {
+            host.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
+        }
         let socket = Socket::towards(&hosts).map_err(|cause| Error::Io { doing: "cannot open a UDP socket", cause })?;
         self.transport_mut().dial(hosts);
         Ok(Online::new(self, socket))
@@ -102,8 +106,16 @@ impl<E: Endpoint> Online<E> {
         self.socket.flush(self.endpoint.transport_mut());
     }
 
-    /// Runs it on a thread of its own, so that its ticks wait for no window. `each_turn` runs there after every update.
-    pub fn spawn(self, mut each_turn: impl FnMut(&mut E) + Send + 'static) -> Background<E>
+    /// Runs it on a thread of its own, so that its ticks wait for no window.
+    pub fn spawn(self) -> Background<E>
+    where
+        E: Send + 'static,
+    {
+        self.spawn_with(|_| {})
+    }
+
+    /// The same, and `each_turn` runs on that thread after every update.
+    pub fn spawn_with(self, mut each_turn: impl FnMut(&mut E) + Send + 'static) -> Background<E>
     where
         E: Send + 'static,
     {

@@ -9,10 +9,14 @@ use crate::Seconds;
 
 const SLICE: Seconds = 0.1;
 const SLICES: usize = 50;
-/// This many slices in a row, all outside the range of those before, mean that the link itself has changed.
+/// This many slices in a row, all better than usual or all worse than any before, mean that the link itself has changed.
 const SLICES_OF_A_CHANGE: usize = 8;
 /// A delay that is in this many slices is covered in full.
 const SLICES_COVERED: usize = 6;
+/// Delays this close to each other are one spell.
+const SLICES_OF_A_SPELL: usize = 15;
+/// A delay this near to the present one is no spell of its own.
+const NOISE: Seconds = 0.005;
 const SMALLEST_CHANGE: Seconds = 0.002;
 
 #[derive(Default)]
@@ -42,7 +46,7 @@ impl Recent {
         }
         let split = self.slices.len() - SLICES_OF_A_CHANGE;
         let (old, new) = (extremes(self.slices.range(..split)), extremes(self.slices.range(split..)));
-        if new.1 + SMALLEST_CHANGE < old.0 || new.0 - SMALLEST_CHANGE > old.1 {
+        if new.1 + SMALLEST_CHANGE < self.usual() || new.0 - SMALLEST_CHANGE > old.1 {
             self.slices.drain(..split);
         }
     }
@@ -54,12 +58,19 @@ impl Recent {
 
     /// The delay to allow for at all times: all of one that is frequent, and less of one that is rare.
     ///
-    /// It is the mean of the worst few slices, but a freak that has happened only once counts as the next worst.
+    /// It is the mean of the worst few slices. But a single spell of delay that is over is not worth paying for
+    /// afterwards, so none counts for more than has happened at another time, or is still happening.
     pub fn worth_covering(&self) -> Seconds {
-        let slices = self.worst_first();
-        let worst = &slices[..SLICES_COVERED.min(slices.len())];
-        let Some(&recurring) = worst.get(usize::from(worst.len() > 2)) else { return 0.0 };
-        worst.iter().map(|delay| delay.min(recurring)).sum::<f64>() / worst.len() as f64
+        let (slices, worst) = (self.worst_first(), self.worst());
+        let worst_place = self.slices.iter().position(|&delay| delay == worst).unwrap_or(0);
+        let apart = self.slices.iter().enumerate().filter(|(place, _)| place.abs_diff(worst_place) > SLICES_OF_A_SPELL);
+        let ongoing = extremes(self.slices.iter().rev().skip(usize::from(self.slices.len() > 1)).take(2)).0;
+        let cap = match apart.map(|(_, &delay)| delay).reduce(f64::max) {
+            Some(elsewhere) => elsewhere.max(ongoing + NOISE),
+            None => slices.get(usize::from(slices.len() > 2)).copied().unwrap_or(0.0),
+        };
+        let covered = &slices[..SLICES_COVERED.min(slices.len())];
+        covered.iter().map(|delay| delay.min(cap)).sum::<f64>() / covered.len().max(1) as f64
     }
 
     pub fn worst(&self) -> Seconds {
@@ -91,9 +102,9 @@ mod tests {
     }
 
     #[test]
-    fn a_freak_delay_costs_nothing_a_rare_one_part_and_a_frequent_one_all() {
+    fn a_freak_delay_costs_next_to_nothing_a_rare_one_part_and_a_frequent_one_all() {
         let stalling = |every| after((1..=48).map(|slice| if slice % every == 0 { 0.6 } else { 0.0 })).worth_covering();
-        assert_eq!([48, 24, 16, 6].map(|every| (1000.0 * stalling(every)).round()), [0.0, 200.0, 300.0, 600.0]);
+        assert_eq!([48, 24, 16, 6].map(|every| (1000.0 * stalling(every)).round()), [1.0, 200.0, 300.0, 600.0]);
     }
 
     #[test]

@@ -67,6 +67,10 @@ impl<const STEPS: bool> Game for Toys<STEPS> {
         line.runners.push(Runner { id, ..Runner::default() });
     }
 
+    fn leave(&self, line: &mut Line, id: PlayerId) {
+        line.runners.retain(|runner| runner.id != id);
+    }
+
     fn steer(&self, line: &mut Line, id: PlayerId, speed: i8) {
         line.runners.iter_mut().filter(|runner| runner.id == id).for_each(|runner| runner.speed = speed);
     }

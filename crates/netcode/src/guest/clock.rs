@@ -11,8 +11,10 @@ use crate::messages::{InputTiming, MARGIN_UNIT, MAX_LEAD};
 use crate::recent::Recent;
 use crate::{Seconds, Tick, TickRate};
 
-/// Covers the delays that are too rare to have been measured.
-const SAFETY: Seconds = 0.003;
+/// So little more delay that even a rare one is worth it.
+const CHEAP: Seconds = 0.0015;
+/// Covers the first repeats of a lost input, and the delays that are too rare to have been measured.
+const SAFETY: Seconds = 0.004;
 /// Until the first report comes, better early than late.
 const FIRST_GUESS_SAFETY: Seconds = 0.03;
 
@@ -58,8 +60,7 @@ impl Clock {
         }
     }
 
-    /// `repeats` is how long after a change its last needed repeat leaves.
-    pub fn on_report(&mut self, snapshot: Tick, report: InputTiming, repeats: Seconds, now: Seconds) {
+    pub fn on_report(&mut self, snapshot: Tick, report: InputTiming, now: Seconds) {
         let tick = snapshot + i64::from(report.ticks_ahead);
         let Some(&(_, ready_at)) = self.sent.iter().rfind(|(sent, _)| *sent == tick) else { return };
         self.input_margin = f64::from(report.margin) * MARGIN_UNIT;
@@ -68,7 +69,8 @@ impl Clock {
         // This depends on the link alone, not on how we were steering at the time, so steering cannot oscillate.
         self.needed.add(now, arrived_at - ready_at);
         self.needed.forget_old_link();
-        self.timeline.steer(now, self.needed.worth_covering() + repeats + SAFETY);
+        let covered = (self.needed.worth_covering() + CHEAP).min(self.needed.worst());
+        self.timeline.steer(now, covered + SAFETY);
     }
 }
 

@@ -52,25 +52,24 @@ impl<E: PartialEq + Clone> PredictedEvents<E> {
 
 #[cfg(test)]
 mod tests {
+    use crate::Link;
     use crate::toy::*;
-    use crate::{GuestEvent, Link};
 
     #[test]
     fn each_event_is_predicted_once_and_confirmed_once_through_loss_and_corrections() {
         let mut sim = two_guests(Toy, Link::new(300.0, 30.0, 10.0));
         sim.guests[0].set_input(1).unwrap();
+        let (mut predicted, mut confirmed, mut was_ahead) = (0, 0, false);
         for shove in 0..100 {
             sim.host.world_mut().runner(FIRST).x += if shove % 2 == 0 { 3.0 } else { -3.0 };
+            sim.guests[0].set_input(i8::from(shove < 90)).unwrap();
             sim.run(0.1);
+            predicted += sim.guests[0].predicted().count();
+            confirmed += sim.guests[0].confirmed().count();
+            was_ahead |= predicted > confirmed;
         }
-        sim.guests[0].set_input(0).unwrap();
-        sim.run(2.0);
-
-        let (laps, events) = (usize::from(sim.host.world_mut().runner(FIRST).laps), sim.guests[0].events());
-        let predicted = events.iter().filter(|event| matches!(event, GuestEvent::Predicted(_))).count();
-        let confirmed =
-            events.iter().filter(|event| matches!(event, GuestEvent::Confirmed { was_predicted: true, .. }));
-        assert!(laps > 5);
-        assert_eq!((predicted, confirmed.count()), (laps, laps));
+        let laps = usize::from(sim.host.world_mut().runner(FIRST).laps);
+        assert!(laps > 5 && was_ahead);
+        assert_eq!((predicted, confirmed), (laps, laps));
     }
 }

@@ -21,8 +21,8 @@ pub use self::smoothing::Correction;
 pub use self::switches::{Switches, Technique};
 use crate::body::Pose;
 use crate::inbox::Inbox;
-use crate::link::{Channel, LinkStats, MAX_FROM_GUEST, PeerId, Protocol, Transport};
-use crate::messages::{MAX_PENDING_PRESSES, ToHost};
+use crate::link::{Channel, LinkStats, MAX_FROM_GUEST, PeerId, Protocol, RateLimit, Transport};
+use crate::messages::{BROADCASTS_A_SECOND, MAX_BROADCAST, MAX_PENDING_PRESSES, ToHost};
 use crate::{Action, BodyId, Endpoint, Error, Game, PlayerId, Seconds, Snapshots, Tick, View, wire};
 
 const MAX_MESSAGES_BEFORE_JOINING: usize = 64;
@@ -38,18 +38,11 @@ pub struct Picture<G: Game> {
     pub own_time: Seconds,
 }
 
+/// What the netcode itself has to tell.
 #[derive(Debug)]
-pub enum GuestEvent<G: Game> {
+pub enum GuestEvent {
     /// A game has begun, or given way to another.
     Started,
-    /// The prediction has just made this event. It may yet turn out wrong, so it suits a sound or a flash.
-    Predicted(G::Event),
-    /// It has happened on the host. Count on this one.
-    Confirmed {
-        event: G::Event,
-        was_predicted: bool,
-    },
-    Message(G::Message),
     Corrected(Correction),
     /// Soon after this tick, a [stepped baseline](Game::STEPS_BASELINES) came out otherwise than on the host. That
     /// snapshot was dropped, and a whole one is on its way.
@@ -69,6 +62,13 @@ pub struct Timing {
     pub snapshot_rate: f64,
 }
 
+struct Inboxes<G: Game> {
+    predicted: Inbox<G::Event>,
+    confirmed: Inbox<G::Event>,
+    messages: Inbox<(Option<PlayerId>, G::Message)>,
+    events: Inbox<GuestEvent>,
+}
+
 /// Plays a host's game. Start it with [`Endpoint::connect`], or in a [`Sim`](crate::Sim).
 pub struct Guest<G: Game> {
     pub switches: Switches,
@@ -85,9 +85,10 @@ pub struct Guest<G: Game> {
     sender: Sender,
     /// Messages that wait for the game to begin.
     unsent: Vec<Vec<u8>>,
+    broadcasts: RateLimit,
     has_mismatched: bool,
     bumped_at: Seconds,
-    events: Inbox<GuestEvent<G>>,
+    inboxes: Inboxes<G>,
 }
 
 impl<G: Game> Default for Guest<G> {
@@ -114,9 +115,15 @@ impl<G: Game> Guest<G> {
             on_screen: None,
             sender: Sender::default(),
             unsent: Vec::new(),
+            broadcasts: RateLimit::new(BROADCASTS_A_SECOND, 20.0),
             has_mismatched: false,
             bumped_at: f64::MIN,
-            events: Inbox::default(),
+            inboxes: Inboxes {
+                predicted: Inbox::default(),
+                confirmed: Inbox::default(),
+                messages: Inbox::default(),
+                events: Inbox::default(),
+            },
         })
     }
 
@@ -142,10 +149,21 @@ impl<G: Game> Guest<G> {
         Ok(done + pending as u64)
     }
 
-    /// Messages arrive once, and in order. Those that are sent before joining wait for that.
+    /// For the host. Messages arrive once, and in order. Those that are sent before joining wait for that.
     pub fn send(&mut self, message: &G::Message) -> Result<(), Error> {
         let bytes = wire::encode(&ToHost::<G>::Message(message.clone()));
         Error::check_size("the message", bytes.len(), MAX_FROM_GUEST)?;
+        self.send_bytes(bytes)
+    }
+
+    /// The same for every guest, this one too, as chat is. Up to 1,024 bytes; 20 at once, and then 5 a second.
+    pub fn broadcast(&mut self, message: &G::Message) -> Result<(), Error> {
+        let bytes = wire::encode(&ToHost::<G>::Broadcast(message.clone()));
+        Error::check_size("the broadcast", bytes.len(), MAX_BROADCAST)?;
+        if self.broadcasts.allow(self.now()) { self.send_bytes(bytes) } else { Err(Error::Backlog) }
+    }
+
+    fn send_bytes(&mut self, bytes: Vec<u8>) -> Result<(), Error> {
         match (self.transport.ended(), &self.replica) {
             (Some(reason), _) => return Err(reason.into()),
             (None, Some(_)) => return self.transport.send(PeerId::HOST, Channel::Reliable, &bytes),
@@ -155,9 +173,26 @@ impl<G: Game> Guest<G> {
         Ok(())
     }
 
-    /// What has happened since the last call.
-    pub fn events(&mut self) -> Vec<GuestEvent<G>> {
-        self.events.take(GuestEvent::Failed)
+    /// The game's events since the last call, each once and as soon as it is known: when it is predicted, or failing
+    /// that when it is confirmed. One may yet turn out wrong, so these suit a sound or a flash.
+    pub fn predicted(&mut self) -> impl Iterator<Item = G::Event> + use<G> {
+        read(&mut self.inboxes.predicted, &mut self.inboxes.events)
+    }
+
+    /// The game's events since the last call, each once, as they happened on the host. Count on these.
+    pub fn confirmed(&mut self) -> impl Iterator<Item = G::Event> + use<G> {
+        read(&mut self.inboxes.confirmed, &mut self.inboxes.events)
+    }
+
+    /// Those since the last call: from a guest who has broadcast it, or with `None`, from the host.
+    pub fn messages(&mut self) -> impl Iterator<Item = (Option<PlayerId>, G::Message)> + use<G> {
+        read(&mut self.inboxes.messages, &mut self.inboxes.events)
+    }
+
+    /// What the netcode has had to tell since the last call.
+    pub fn events(&mut self) -> Vec<GuestEvent> {
+        let (events, loss) = self.inboxes.events.take();
+        loss.map(GuestEvent::Failed).into_iter().chain(events).collect()
     }
 
     /// What to draw now. `None` until a game's first snapshot has come.
@@ -196,7 +231,7 @@ impl<G: Game> Guest<G> {
     }
 
     /// The predicted world, as it stands after the last tick.
-    pub fn predicted(&self) -> Option<&G::World> {
+    pub fn prediction(&self) -> Option<&G::World> {
         self.replica.as_ref()?.prediction.world.as_ref()
     }
 
@@ -223,6 +258,12 @@ impl<G: Game> Guest<G> {
     }
 }
 
+fn read<T>(inbox: &mut Inbox<T>, events: &mut Inbox<GuestEvent>) -> impl Iterator<Item = T> + use<T> {
+    let (unread, loss) = inbox.take();
+    loss.into_iter().for_each(|loss| events.push(GuestEvent::Failed(loss)));
+    unread
+}
+
 /// The parts of [`Endpoint::advance`], for a program that works out its input tick by tick: `receive`, then `play_tick`
 /// while `is_tick_due`, then `flush`.
 impl<G: Game> Guest<G> {
@@ -233,7 +274,7 @@ impl<G: Game> Guest<G> {
         }
         let (link, now) = (self.link_stats(), self.now());
         if let Some(replica) = &mut self.replica {
-            replica.reconcile(self.switches, &link, &mut self.events, now);
+            replica.reconcile(self.switches, &link, &mut self.inboxes, now);
         }
     }
 
@@ -251,7 +292,7 @@ impl<G: Game> Guest<G> {
         let numbers = replica.presses_done + replica.prediction.presses.len() as u64..;
         let action = |((press, view), number)| Action { player, number, press, tick, view, is_beyond_bound: false };
         let actions = self.presses.drain(..).zip(numbers).map(action).collect();
-        replica.play(self.input, actions, self.switches, &mut self.events);
+        replica.play(self.input, actions, self.switches, &mut self.inboxes);
     }
 
     pub fn flush(&mut self) {
@@ -260,19 +301,19 @@ impl<G: Game> Guest<G> {
     }
 
     fn send_inputs(&mut self) -> Option<()> {
-        let (loss, now) = (self.link_stats().usual_loss, self.now());
+        let (link, now) = (self.link_stats(), self.now());
         let replica = self.replica.as_mut()?;
         let timelines = replica.timelines.as_mut()?;
-        let ready_at = self.sender.due(timelines.playback.interval, loss, now)?;
+        let ready_at = self.sender.due(timelines.playback.interval, &link, now)?;
         let ack = replica.snapshots.newest()?.tick;
         if replica.prediction.inputs.is_empty() || !self.transport.has_room(PeerId::HOST) {
             return None;
         }
         let message = sending::input_message(&replica.prediction, replica.presses_done, ack);
         timelines.clock.on_sent(replica.prediction.tick, ready_at);
-        self.sender.on_sent(replica.game.tick_rate().interval(), loss, now);
+        self.sender.on_sent(replica.game.tick_rate().interval(), link.usual_loss, now);
         if let Err(error) = self.transport.send(PeerId::HOST, Channel::Unreliable, &wire::encode(&message)) {
-            self.events.push(GuestEvent::Failed(error));
+            self.inboxes.events.push(GuestEvent::Failed(error));
         }
         Some(())
     }

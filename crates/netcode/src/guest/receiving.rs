@@ -27,7 +27,7 @@ impl<G: Game> Guest<G> {
                 LinkEvent::Received { channel: Channel::Reliable, bytes, .. } => {
                     self.handle_reliable(&bytes, &mut pile)?
                 }
-                LinkEvent::Ended(reason) => self.events.push(GuestEvent::Failed(reason.into())),
+                LinkEvent::Ended(reason) => self.inboxes.events.push(GuestEvent::Failed(reason.into())),
                 LinkEvent::Connected { .. } => {}
             }
         }
@@ -53,7 +53,7 @@ impl<G: Game> Guest<G> {
             }
             ToGuest::Whole { tick, .. } if !(Tick(0)..Tick::LAST).contains(&tick) => return Err(Reason::Misbehaved),
             ToGuest::Whole { tick, snapshot } => pile.whole = Some((tick, snapshot.to_vec())),
-            ToGuest::Message(message) => self.events.push(GuestEvent::Message(message)),
+            ToGuest::Message(from, message) => self.inboxes.messages.push_message((from, message), bytes.len()),
         }
         Ok(())
     }
@@ -70,7 +70,7 @@ impl<G: Game> Guest<G> {
             Some(replica) => replica.restart(game),
             None => self.replica = Some(Replica::new(game, me)),
         }
-        self.events.push(GuestEvent::Started);
+        self.inboxes.events.push(GuestEvent::Started);
         for message in [wire::encode(&ToHost::<G>::Ready)].into_iter().chain(self.unsent.drain(..)) {
             self.transport.send(PeerId::HOST, Channel::Reliable, &message).map_err(|_| Reason::FellBehind)?;
         }
@@ -80,11 +80,11 @@ impl<G: Game> Guest<G> {
     fn handle_snapshot(&mut self, message: &[u8], near: Tick) -> Result<(), Reason> {
         let (link, now) = (self.link_stats(), self.now());
         let replica = self.replica.as_mut().ok_or(Reason::Misbehaved)?;
-        match replica.receive(message, near, &link, &mut self.events, now) {
+        match replica.receive(message, near, &link, &mut self.inboxes, now) {
             Err(Failure::Unreadable) => Err(Reason::OtherBuild),
             Err(Failure::Mismatch) if !self.has_mismatched => {
                 self.has_mismatched = true;
-                self.events.push(GuestEvent::Mismatch(near));
+                self.inboxes.events.push(GuestEvent::Mismatch(near));
                 let report = wire::encode(&ToHost::<G>::Mismatch);
                 self.transport.send(PeerId::HOST, Channel::Reliable, &report).map_err(|_| Reason::FellBehind)
             }

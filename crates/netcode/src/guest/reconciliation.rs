@@ -8,6 +8,7 @@
 //! once, and only the *drawing* may hide the jump: see [smoothing](super::smoothing).
 
 use super::prediction::Prediction;
+use super::smoothing::changes;
 use crate::body;
 use crate::command::{Commands, advance};
 use crate::{Game, Snapshot, Tick};
@@ -19,10 +20,13 @@ pub(super) fn reconcile<G: Game>(
     snapshot: &Snapshot<G>,
 ) -> Vec<(Tick, G::Event)> {
     prediction.inputs.retain(|&(tick, _)| tick > snapshot.tick);
-    prediction.tick = prediction.tick.max(snapshot.tick);
-    prediction.previous.clear();
     let mut world = snapshot.world.clone();
     G::narrow(&mut world, prediction.me, game.tick_rate().seconds(prediction.inputs.len() as i64));
+
+    if prediction.inputs.is_empty() {
+        carry_previous_along(prediction, &mut world);
+        prediction.tick = snapshot.tick;
+    }
 
     let (mut presses, mut events) = (prediction.presses.iter().peekable(), Vec::new());
     let mut commands = Commands::default();
@@ -38,6 +42,14 @@ pub(super) fn reconcile<G: Game>(
     }
     prediction.world = Some(world);
     events
+}
+
+/// On a quick link there may be nothing to replay, and so no new tick before the last to draw on from.
+fn carry_previous_along<G: Game>(prediction: &mut Prediction<G>, corrected: &mut G::World) {
+    let before = prediction.world.as_mut().map(body::poses::<G>).unwrap_or_default();
+    for (id, before, after) in changes(&before, &body::poses::<G>(corrected)) {
+        prediction.previous.entry(id).and_modify(|previous| *previous = previous.plus(after.minus(before)));
+    }
 }
 
 /// The fault: puts the bodies back where the snapshot has them.

@@ -9,11 +9,10 @@ use super::events::PredictedEvents;
 use super::playback::Playback;
 use super::prediction::Prediction;
 use super::smoothing::{self, Correction, Smoothing};
-use super::{GuestEvent, Picture, Switches, Technique, reconciliation, sending};
-use crate::inbox::Inbox;
+use super::{GuestEvent, Inboxes, Picture, Switches, Technique, reconciliation};
 use crate::interpolation::interpolate;
 use crate::link::LinkStats;
-use crate::messages::{MAX_LEAD, SNAPSHOT_LIFE, SnapshotHeader};
+use crate::messages::{MAX_LEAD, SNAPSHOT_LIFE, SnapshotPart};
 use crate::{Action, Game, PlayerId, Seconds, Snapshots, Tick, View, body, wire};
 
 /// A predicted event that the host has not confirmed by this long after its time did not happen.
@@ -70,20 +69,28 @@ impl<G: Game> Replica<G> {
     }
 
     /// Takes a snapshot's message. `near` is its tick, or one close to it.
-    pub fn receive(
+    pub(super) fn receive(
         &mut self,
         mut bytes: &[u8],
         near: Tick,
         link: &LinkStats,
-        events: &mut Inbox<GuestEvent<G>>,
+        inboxes: &mut Inboxes<G>,
         now: Seconds,
     ) -> Result<(), Failure> {
-        let header: SnapshotHeader<G> = wire::decode_first(&mut bytes).map_err(|_| Failure::Unreadable)?;
-        let (rate, tick) = (self.game.tick_rate(), near.nearest(header.tick));
+        let (mut presses_done, mut timing, mut events) = (None, None, Vec::new());
+        let (tick, encoding) = loop {
+            match wire::decode_first(&mut bytes).map_err(|_| Failure::Unreadable)? {
+                SnapshotPart::<G>::PressesDone(done) => presses_done = Some(done),
+                SnapshotPart::Timing(report) => timing = Some(report),
+                SnapshotPart::Event { age, event } => events.push((age, event)),
+                SnapshotPart::World { tick, encoding } => break (tick, encoding),
+            }
+        };
+        let (rate, tick) = (self.game.tick_rate(), near.nearest(tick));
         if self.snapshots.get(tick).is_some() {
             return Ok(());
         }
-        let snapshot = self.decoder.decode(&self.game, &self.snapshots, tick, header.encoding, bytes)?;
+        let snapshot = self.decoder.decode(&self.game, &self.snapshots, tick, encoding, bytes)?;
         let is_newest = self.snapshots.newest().is_none_or(|newest| tick > newest.tick);
         self.snapshots.insert(Arc::new(snapshot));
 
@@ -91,13 +98,13 @@ impl<G: Game> Replica<G> {
             clock: Clock::new(rate, tick, link.round_trip, now),
             playback: Playback::new(rate.time_of(tick), now),
         });
-        if let Some(report) = header.timing {
-            timelines.clock.on_report(tick, report, sending::time_for_repeats(link.usual_loss), now);
+        if let Some(report) = timing {
+            timelines.clock.on_report(tick, report, now);
         }
         if is_newest {
             timelines.playback.on_snapshot(&self.snapshots, rate, now);
-            self.acknowledge_presses(header.presses_done);
-            self.confirm_events(tick, header.events, events);
+            presses_done.into_iter().for_each(|done| self.acknowledge_presses(done));
+            self.confirm_events(tick, events, inboxes);
             self.has_news = true;
         }
         Ok(())
@@ -110,21 +117,24 @@ impl<G: Game> Replica<G> {
         self.presses_done += newly_done as u64;
     }
 
-    fn confirm_events(&mut self, tick: Tick, carried: Vec<(u32, G::Event)>, events: &mut Inbox<GuestEvent<G>>) {
+    fn confirm_events(&mut self, tick: Tick, carried: Vec<(u32, G::Event)>, inboxes: &mut Inboxes<G>) {
         for (_, event) in carried.into_iter().filter(|&(age, _)| tick - i64::from(age) > self.confirmed_until) {
-            events.push(GuestEvent::Confirmed { was_predicted: self.predicted_events.confirm(&event), event });
+            if !self.predicted_events.confirm(&event) {
+                inboxes.predicted.push(event.clone());
+            }
+            inboxes.confirmed.push(event);
         }
         self.confirmed_until = tick;
     }
 
-    fn announce(&mut self, tick: Tick, event: G::Event, switches: Switches, events: &mut Inbox<GuestEvent<G>>) {
+    fn announce(&mut self, tick: Tick, event: G::Event, switches: Switches, inboxes: &mut Inboxes<G>) {
         if switches.is_on(Technique::Prediction) && self.predicted_events.predict(&event, tick) {
-            events.push(GuestEvent::Predicted(event));
+            inboxes.predicted.push(event);
         }
     }
 
     /// Brings the prediction in line with the newest snapshot: once, however many have arrived together.
-    pub fn reconcile(&mut self, switches: Switches, link: &LinkStats, events: &mut Inbox<GuestEvent<G>>, now: Seconds) {
+    pub(super) fn reconcile(&mut self, switches: Switches, link: &LinkStats, inboxes: &mut Inboxes<G>, now: Seconds) {
         self.decoder.renew_budget();
         let has_news = std::mem::take(&mut self.has_news);
         let Some(newest) = self.snapshots.newest().filter(|_| has_news).cloned() else { return };
@@ -132,20 +142,20 @@ impl<G: Game> Replica<G> {
 
         let share = self.share_of_tick(now);
         // A guest that has fallen behind the host did not predict this tick, so it was not wrong about it.
-        let mut before = self.prediction.drawn(share).filter(|_| self.prediction.tick > newest.tick);
+        let mut before = self.prediction.drawn(share).filter(|_| self.prediction.tick >= newest.tick);
         if let (Some(bump), Some(before)) = (self.bump.take_if(|bump| bump.is_ripe(now)), &mut before) {
             bump.apply::<G>(before, now);
         }
 
         self.predicted_events.begin_replay(newest.tick - self.game.tick_rate().ticks(EVENT_PATIENCE));
         for (tick, event) in reconciliation::reconcile(&self.game, &mut self.prediction, &newest) {
-            self.announce(tick, event, switches, events);
+            self.announce(tick, event, switches, inboxes);
         }
         if !switches.is_on(Technique::InputReplay) {
             reconciliation::copy_places(&mut self.prediction, &newest);
         }
         if let Some((before, after)) = before.zip(self.prediction.drawn(share)) {
-            self.note_corrections(before, &after, switches, events, now);
+            self.note_corrections(before, &after, switches, inboxes, now);
         }
     }
 
@@ -164,7 +174,7 @@ impl<G: Game> Replica<G> {
         mut world: G::World,
         corrected: &G::World,
         switches: Switches,
-        events: &mut Inbox<GuestEvent<G>>,
+        inboxes: &mut Inboxes<G>,
         now: Seconds,
     ) {
         // Only what is drawn from the prediction can have been drawn wrongly.
@@ -176,7 +186,11 @@ impl<G: Game> Replica<G> {
         }
         for (body, before, after) in smoothing::changes(&before, &after) {
             if before.position != after.position && switches.is_on(Technique::Prediction) {
-                events.push(GuestEvent::Corrected(Correction { body, from: before.position, to: after.position }));
+                inboxes.events.push(GuestEvent::Corrected(Correction {
+                    body,
+                    from: before.position,
+                    to: after.position,
+                }));
             }
         }
     }
@@ -189,15 +203,15 @@ impl<G: Game> Replica<G> {
         self.timelines.as_ref().filter(|_| may_play).map(|timelines| timelines.clock.due_at(next))
     }
 
-    pub fn play(
+    pub(super) fn play(
         &mut self,
         input: G::Input,
         actions: Vec<Action<G>>,
         switches: Switches,
-        events: &mut Inbox<GuestEvent<G>>,
+        inboxes: &mut Inboxes<G>,
     ) {
         for event in self.prediction.play(&self.game, input, actions) {
-            self.announce(self.prediction.tick, event, switches, events);
+            self.announce(self.prediction.tick, event, switches, inboxes);
         }
     }
 

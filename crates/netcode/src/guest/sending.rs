@@ -5,11 +5,14 @@
 //! now and then, to acknowledge snapshots and to keep the clock true.
 
 use super::prediction::Prediction;
+use crate::link::LinkStats;
 use crate::messages::{InputMessage, MAX_REPEATED_TICKS, MAX_RUNS, PressMessage, ViewMessage};
 use crate::{Game, Seconds, Tick};
 
-/// How long after a change each repeat leaves, and the loss that calls for it.
-const REPEATS: [(Seconds, f32); 3] = [(0.003, 0.0005), (0.006, 0.012), (0.018, 0.05)];
+/// How long after a change each repeat leaves, and the loss that calls for it. The last is for losses that come in
+/// runs.
+const REPEATS: [(Seconds, f32); 3] = [(0.0015, 0.0005), (0.003, 0.04), (0.015, LOSSY)];
+const LOSSY: f32 = 0.012;
 const SHORTEST_REST: Seconds = 0.05;
 const LONGEST_REST: Seconds = 0.09;
 /// A longer wait than this is a program that stood still, and says nothing of what is usual.
@@ -37,9 +40,13 @@ impl Sender {
     }
 
     /// If a message is due: since when its oldest news has been ready.
-    pub fn due(&mut self, snapshot_interval: Seconds, loss: f32, now: Seconds) -> Option<Seconds> {
-        let is_lossy = loss > REPEATS[1].1;
-        let rest = if is_lossy { SHORTEST_REST } else { (2.0 * snapshot_interval).clamp(SHORTEST_REST, LONGEST_REST) };
+    pub fn due(&mut self, snapshot_interval: Seconds, link: &LinkStats, now: Seconds) -> Option<Seconds> {
+        let rest = match link.limit {
+            // What room there is, is kept for changes.
+            Some(_) => LONGEST_REST,
+            None if link.usual_loss > LOSSY => SHORTEST_REST,
+            None => (2.0 * snapshot_interval).clamp(SHORTEST_REST, LONGEST_REST),
+        };
         let tick_due_at = self.tick_due_at.take();
         let routine = tick_due_at.filter(|_| now - self.sent_at >= rest - 0.002);
         let mut repeat = None;
@@ -62,11 +69,6 @@ impl Sender {
     pub fn next_repeat_at(&self) -> Seconds {
         self.repeats_at.last().copied().unwrap_or(f64::MAX)
     }
-}
-
-/// How long to allow for repeats: for those that are often needed, and not for the last, which is for bad luck.
-pub fn time_for_repeats(loss: f32) -> Seconds {
-    REPEATS.windows(2).rfind(|pair| loss > pair[1].1).map_or(0.0, |pair| pair[0].0)
 }
 
 /// All that the host has not played yet, so that a lost message needs no resend.

@@ -3,7 +3,7 @@
 use super::remote::{Remote, Stage};
 use super::{Host, HostEvent};
 use crate::link::{Channel, LinkEvent, LinkStats, PeerId};
-use crate::messages::{MAX_WORLD, ToGuest, ToHost};
+use crate::messages::{MAX_BROADCAST, MAX_WORLD, ToGuest, ToHost};
 use crate::{Error, Game, PlayerId, Reason, wire};
 
 fn peer_of(player: PlayerId) -> Option<PeerId> {
@@ -29,13 +29,17 @@ impl<G: Game> Host<G> {
 
     /// Messages arrive once, and in order. A guest whose link cannot keep up with them is dismissed.
     pub fn send(&mut self, player: PlayerId, message: &G::Message) -> Result<(), Error> {
-        let bytes = Self::encode(message)?;
+        let bytes = Self::encode(None, message)?;
         self.send_bytes(player, &bytes)
     }
 
     /// Sends a message to every guest who has been admitted.
     pub fn broadcast(&mut self, message: &G::Message) -> Result<(), Error> {
-        let bytes = Self::encode(message)?;
+        self.broadcast_from(None, message)
+    }
+
+    fn broadcast_from(&mut self, sender: Option<PlayerId>, message: &G::Message) -> Result<(), Error> {
+        let bytes = Self::encode(sender, message)?;
         for player in self.players() {
             // One who has fallen behind is dismissed, and reported as `Left`.
             drop(self.send_bytes(player, &bytes));
@@ -43,8 +47,8 @@ impl<G: Game> Host<G> {
         Ok(())
     }
 
-    fn encode(message: &G::Message) -> Result<Vec<u8>, Error> {
-        let bytes = wire::encode(&ToGuest::<G>::Message(message.clone()));
+    fn encode(sender: Option<PlayerId>, message: &G::Message) -> Result<Vec<u8>, Error> {
+        let bytes = wire::encode(&ToGuest::<G>::Message(sender, message.clone()));
         Error::check_size("the message", bytes.len(), MAX_WORLD).map(|()| bytes)
     }
 
@@ -95,7 +99,18 @@ impl<G: Game> Host<G> {
     fn handle_reliable(&mut self, player: PlayerId, bytes: &[u8]) {
         let Some(remote) = self.remotes.get_mut(&player) else { return };
         match (wire::decode::<ToHost<G>>(bytes), remote.stage) {
-            (Ok(ToHost::Message(message)), _) => self.events.push(HostEvent::Message(player, message)),
+            (Ok(ToHost::Message(message)), _) => {
+                self.events.push_message(HostEvent::Message(player, message), bytes.len())
+            }
+            (Ok(ToHost::Broadcast(message)), _) => {
+                let is_within_limits = bytes.len() <= MAX_BROADCAST && remote.broadcasts.allow(self.transport.now());
+                if !(self.config.relays_broadcasts
+                    && is_within_limits
+                    && self.broadcast_from(Some(player), &message).is_ok())
+                {
+                    self.dismiss(player, Reason::Misbehaved);
+                }
+            }
             (Ok(ToHost::Ready), Stage::Loading { is_outdated }) => {
                 remote.stage = Stage::Playing;
                 if is_outdated {

@@ -12,6 +12,8 @@ use crate::{Action, Game, PlayerId, Seconds, Tick, TickRate, View};
 
 /// After a silence this long, the player has more likely gone than kept their keys down.
 const MAX_SILENCE: Seconds = 0.3;
+/// A guest keeps only the worst report of each tenth of a second.
+const REPORT_INTERVAL: Seconds = 0.09;
 
 pub struct InputQueue<G: Game> {
     player: PlayerId,
@@ -22,6 +24,9 @@ pub struct InputQueue<G: Game> {
     newest_received: Tick,
     presses: VecDeque<Action<G>>,
     pub presses_done: u64,
+    /// When the last of those was.
+    pub pressed_at: Tick,
+    reported_at: Tick,
     /// The smallest margin since the last report.
     tightest: Option<(Tick, Seconds)>,
 }
@@ -36,6 +41,8 @@ impl<G: Game> InputQueue<G> {
             newest_received: played,
             presses: VecDeque::new(),
             presses_done: 0,
+            pressed_at: Tick::LONG_AGO,
+            reported_at: Tick::LONG_AGO,
             tightest: None,
         }
     }
@@ -100,11 +107,16 @@ impl<G: Game> InputQueue<G> {
     pub fn next_press(&mut self, tick: Tick) -> Option<Action<G>> {
         let press = self.presses.pop_front_if(|press| press.tick <= tick)?;
         self.presses_done += 1;
+        self.pressed_at = tick;
         Some(press)
     }
 
     pub fn take_report(&mut self, snapshot: Tick) -> Option<InputTiming> {
+        if self.rate.seconds(snapshot - self.reported_at) < REPORT_INTERVAL {
+            return None;
+        }
         let (tick, margin) = self.tightest.take()?;
+        self.reported_at = snapshot;
         Some(InputTiming { ticks_ahead: (tick - snapshot) as i16, margin: (margin / MARGIN_UNIT).floor() as i16 })
     }
 

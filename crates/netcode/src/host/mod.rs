@@ -9,6 +9,7 @@ mod replication;
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::net::ToSocketAddrs;
 use std::sync::Arc;
 
 pub use self::lag_compensation::History;
@@ -19,7 +20,9 @@ use crate::command::{Commands, advance};
 use crate::determinism;
 use crate::inbox::Inbox;
 use crate::link::{Household, Protocol, Transport};
-use crate::{Action, Divergence, Endpoint, Error, Game, PlayerId, Reason, Seconds, Snapshot, Snapshots, Tick, View};
+use crate::{
+    Action, Background, Divergence, Endpoint, Error, Game, PlayerId, Reason, Seconds, Snapshot, Snapshots, Tick, View,
+};
 
 /// A host that was held up for longer than this skips the ticks that it missed, rather than rush through them.
 const MAX_CATCH_UP: Seconds = 0.25;
@@ -40,6 +43,8 @@ pub struct HostConfig {
     pub password: String,
     /// Whether each guest waits for [`Host::admit`] or [`Host::dismiss`], after a [`HostEvent::Greeted`].
     pub asks_before_admitting: bool,
+    /// Whether guests may [broadcast](crate::Guest::broadcast). Without it, the program decides what to pass on.
+    pub relays_broadcasts: bool,
 }
 
 impl Default for HostConfig {
@@ -50,6 +55,7 @@ impl Default for HostConfig {
             max_guests: 16,
             password: String::new(),
             asks_before_admitting: false,
+            relays_broadcasts: true,
         }
     }
 }
@@ -98,6 +104,11 @@ impl<G: Game> Host<G> {
         Self::with_config(game, world, HostConfig::default())
     }
 
+    /// Listens at an address such as `"0.0.0.0:27600"`, on a thread of its own, until the result is dropped.
+    pub fn start(game: G, world: G::World, address: impl ToSocketAddrs) -> Result<Background<Self>, Error> {
+        Ok(Self::new(game, world)?.listen(address)?.spawn())
+    }
+
     pub fn with_config(game: G, world: G::World, config: HostConfig) -> Result<Self, Error> {
         let protocol = Protocol::new(G::NAME, G::VERSION);
         Ok(Self {
@@ -132,7 +143,8 @@ impl<G: Game> Host<G> {
 
     /// What has happened since the last call.
     pub fn events(&mut self) -> Vec<HostEvent<G>> {
-        self.events.take(HostEvent::Failed)
+        let (events, loss) = self.events.take();
+        loss.map(HostEvent::Failed).into_iter().chain(events).collect()
     }
 
     pub fn game(&self) -> &G {
@@ -262,7 +274,10 @@ impl<G: Game> Host<G> {
 
     fn replicate(&mut self, everything: &Arc<Snapshot<G>>) {
         self.deltas.forget_unused(self.tick - self.game.tick_rate().ticks(DELTA_LIFE));
-        for (&player, remote) in &mut self.remotes {
+        // On a narrow uplink some must wait, so those who have waited longest go first.
+        let mut remotes = Vec::from_iter(&mut self.remotes);
+        remotes.sort_by_key(|(_, remote)| remote.replication.sent.newest().map(|sent| sent.tick));
+        for (&player, remote) in remotes {
             if remote.has_fallen_behind(&self.transport) {
                 self.transport.disconnect(remote.peer, Reason::FellBehind);
             } else if remote.wants_snapshot(&mut self.transport) {

@@ -6,8 +6,8 @@ use super::inputs::InputQueue;
 use super::lag_compensation::Rewinder;
 use super::offer::Offer;
 use super::replication::{Deltas, Replication};
-use crate::link::{Channel, MAX_UNRELIABLE, PeerId, Transport};
-use crate::messages::{Encoding, InputMessage, MAX_WORLD, SnapshotHeader, ToGuest};
+use crate::link::{Channel, MAX_UNRELIABLE, PeerId, RateLimit, Transport};
+use crate::messages::{BROADCASTS_A_SECOND, Encoding, InputMessage, MAX_WORLD, SnapshotPart, ToGuest};
 use crate::wire::{self, Malformed};
 use crate::{Error, Game, PlayerId, Seconds, Snapshot, Tick};
 
@@ -38,6 +38,7 @@ pub struct Remote<G: Game> {
     whole_at: Seconds,
     /// While a whole snapshot is leaving, deltas against it would only be in its way.
     is_sending_whole: bool,
+    pub broadcasts: RateLimit,
     pub inputs: InputQueue<G>,
     pub rewinder: Rewinder,
     pub replication: Replication<G>,
@@ -54,6 +55,8 @@ impl<G: Game> Remote<G> {
             loading_at: 0.0,
             whole_at: f64::MIN,
             is_sending_whole: false,
+            // A larger burst than the guest allows itself, since a stalled link bunches them.
+            broadcasts: RateLimit::new(BROADCASTS_A_SECOND, 150.0),
             inputs: InputQueue::new(player, game.tick_rate(), played),
             rewinder: Rewinder::default(),
             replication: Replication::new(game),
@@ -136,14 +139,18 @@ impl<G: Game> Remote<G> {
     }
 
     fn message(&mut self, tick: Tick, encoding: Encoding, world: &[u8]) -> Vec<u8> {
-        let events = self.replication.events.iter().map(|(at, event)| ((tick - *at) as u32, event.clone()));
-        let mut message = wire::encode(&SnapshotHeader::<G> {
-            tick: tick.short(),
-            encoding,
-            presses_done: self.inputs.presses_done as u8,
-            timing: self.inputs.take_report(tick),
-            events: events.collect(),
-        });
+        let mut message = Vec::with_capacity(32 + world.len());
+        let mut add = |part: SnapshotPart<G>| wire::append(&mut message, &part);
+        if self.inputs.pressed_at > self.replication.ack {
+            add(SnapshotPart::PressesDone(self.inputs.presses_done as u8));
+        }
+        if let Some(timing) = self.inputs.take_report(tick) {
+            add(SnapshotPart::Timing(timing));
+        }
+        for (at, event) in &self.replication.events {
+            add(SnapshotPart::Event { age: (tick - *at) as u32, event: event.clone() });
+        }
+        add(SnapshotPart::World { tick: tick.short(), encoding });
         message.extend(world);
         message
     }

@@ -151,8 +151,7 @@ mod tests {
         sim.guests[1].set_input(1).unwrap();
         sim.run(3.0);
         let sent = [0, 1].map(|guest| sim.guests[guest].snapshots().unwrap().newest().unwrap().world.runners.len());
-        let mut told =
-            |guest: usize| sim.guests[guest].events().iter().any(|it| matches!(it, GuestEvent::Confirmed { .. }));
+        let mut told = |guest: usize| sim.guests[guest].confirmed().count() > 0;
         assert_eq!((sent, [told(0), told(1)]), ([1, 2], [false, true]));
     }
 }

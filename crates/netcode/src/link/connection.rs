@@ -29,7 +29,7 @@ pub type PathToken = [u8; 8];
 
 /// A packet is a row of these.
 #[derive(Serialize, Deserialize)]
-enum Frame<'a> {
+pub(super) enum Frame<'a> {
     /// The rest of the packet is one unreliable message.
     Unreliable,
     Fragment(#[serde(borrow)] Fragment<'a>),

@@ -11,6 +11,8 @@ mod emulator;
 mod fragments;
 mod framing;
 mod gate;
+#[cfg(test)]
+mod golden;
 pub mod handshake;
 mod limits;
 mod pacing;
@@ -19,6 +21,7 @@ mod reason;
 mod socket;
 mod stream;
 mod transport;
+mod uplink;
 
 use std::net::SocketAddr;
 

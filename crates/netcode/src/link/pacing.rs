@@ -13,16 +13,18 @@ use super::queue_delay::{Feedback, QueueDelay};
 use crate::Seconds;
 
 /// A queue shorter than this, and than the link's jitter explains, is left alone.
-const TOLERATED_QUEUE: Seconds = 0.015;
-const JITTER_MARGIN: f64 = 5.0;
+const TOLERATED_QUEUE: Seconds = 0.02;
+const JITTER_MARGIN: f64 = 4.0;
 /// Bulk data backs off at this share of that queue, and so leaves the link to those who are playing.
-const BULK_TOLERANCE: f64 = 0.6;
+const BULK_TOLERANCE: f64 = 0.5;
 /// In bytes a second, as all rates here are.
 const LEAST_RATE: f64 = 600.0;
+const FIXED_STEP: f64 = 100.0;
 const FIRST_BULK_RATE: f64 = 8000.0;
 const GREATEST_RATE: f64 = 10e6;
-/// What may leave at once on a link that has not been found narrow.
+/// What may leave at once on a link that has not been found narrow, and on one that has.
 const FIRST_BURST: f64 = 2400.0;
+const NARROW_BURST: f64 = 100.0;
 /// Time that was not used may be made up for this long, since the sender only looks now and then.
 const SLACK: Seconds = 0.02;
 /// A queue that outlasts this gets the deepest cut. One that then stands for as long again is not ours.
@@ -48,6 +50,9 @@ pub struct Pacer {
     calm_since: Seconds,
     last_feedback: Seconds,
     last_held_back: Seconds,
+    /// The mean rate of the peers that are narrow and playing, or 0.
+    fair_rate: f64,
+    has_bulk: bool,
     /// When play will have paid for what it has sent, and when everything will have. So bulk never delays play.
     play_paid_at: Seconds,
     all_paid_at: Seconds,
@@ -63,6 +68,8 @@ impl Pacer {
             calm_since: now,
             last_feedback: now,
             last_held_back: f64::MIN,
+            fair_rate: 0.0,
+            has_bulk: false,
             play_paid_at: f64::MIN,
             all_paid_at: f64::MIN,
         }
@@ -73,8 +80,24 @@ impl Pacer {
         self.is_narrow.then_some(self.rate)
     }
 
+    /// Starts out as narrow as the others are. A newcomer would otherwise take their queue for the length of its route.
+    pub fn begin_narrow(&mut self, rate: f64) {
+        self.rate = rate;
+        self.is_narrow = true;
+        self.last_held_back = self.calm_since;
+    }
+
+    /// Its limit, unless it is only taking what play leaves.
+    pub fn share(&self) -> Option<f64> {
+        self.limit().filter(|_| !self.has_bulk)
+    }
+
+    pub fn set_fair_rate(&mut self, rate: f64) {
+        self.fair_rate = if self.has_bulk { 0.0 } else { rate };
+    }
+
     pub fn allows_play(&mut self, now: Seconds) -> bool {
-        self.allows(!self.is_narrow || self.play_paid_at <= now, now)
+        self.allows(self.play_paid_at <= now, now)
     }
 
     pub fn allows_bulk(&mut self, now: Seconds) -> bool {
@@ -94,7 +117,7 @@ impl Pacer {
     }
 
     pub fn charge(&mut self, bytes: u64, is_bulk: bool, now: Seconds) {
-        let slack = if self.is_narrow { SLACK } else { SLACK.max(FIRST_BURST / self.rate) };
+        let slack = SLACK.max(if self.is_narrow { NARROW_BURST } else { FIRST_BURST } / self.rate);
         let paid = |paid_at: Seconds| paid_at.max(now - slack) + bytes as f64 / self.rate;
         if is_bulk || self.is_narrow {
             self.all_paid_at = paid(self.all_paid_at);
@@ -106,6 +129,7 @@ impl Pacer {
 
     pub fn on_feedback(&mut self, feedback: Feedback, has_bulk: bool, now: Seconds) {
         let Some(sent_at) = self.delay.on_feedback(feedback, now) else { return };
+        self.has_bulk = has_bulk;
         let tolerated = TOLERATED_QUEUE + JITTER_MARGIN * self.delay.jitter;
         let tolerated = if has_bulk { BULK_TOLERANCE * tolerated } else { tolerated };
         if self.delay.queue() > tolerated {
@@ -118,7 +142,9 @@ impl Pacer {
     }
 
     fn back_off(&mut self, tolerated: Seconds, sent_at: Seconds, now: Seconds) {
-        let Some(trend) = self.delay.short_trend() else { return };
+        // A short queue leaves time for a longer look, which a few datagrams more or less do not upset.
+        let is_mild = self.delay.queue() < 2.0 * tolerated;
+        let Some(trend) = self.delay.trend(if is_mild { PATIENCE } else { PATIENCE / 2.0 }) else { return };
         let rate_before = self.limit();
         let congestion =
             self.congestion.get_or_insert(Congestion { since: now, capacity: trend.delivered, rate_before });
@@ -128,7 +154,12 @@ impl Pacer {
             congestion.capacity = trend.delivered;
         }
         let cut_for = sent_at - congestion.since;
-        let share = if cut_for > PATIENCE { 0.5 } else { (0.92 - 1.5 * self.delay.queue()).max(0.5) };
+        let share = match cut_for > PATIENCE {
+            // Let those with more than their share make the room.
+            _ if is_mild && congestion.capacity < 0.8 * self.fair_rate => 0.97,
+            true => 0.5,
+            false => (0.95 - 1.5 * self.delay.queue()).max(0.5),
+        };
         self.rate = share * congestion.capacity;
         self.is_narrow = true;
         self.last_held_back = now;
@@ -144,7 +175,7 @@ impl Pacer {
 
     fn speed_up(&mut self, now: Seconds) {
         if let Some(congestion) = self.congestion.take() {
-            self.rate = 0.9 * congestion.capacity;
+            self.rate = self.rate.max(0.9 * congestion.capacity);
             self.calm_since = now;
         }
         let elapsed = (now - self.last_feedback).min(0.25);
@@ -152,10 +183,27 @@ impl Pacer {
             self.is_narrow = false;
             self.rate = FIRST_BULK_RATE;
         } else if now - self.last_held_back < 0.25 {
-            // Gently near the last limit, and ever faster once that is behind. The fixed part evens out peers' shares.
-            let doubling = 0.7 / (self.delay.round_trip + 0.15);
-            let growth = if self.is_narrow { (0.05 + 0.25 * (now - self.calm_since)).min(doubling) } else { doubling };
-            self.rate += elapsed * (growth * self.rate + 150.0);
+            // A rate that is far above what is used would be no limit when it is next needed.
+            let most = self.delay.trend(PATIENCE).map_or(f64::MAX, |trend| self.headroom() * trend.delivered);
+            self.rate = (self.rate * (1.0 + elapsed * self.growth(now))).min(most.max(self.rate));
         }
+    }
+
+    fn headroom(&self) -> f64 {
+        if self.is_narrow { 1.6 } else { 8.0 }
+    }
+
+    /// The share by which the rate grows in a second: gently near the last limit, and ever faster once that is behind.
+    fn growth(&self, now: Seconds) -> f64 {
+        let doubling = 0.7 / (self.delay.round_trip + 0.15);
+        if !self.is_narrow {
+            return doubling;
+        }
+        // Those with less than their share grow faster, which evens out the shares. Where the others' rates are not
+        // known, a fixed step does the same, more slowly.
+        let eagerness = if self.fair_rate > 0.0 { (self.fair_rate / self.rate).powi(2).clamp(0.15, 4.0) } else { 1.0 };
+        let calm = now - self.calm_since;
+        let gentle = eagerness * (0.06 + 0.1 * calm) + 0.06 * calm * calm + FIXED_STEP / self.rate;
+        gentle.min(doubling)
     }
 }

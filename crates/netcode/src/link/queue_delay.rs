@@ -17,10 +17,10 @@ const LOSS_UNIT: f32 = 0.004;
 /// Longer than any queue that is worth playing through.
 const LEDGER_TIME: Seconds = 4.0;
 const SAMPLES_TIME: Seconds = 1.0;
-/// A queue holds up every datagram, and jitter only some. So the least delay of this many counts.
-const FILTER_LENGTH: usize = 3;
-/// The least that a rate is measured over.
-const RATE_TIME: Seconds = 0.25;
+/// A queue holds up every datagram, and jitter only some. So the least of the last few delays counts, and
+/// the more jitter there is, the more of them.
+const FILTER_LENGTHS: std::ops::RangeInclusive<usize> = 3..=10;
+const JITTER_FOR_EACH: Seconds = 0.002;
 
 /// The receiver's report on the newest datagram that it has.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -83,13 +83,23 @@ pub struct QueueDelay {
     base_round_trip: Seconds,
     /// The mean size of a swing in the delay that is undone at once. A queue does not do that.
     pub jitter: Seconds,
+    /// How many of them that is the mean of.
+    swings: f64,
     pub round_trip: Seconds,
 }
 
 impl QueueDelay {
     pub fn new(round_trip: Seconds) -> Self {
         let (ledger, samples) = Default::default();
-        Self { ledger, samples, base_one_way: f64::MAX, base_round_trip: f64::MAX, jitter: 0.008, round_trip }
+        Self {
+            ledger,
+            samples,
+            base_one_way: f64::MAX,
+            base_round_trip: f64::MAX,
+            jitter: 0.008,
+            swings: 6.0,
+            round_trip,
+        }
     }
 
     pub fn on_sent(&mut self, nonce: u64, bytes: u64, now: Seconds) {
@@ -121,7 +131,8 @@ impl QueueDelay {
         if let [before, last] = self.newest(2).collect::<Vec<_>>()[..] {
             let (first, second) = (last.one_way - before.one_way, sample.one_way - last.one_way);
             let swing = if first * second < 0.0 { first.abs().min(second.abs()) } else { 0.0 };
-            self.jitter += (swing.min(4.0 * self.jitter + 0.005) - self.jitter) / 24.0;
+            self.jitter += (swing.min(4.0 * self.jitter + 0.005) - self.jitter) / self.swings;
+            self.swings = (self.swings + 1.0).min(64.0);
         }
         let weight = if self.samples.is_empty() { 1.0 } else { 0.2 };
         self.round_trip += weight * (sample.round_trip - self.round_trip);
@@ -132,7 +143,7 @@ impl QueueDelay {
         self.base_one_way = self.base_one_way.max(lowest_base).min(sample.one_way);
 
         self.samples.push_back(sample);
-        while self.samples.len() > FILTER_LENGTH + 1 && sample.sent.at - self.samples[1].sent.at > SAMPLES_TIME {
+        while self.samples.len() > *FILTER_LENGTHS.end() && sample.sent.at - self.samples[1].sent.at > SAMPLES_TIME {
             self.samples.pop_front();
         }
     }
@@ -141,12 +152,14 @@ impl QueueDelay {
         self.samples.range(self.samples.len().saturating_sub(count)..)
     }
 
-    pub fn queue(&self) -> Seconds {
-        self.newest(FILTER_LENGTH).map(|sample| sample.one_way - self.base_one_way).reduce(f64::min).unwrap_or(0.0)
+    fn filtered(&self) -> impl Iterator<Item = &Sample> {
+        self.newest(
+            ((1.5 + self.jitter / JITTER_FOR_EACH) as usize).clamp(*FILTER_LENGTHS.start(), *FILTER_LENGTHS.end()),
+        )
     }
 
-    pub fn short_trend(&self) -> Option<Trend> {
-        self.trend(RATE_TIME)
+    pub fn queue(&self) -> Seconds {
+        self.filtered().map(|sample| sample.one_way - self.base_one_way).reduce(f64::min).unwrap_or(0.0)
     }
 
     /// Over the last `span` of arrivals, or a little more.
@@ -166,6 +179,6 @@ impl QueueDelay {
     /// Takes the present delay for that of an empty queue: the route has grown longer.
     pub fn rebase(&mut self) {
         self.base_one_way += self.queue();
-        self.base_round_trip = self.newest(FILTER_LENGTH).map(|sample| sample.round_trip).fold(f64::MAX, f64::min);
+        self.base_round_trip = self.filtered().map(|sample| sample.round_trip).fold(f64::MAX, f64::min);
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::Seconds;
-use crate::wire::Malformed;
+use crate::wire::{self, Malformed};
 
 pub const MAX_SEGMENT: usize = 1070;
 const WINDOW: u64 = 64;
@@ -17,7 +17,8 @@ pub const MAX_BACKLOG: usize = 4 << 20;
 /// A peer that acknowledges nothing for this long is not reading.
 const MAX_STANDSTILL: Seconds = 20.0;
 const MAX_RESEND_WAIT: Seconds = 1.5;
-const LENGTH_PREFIX: usize = size_of::<u32>();
+/// A message's length comes before it, in one to five bytes.
+const MAX_PREFIX: usize = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Segment<'a> {
@@ -50,7 +51,7 @@ pub struct Outgoing {
 
 impl Outgoing {
     pub fn push(&mut self, message: &[u8]) {
-        self.unsent.extend((message.len() as u32).to_le_bytes());
+        self.unsent.extend(wire::encode(&(message.len() as u32)));
         self.unsent.extend(message);
     }
 
@@ -138,19 +139,28 @@ impl Incoming {
     }
 
     pub fn next_message(&mut self) -> Result<Option<Vec<u8>>, Malformed> {
-        match self.progress() {
+        match self.prefix() {
             Some((_, length)) if length > self.max_message => Err(Malformed),
-            Some((arrived, length)) if arrived >= length => {
-                Ok(Some(self.joined.drain(..LENGTH_PREFIX + length).skip(LENGTH_PREFIX).collect()))
+            Some((size, length)) if self.joined.len() >= size + length => {
+                Ok(Some(self.joined.drain(..size + length).skip(size).collect()))
             }
+            None if self.joined.len() >= MAX_PREFIX => Err(Malformed),
             _ => Ok(None),
         }
     }
 
     /// How many bytes of the next message have arrived, and its length.
     pub fn progress(&self) -> Option<(usize, usize)> {
-        let arrived = self.joined.len().checked_sub(LENGTH_PREFIX)?;
-        Some((arrived, u32::from_le_bytes(std::array::from_fn(|index| self.joined[index])) as usize))
+        self.prefix().map(|(size, length)| (self.joined.len() - size, length))
+    }
+
+    /// The size of the next message's prefix, and the length that it gives.
+    fn prefix(&self) -> Option<(usize, usize)> {
+        self.joined.front()?;
+        let start = Vec::from_iter(self.joined.iter().take(MAX_PREFIX).copied());
+        let mut rest = &start[..];
+        let length: u32 = wire::decode_first(&mut rest).ok()?;
+        Some((start.len() - rest.len(), length as usize))
     }
 
     pub fn take_ack(&mut self) -> Option<Ack> {

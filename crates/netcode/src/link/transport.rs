@@ -8,6 +8,7 @@ use super::dial::Dial;
 use super::gate::Gate;
 use super::handshake::{MARK, MAX_GREETING, Role};
 use super::stream::MAX_BACKLOG;
+use super::uplink::Uplink;
 use super::{Channel, Datagram, Emulator, Household, LinkEvent, LinkStats, PeerId, Protocol, Reason};
 use super::{MAX_FROM_GUEST, MAX_FROM_HOST, MAX_UNRELIABLE};
 use crate::{Error, Seconds};
@@ -39,6 +40,7 @@ pub struct Transport {
     dial: Option<Dial>,
     ended: Option<Reason>,
     peers: BTreeMap<PeerId, Peer>,
+    uplink: Uplink,
     last_slot: u8,
     banned: HashSet<Household>,
     next_upkeep: Seconds,
@@ -67,6 +69,7 @@ impl Transport {
             dial: None,
             ended: None,
             peers: BTreeMap::new(),
+            uplink: Uplink::default(),
             last_slot: 0,
             banned: HashSet::new(),
             next_upkeep: 0.0,
@@ -122,6 +125,7 @@ impl Transport {
         if is_upkeep {
             self.next_upkeep = now + UPKEEP_INTERVAL;
             self.gate.iter_mut().for_each(|gate| gate.forget_expired(now));
+            self.uplink.survey(self.peers.values_mut().map(|peer| &mut peer.connection.pacer));
         }
         let mut ended = Vec::new();
         for (&id, peer) in &mut self.peers {
@@ -160,14 +164,20 @@ impl Transport {
         if channel == Channel::Reliable && peer.connection.stats().unsent > MAX_BACKLOG {
             return Err(Error::Backlog);
         }
+        let sent_before = peer.connection.stats().bytes_out;
         peer.connection.send(channel, bytes, self.now);
+        if peer.connection.pacer.limit().is_some() {
+            self.uplink.charge(peer.connection.stats().bytes_out - sent_before, self.now);
+        }
         peer.flush(&mut self.emulator, self.now);
         Ok(())
     }
 
     /// Whether the link has room for an unreliable message now. If not, skip it: a later one will be fresher.
     pub fn has_room(&mut self, to: PeerId) -> bool {
-        self.peers.get_mut(&to).is_some_and(|peer| !self.is_paced || peer.connection.pacer.allows_play(self.now))
+        let Some(Peer { connection: Connection { pacer, .. }, .. }) = self.peers.get_mut(&to) else { return false };
+        let is_wide = !self.is_paced || pacer.limit().is_none();
+        is_wide || (self.uplink.is_free(self.now) & pacer.allows_play(self.now))
     }
 
     /// Seals any bytes in place of a laminar packet, so that a fuzzer can get past the encryption.
@@ -292,7 +302,10 @@ impl Transport {
         }
     }
 
-    fn connect(&mut self, id: PeerId, connection: Connection, address: SocketAddr, greeting: Vec<u8>) {
+    fn connect(&mut self, id: PeerId, mut connection: Connection, address: SocketAddr, greeting: Vec<u8>) {
+        if let Some(rate) = self.uplink.share_for_newcomer() {
+            connection.pacer.begin_narrow(rate);
+        }
         self.peers.insert(id, Peer { connection, address, address_last_used: self.now });
         self.events.push_back((id, LinkEvent::Connected { greeting, household: Household::of(address.ip()) }));
     }

@@ -1,0 +1,50 @@
+//! What the peers of one machine share. Those that are narrow at the same time most likely share its uplink.
+
+use super::pacing::Pacer;
+use crate::Seconds;
+
+/// Turns come this much faster than the peers' rates add up to, so that the turns are no limit themselves.
+const HEADROOM: f64 = 1.25;
+const MAX_SLACK: Seconds = 0.1;
+
+#[derive(Default)]
+pub struct Uplink {
+    peers: usize,
+    narrow_peers: usize,
+    /// Of the narrow ones together.
+    rate: f64,
+    next_turn: Seconds,
+    /// When a turn was last asked for, and how long before that. Time that passed unused in between may be made up for.
+    asked_at: Seconds,
+    slack: Seconds,
+}
+
+impl Uplink {
+    pub fn survey<'a>(&mut self, pacers: impl Iterator<Item = &'a mut Pacer>) {
+        let pacers = Vec::from_iter(pacers);
+        let limits = || pacers.iter().filter_map(|pacer| pacer.share());
+        (self.peers, self.narrow_peers, self.rate) = (pacers.len(), limits().count(), limits().sum());
+        let fair_rate = self.rate / self.narrow_peers.max(1) as f64;
+        pacers.into_iter().for_each(|pacer| pacer.set_fair_rate(fair_rate));
+    }
+
+    /// What a newcomer should start at, if the uplink seems full.
+    pub fn share_for_newcomer(&self) -> Option<f64> {
+        (2 * self.narrow_peers >= self.peers.max(1)).then(|| self.rate / (self.narrow_peers + 1) as f64)
+    }
+
+    /// Narrow peers take turns. If they all sent at once, the last would take the others for a queue.
+    pub fn is_free(&mut self, now: Seconds) -> bool {
+        if now > self.asked_at {
+            self.slack = (now - self.asked_at).min(MAX_SLACK);
+            self.asked_at = now;
+        }
+        self.narrow_peers < 2 || self.next_turn <= now
+    }
+
+    pub fn charge(&mut self, bytes: u64, now: Seconds) {
+        if self.narrow_peers >= 2 {
+            self.next_turn = self.next_turn.max(now - self.slack) + bytes as f64 / (HEADROOM * self.rate);
+        }
+    }
+}
