@@ -6,16 +6,18 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use glam::Vec2;
-use hindsight::game::{Arena, Bot, Layout, Pickup, Skill, Wall};
-use hindsight::runtime::sim::{HOST_ADDRESS, Sim};
-use hindsight::session::HostConfig;
-use hindsight::transport::{Endpoint, Link};
+use hindsight::arena::{Arena, Bot, Layout, Pickup, Skill, Wall};
+use hindsight::lab::sim::Sim;
+use hindsight::maps;
+use hindsight::session::MatchConfig;
 use hindsight::ui::camera::Camera;
 use hindsight::ui::draw::{Pen, Stage};
-use hindsight::{maps, wire};
+use hindsight_netcode::HOST_ADDRESS;
+use hindsight_netcode::wire;
+use hindsight_netcode::{Endpoint, Link};
 
 fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
-    let mut config = HostConfig::new(arena, 1);
+    let mut config = MatchConfig::new(arena, 1);
     (config.setup.bots, config.setup.max_players) = (players, players);
     (config.rules.terms.score_limit, config.rules.terms.time_limit) = (0, 0);
     let mut sim = Sim::new(config);
@@ -54,24 +56,29 @@ fn frames(criterion: &mut Criterion) {
     for players in [16, 128] {
         let mut sim = bot_match(maps::built_in("arcade"), players);
         sim.join("Bench", Link::new(300.0, 0.0, 0.0));
-        sim.players[0].guest.autopilot = Some(Bot::new(Skill::Normal, 1));
+        sim.guests[0].autopilot = Some(Bot::new(Skill::Normal, 1));
         sim.run(4.0);
-        let (mut client, context, mut stage) = (sim.players.remove(0), egui::Context::default(), Stage::default());
+        let (mut client, context, mut stage) = (sim.guests.remove(0), egui::Context::default(), Stage::default());
         hindsight::ui::theme::apply(&context);
         let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0));
 
         let mut one_frame = || {
             sim.now += 1.0 / 60.0;
-            while let Some((_, datagram)) = client.guest.poll_transmit() {
-                sim.host.receive(client.address, &datagram, sim.now);
+            let now = sim.now;
+            sim.host.transport_mut().set_time(now);
+            client.transport_mut().set_time(now);
+            while let Some((_, datagram)) = client.transport_mut().poll_datagram() {
+                sim.host.transport_mut().handle_datagram(client.address, &datagram, now);
             }
-            sim.host.update(sim.now);
+            sim.host.advance();
             sim.host.reports.clear();
-            let arrived = Vec::from_iter(std::iter::from_fn(|| sim.host.poll_transmit()));
+            let arrived = Vec::from_iter(std::iter::from_fn(|| sim.host.transport_mut().poll_datagram()));
 
             let began = Instant::now();
-            arrived.iter().for_each(|(_, datagram)| client.guest.receive(HOST_ADDRESS, datagram, sim.now));
-            let frame = client.guest.frame(sim.now).expect("the client is in the match");
+            arrived
+                .iter()
+                .for_each(|(_, datagram)| client.transport_mut().handle_datagram(HOST_ADDRESS, datagram, now));
+            let frame = client.draw().expect("the client is in the match");
             stage.absorb(&frame);
             let mut output = context.run_ui(egui::RawInput { screen_rect: Some(screen), ..Default::default() }, |ui| {
                 let camera = Camera::follow(screen, frame.rules.arena.size, Vec2::ZERO);

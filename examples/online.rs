@@ -5,107 +5,77 @@ mod rules;
 #[path = "ball/screen.rs"]
 mod screen;
 
-use std::sync::mpsc;
-
-use anyhow::{Error, Result, bail};
+use anyhow::{Result, bail};
 use glam::Vec2;
-use hindsight::netcode::server::{Config, Server};
-use hindsight::netcode::{Command, Game, PlayerId, Snapshot, Tick, TickRate};
-use hindsight::online::{Guest, Host, HostEvent};
-use hindsight::runtime::{DEFAULT_PORT, Running, address::Address, clock};
-use hindsight::transport::{Dialer, Link, Listener, Protocol, Socket};
-use hindsight::wire::{self, Malformed};
+use hindsight_netcode::{Action, Body, Endpoint, Game, Guest, History, Host, Link, PlayerId, Tick, TickRate};
 use rules::{Push, TICKS_A_SECOND, World};
 
-const PROTOCOL: Protocol = Protocol { game: *b"ballgame", version: 1 };
+const PORT: &str = "27600";
 
-/// Step 1: tell the netcode how the game steps, blends and travels.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct Balls;
 
+/// Step 1: tell the netcode about the game.
 impl Game for Balls {
     type World = World;
     type Input = Push;
+    /// A click.
     type Press = Vec2;
-    const SNAP_DISTANCE: f32 = 100.0;
+    type Event = ();
+    type Message = ();
+    const NAME: &str = "ballgame";
+    const TELEPORT: f32 = 100.0;
 
     fn tick_rate(&self) -> TickRate {
-        TICKS_A_SECOND.try_into().expect("it is from 20 to 240")
+        TickRate::new(TICKS_A_SECOND)
     }
-    fn steer(&self, world: &mut World, player: PlayerId, push: Option<Push>) {
-        world.steer(player.0, push.unwrap_or_default());
+    fn is_legal(push: Push) -> bool {
+        push.iter().all(|part| (-1..=1).contains(part))
     }
-    fn press(&self, _: &mut World, _: PlayerId, _: Vec2, _: Tick) -> bool {
-        true
+    fn join(&self, world: &mut World, player: PlayerId) {
+        world.add_ball(player.0);
     }
-    fn step(&self, world: &mut World, _: Tick) {
+    fn leave(&self, world: &mut World, player: PlayerId) {
+        world.balls.retain(|ball| ball.id != player.0);
+    }
+    fn steer(&self, world: &mut World, player: PlayerId, push: Push) {
+        world.steer(player.0, push);
+    }
+    fn step(&self, world: &mut World, _: Tick, _: &mut Vec<()>) {
         world.step();
     }
-    fn position(world: &World, player: PlayerId) -> Option<Vec2> {
-        world.balls.iter().find(|ball| ball.id == player.0).map(|ball| ball.position)
-    }
-    fn blend(&self, from: &World, to: &World, share: f32) -> World {
-        let mut world = from.clone();
-        for ball in &mut world.balls {
-            ball.position = ball.position.lerp(Self::position(to, PlayerId(ball.id)).unwrap_or(ball.position), share);
-        }
-        world
-    }
-    fn encode(&self, world: &World, _: &Snapshot<Self>) -> Vec<u8> {
-        wire::encode(world)
-    }
-    fn decode(&self, bytes: &[u8], _: &Snapshot<Self>) -> Result<World, Malformed> {
-        wire::decode(bytes)
-    }
-}
-
-/// Step 2: the world moves to a server, which judges each click against what the clicker saw.
-fn host(port: u16) -> Result<Running<Host<Balls>>> {
-    let server = Server::new(Balls, World::default(), Config::default(), clock::now());
-    let host = Host::new(server, Listener::new(PROTOCOL, "", 16));
-    Ok(Running::spawn(host, Socket::bind(None, port)?, |host, now| {
-        while let Some((player, event)) = host.poll_event() {
-            match event {
-                HostEvent::Knocked { .. } => host.admit(player, now),
-                HostEvent::Joined => host.server.world_mut().add_ball(player.0),
-                HostEvent::Left(_) => host.server.world_mut().balls.retain(|ball| ball.id != player.0),
-                HostEvent::Note(_) => {}
+    /// Each click is judged against what its player saw. That is lag compensation.
+    fn judge(&self, world: &mut World, clicks: &[Action<Self>], history: &History<Self>, _: &mut Vec<()>) {
+        for click in clicks {
+            if history.seen(click).is_some_and(|seen| seen.is_tag(click.player.0, click.press)) {
+                world.score(click.player.0);
             }
         }
-        while host.is_tick_due(now) {
-            host.tick(now, Vec::new(), |world, clicks, history| {
-                let tags =
-                    clicks.iter().filter(|c| history.seen(c).is_some_and(|seen| seen.is_tag(c.player.0, c.press)));
-                tags.for_each(|tag| world.score(tag.player.0));
-            });
+    }
+    fn bodies(world: &mut World) -> Vec<Body<'_>> {
+        world.balls.iter_mut().map(|ball| Body::new(ball.id, ball.position.as_mut())).collect()
+    }
+    fn take_predicted(drawn: &mut World, predicted: &World, me: PlayerId) {
+        if let (Some(drawn), Some(own)) = (drawn.ball(me.0), predicted.balls.iter().find(|ball| ball.id == me.0)) {
+            *drawn = *own;
         }
-    }))
+    }
 }
 
-/// Step 3: the window sends commands instead of stepping, and draws a picture instead of the world.
+/// Step 2: the window hands over its input instead of stepping, and draws a picture instead of the world.
 fn play(address: &str, lag_ms: f64) -> Result<()> {
-    let hosts = address.parse::<Address>().map_err(Error::msg)?.resolve()?;
-    let (socket, mut dialer) = (Socket::towards(&hosts)?, Dialer::new(PROTOCOL, hosts, "", Vec::new()));
-    dialer.set_link(Link::new(lag_ms, 0.0, 0.0));
-    let ((commands, from_window), mut input) = (mpsc::channel::<Command<Balls>>(), Push::default());
-    let client = Running::spawn(Guest::<Balls>::new(dialer), socket, move |guest, now| {
-        while guest.poll_event().is_some() {}
-        while guest.is_tick_due(now) {
-            let presses = from_window.try_iter().inspect(|new| input = new.input).flat_map(|new| new.presses).collect();
-            guest.play(Command { input, presses }, now);
+    let mut guest = Guest::<Balls>::new().connect(address)?;
+    guest.set_link(Link::new(lag_ms, 0.0, 0.0));
+    let mut screen = screen::Screen::open()?;
+    while let Some((push, clicks)) = screen.read() {
+        guest.set_input(push)?;
+        for click in clicks {
+            guest.press(click)?;
         }
-    });
-
-    let (mut screen, mut on_screen) = (screen::Screen::open()?, None);
-    while let Some((input, clicks)) = screen.read() {
-        commands.send(Command { input, presses: clicks.into_iter().map(|click| (click, on_screen)).collect() })?;
-        let (picture, ended) = client.with(|guest, now| (guest.picture(now), guest.dialer.ended()));
-        ended.map_or(Ok(()), Err)?;
-        let (mut world, me) = picture.as_ref().map(|picture| (picture.world.clone(), picture.me.0)).unwrap_or_default();
-        if let Some((picture, ball)) = picture.zip(world.ball(me)) {
-            (ball.position, on_screen) = (picture.own_position.unwrap_or(ball.position), Some(picture.view));
+        guest.update()?;
+        if let Some(picture) = guest.picture() {
+            screen.draw(&picture.world, picture.me.0)?;
         }
-        screen.draw(&world, me)?;
     }
     Ok(())
 }
@@ -113,12 +83,16 @@ fn play(address: &str, lag_ms: f64) -> Result<()> {
 fn main() -> Result<()> {
     let args = Vec::from_iter(std::env::args().skip(1));
     match Vec::from_iter(args.iter().map(String::as_str))[..] {
+        // Step 3: the world moves to a host, which its own player joins like anybody else.
         ["host", ref port @ ..] => {
-            let port = port.first().map_or(Ok(DEFAULT_PORT), |port| port.parse())?;
-            let _server = host(port)?;
-            play(&format!("127.0.0.1:{port}"), 0.0)
+            let address = format!("0.0.0.0:{}", port.first().unwrap_or(&PORT));
+            let _host = Host::start(Balls, World::default(), &address)?;
+            play(&address, 0.0)
         }
-        ["join", address, ref lag @ ..] => play(address, lag.first().map_or(Ok(0.0), |lag| lag.parse())?),
+        ["join", address, ref lag @ ..] => {
+            let address = if address.contains(':') { address.to_owned() } else { format!("{address}:{PORT}") };
+            play(&address, lag.first().map_or(Ok(0.0), |lag| lag.parse())?)
+        }
         _ => bail!("say `host [PORT]`, or `join ADDRESS [LAG_MS]`"),
     }
 }

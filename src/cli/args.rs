@@ -7,16 +7,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
-use crate::game::tuning::MAX_PLAYERS;
-use crate::game::{Mode, Rules, Skill, Terms};
+use crate::arena::tuning::MAX_PLAYERS;
+use crate::arena::{Mode, Rules, Skill, Terms};
 use crate::maps;
-use crate::netcode::TickRate;
-use crate::netcode::client::{Switches, Technique};
-use crate::runtime::address::Address;
+use crate::reach::DEFAULT_PORT;
+use crate::reach::address::Address;
 use crate::runtime::headless::Takeover;
-use crate::runtime::{DEFAULT_PORT, Place, PlayerOptions};
-use crate::session::{Greeting, HostConfig, MatchHost, Setup};
-use crate::transport::Link;
+use crate::runtime::{Place, PlayerOptions};
+use crate::session::{Greeting, Match, MatchConfig, Setup};
+use hindsight_netcode::Link;
+use hindsight_netcode::TickRate;
+use hindsight_netcode::{Switches, Technique};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -127,11 +128,11 @@ pub struct ServerArgs {
     /// Steps of the simulation a second, 20 to 240
     #[arg(long, value_name = "HZ", default_value = "120", value_parser = tick_rate)]
     pub tick_rate: TickRate,
-    /// From 10 up to the tick rate [default: 60, or the tick rate if lower]
+    /// The most snapshots a second, from 10 up to the tick rate; a narrow link gets fewer [default: 60, or the tick rate if lower]
     #[arg(long, value_name = "HZ", value_parser = value_parser!(u16).range(10..=240))]
     pub snapshot_rate: Option<u16>,
     /// How far back a shot may be judged, up to 2000
-    #[arg(long, value_name = "MS", default_value_t = 500, value_parser = value_parser!(u16).range(..=i64::from(MatchHost::MAX_REWIND_MS)))]
+    #[arg(long, value_name = "MS", default_value_t = 500, value_parser = value_parser!(u16).range(..=i64::from(Match::MAX_REWIND_MS)))]
     max_rewind: u16,
     /// Shots are judged but do nothing, and the round never ends
     #[arg(long)]
@@ -146,7 +147,7 @@ impl ServerArgs {
         Place { ip: self.bind, port: self.port }
     }
 
-    pub fn config(&self, password: &str, default_bots: u8) -> Result<HostConfig> {
+    pub fn config(&self, password: &str, default_bots: u8) -> Result<MatchConfig> {
         let arena = maps::first(self.map.as_deref())?;
         let time_limit = (self.time_limit * 60.0).ceil() as u32;
         let terms = Terms { mode: self.mode, score_limit: self.score_limit, time_limit, practice: self.practice };
@@ -160,7 +161,7 @@ impl ServerArgs {
             ..Setup::default()
         };
         let rules = Rules { arena, tick_rate: self.tick_rate, terms };
-        Ok(HostConfig { rules, setup, password: password.to_owned(), seed: fastrand::u64(..) })
+        Ok(MatchConfig { rules, setup, password: password.to_owned(), seed: fastrand::u64(..) })
     }
 }
 

@@ -10,10 +10,11 @@ use clap::Parser;
 
 use self::args::{Cli, ClientArgs, Command, LabArgs, ServerArgs};
 use crate::lab::Table;
+use crate::reach::lan;
 use crate::runtime::headless::{self, Headless, Takeover};
 use crate::runtime::input_lines::InputLines;
-use crate::runtime::{Hosting, Stop, Trace, clock, lan};
-use crate::session::MatchHost;
+use crate::runtime::{Hosting, Stop, Trace};
+use crate::session::Match;
 #[cfg(feature = "window")]
 use crate::ui::{self, Launch, Opening};
 
@@ -101,7 +102,7 @@ impl Run {
     }
 
     fn host(&self, args: &ServerArgs, password: &str, default_bots: u8) -> Result<Hosting> {
-        let host = MatchHost::new(args.config(password, default_bots)?, clock::now());
+        let host = Match::new(args.config(password, default_bots)?);
         let mut hosting = Hosting::start(host, args.place(), &self.trace)?;
         headless::announce(&hosting, &self.trace);
         if args.open_port {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{Recording, Scene, Script};
-use crate::Seconds;
-use crate::game::tuning::MAX_HEALTH;
-use crate::game::{Arena, Layout, Rules, Terms, Wall, movement};
-use crate::netcode::{Game, TickRate};
-use crate::runtime::sim::Sim;
-use crate::session::HostConfig;
-use crate::transport::Link;
+use crate::arena::tuning::MAX_HEALTH;
+use crate::arena::{Arena, Layout, Terms, Wall, movement};
+use crate::lab::sim::Sim;
+use crate::session::MatchConfig;
+use hindsight_netcode::Link;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::{Endpoint, TickRate};
 
 pub const A: usize = 0;
 pub const B: usize = 1;
@@ -34,7 +34,7 @@ pub struct Lab {
 
 impl Lab {
     /// Both players have joined, and their clocks have settled, when this returns: unless the links let nobody in.
-    pub fn new(scene: &Scene, links: [Link; 2], tick_rate: TickRate, seed: u64) -> Self {
+    pub fn new(scene: &Scene, mut links: [Link; 2], tick_rate: TickRate, seed: u64) -> Self {
         let wall = Wall { min: Vec2::new(11.0, 21.0), max: Vec2::new(ARENA.x, 23.0) };
         let layout = Layout {
             name: "lab".into(),
@@ -43,7 +43,7 @@ impl Lab {
             spawns: vec![Vec2::splat(4.0)],
             pickups: Vec::new(),
         };
-        let mut config = HostConfig::new(Arc::new(Arena::try_from(layout).expect("the lab's arena is valid")), seed);
+        let mut config = MatchConfig::new(Arc::new(Arena::try_from(layout).expect("the lab's arena is valid")), seed);
         config.rules.terms = Terms { score_limit: 0, time_limit: 0, practice: !scene.shots_shove, ..Terms::default() };
         config.rules.tick_rate = tick_rate;
         config.setup.snapshot_rate = scene.snapshot_rate;
@@ -52,20 +52,21 @@ impl Lab {
         sim.host.reports_ticks = true;
         for (player, name) in [(A, "A"), (B, "B")] {
             sim.join(name, links[player]);
-            while sim.players[player].frame.is_none() && sim.now < MAX_JOIN_TIME {
+            while sim.guests[player].last_frame.is_none() && sim.now < MAX_JOIN_TIME {
                 sim.run(0.1);
             }
         }
-        for (player, script) in sim.host.host.server.world_mut().players.iter_mut().zip(scene.scripts) {
+        for (player, script) in sim.host.host.world_mut().players.iter_mut().zip(scene.scripts) {
             player.position = script.start();
         }
+        links[A].down_kbit = links[A].down_kbit.min(scene.down_kbit);
         let mut lab = Self { sim, links, scripts: scene.scripts.map(Some), has_outages: scene.has_outages };
         lab.run(2.0);
         lab
     }
 
     pub fn has_both_players(&self) -> bool {
-        self.sim.players.iter().all(|player| player.frame.is_some() && player.guest.ended().is_none())
+        self.sim.guests.iter().all(|player| player.last_frame.is_some() && player.ended().is_none())
     }
 
     pub fn is_in_outage(&self) -> bool {
@@ -74,22 +75,25 @@ impl Lab {
 
     /// Where each input that the server has yet to acknowledge takes a player, starting from the newest snapshot.
     pub fn unacknowledged_path(&self, player: usize) -> Vec<Vec2> {
-        let Some(client) = self.sim.players[player].guest.guest.client() else { return Vec::new() };
-        let (rules, me, mut replayed) = (client.game(), client.prediction().me, client.snapshots().newest().cloned());
-        let places = client.prediction().inputs.iter().filter_map(|&(tick, input)| {
-            let replayed = replayed.as_mut()?;
-            rules.steer(&mut replayed.world, me, Some(input));
-            replayed.coast_to(rules, tick);
-            Rules::position(&replayed.world, me)
+        let guest = &self.sim.guests[player].guest;
+        let newest = guest.snapshots().and_then(|snapshots| snapshots.newest());
+        let (Some(rules), Some(me), Some(newest)) = (guest.game(), guest.me(), newest) else { return Vec::new() };
+        let mut world = newest.world.clone();
+        let places = guest.pending_inputs().filter_map(|(tick, input)| {
+            rules.steer(&mut world, me, input);
+            rules.step(&mut world, tick);
+            Some(world.player(me)?.position)
         });
         places.collect()
     }
 
     /// Where the two snapshots that a player's screen is blending have the other player.
     pub fn blended_places(&self, player: usize) -> Vec<Vec2> {
-        let player = &self.sim.players[player];
-        let Some((client, frame)) = player.guest.guest.client().zip(player.frame.as_ref()) else { return Vec::new() };
-        let snapshots = [frame.view.from, frame.view.to].into_iter().filter_map(|tick| client.snapshots().get(tick));
+        let player = &self.sim.guests[player];
+        let Some((snapshots, frame)) = player.guest.snapshots().zip(player.last_frame.as_ref()) else {
+            return Vec::new();
+        };
+        let snapshots = [frame.view.from, frame.view.to].into_iter().filter_map(|tick| snapshots.get(tick));
         let everybody = snapshots.flat_map(|snapshot| snapshot.world.living());
         everybody.filter(|other| other.id != frame.me).map(|other| other.position).collect()
     }
@@ -100,19 +104,17 @@ impl Lab {
             let cut = Link { loss: 1.0, ..self.links[A] };
             let is_in_outage = self.is_in_outage();
             let links = [if is_in_outage { cut } else { self.links[A] }, self.links[B]];
-            self.sim.players.iter_mut().zip(links).for_each(|(player, link)| player.set_link(link));
+            self.sim.guests.iter_mut().zip(links).for_each(|(player, link)| player.set_link(link));
             self.shove_instead_of_harm();
 
             self.sim.run_with((end - self.sim.now).min(0.005), |sim, player| {
                 recording.take(sim, player);
                 if let Some(script) = scripts[player] {
-                    sim.control(
-                        player,
-                        script.controls(sim.players[player].frame(), sim.players[player].guest.controls()),
-                    );
+                    let controls = script.controls(sim.frame(player), sim.guests[player].controls());
+                    sim.guests[player].set_controls(controls);
                 }
                 if player == A {
-                    recording.is_pushing.push((sim.now, sim.players[A].guest.controls().movement != Vec2::ZERO));
+                    recording.is_pushing.push((sim.now, sim.guests[A].controls().movement != Vec2::ZERO));
                     recording.outages.extend(is_in_outage.then_some(sim.now));
                 }
             });
@@ -122,7 +124,7 @@ impl Lab {
 
     /// Nobody dies in the lab.
     fn shove_instead_of_harm(&mut self) {
-        let world = self.sim.host.host.server.world_mut();
+        let world = self.sim.host.host.world_mut();
         for player in world.players.iter_mut().filter(|player| player.health < MAX_HEALTH) {
             player.health = MAX_HEALTH;
             let aside = player.steer.vector().perp().normalize_or(Vec2::NEG_Y);

@@ -7,11 +7,12 @@ use std::f32::consts::FRAC_PI_4;
 use glam::Vec2;
 
 use super::recording::{Recording, Track};
-use crate::game::{Aim, Controls};
-use crate::runtime::sim::Sim;
-use crate::session::HostConfig;
-use crate::transport::Link;
-use crate::{Seconds, maps};
+use crate::arena::{Aim, Controls};
+use crate::lab::sim::Sim;
+use crate::maps;
+use crate::session::MatchConfig;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::{Endpoint, Link};
 
 pub const RUNNER: usize = 0;
 pub const WATCHER: usize = 1;
@@ -49,8 +50,8 @@ pub struct Duel {
 }
 
 impl Duel {
-    pub fn config(seed: u64) -> HostConfig {
-        let mut config = HostConfig::new(maps::built_in("open"), seed);
+    pub fn config(seed: u64) -> MatchConfig {
+        let mut config = MatchConfig::new(maps::built_in("open"), seed);
         config.rules.terms.practice = true;
         config
     }
@@ -91,8 +92,8 @@ impl Duel {
         for frames in &mut recording.frames {
             frames.retain(|(time, _)| (start + margin..start + margin + seconds).contains(time));
         }
-        let runner = self.sim.players[RUNNER].id();
-        let [up, down] = [RUNNER, WATCHER].map(|player| self.sim.players[player].guest.guest.dialer.link().lag);
+        let runner = self.sim.id(RUNNER);
+        let [up, down] = [RUNNER, WATCHER].map(|player| self.sim.guests[player].transport().emulator.link.lag);
         let path = recording.truth(runner);
         let [own, remote] = [RUNNER, WATCHER].map(|viewer| follow(&path, &recording.drawn(viewer, runner)));
         let lead = |samples: &[Sample]| percentile(samples.iter().map(|sample| sample.path_time - sample.time), 0.5);
@@ -110,7 +111,8 @@ impl Duel {
     }
 
     fn act(&mut self) -> Option<()> {
-        let (runner, watcher) = (self.sim.players[RUNNER].frame.as_ref()?, self.sim.players[WATCHER].frame.as_ref()?);
+        let (runner, watcher) =
+            (self.sim.guests[RUNNER].last_frame.as_ref()?, self.sim.guests[WATCHER].last_frame.as_ref()?);
         let (size, own) = (runner.rules.arena.size, [runner.position(runner.me)?, watcher.position(watcher.me)?]);
         let line = watcher.position(runner.me)? - own[WATCHER];
 
@@ -131,14 +133,16 @@ impl Duel {
                 self.headings[player] = turns[0];
                 let runs = player == RUNNER || self.watcher_moves || to_home.length() > 0.2 * size.y;
                 let movement = if runs { Vec2::from_angle(turns[0]) } else { Vec2::ZERO };
-                self.sim.control(player, Controls { movement, ..self.sim.players[player].guest.controls() });
+                let held = self.sim.guests[player].controls();
+                self.sim.guests[player].set_controls(Controls { movement, ..held });
             }
         }
         if self.sim.now >= self.next_shot {
             self.next_shot = self.sim.now + 0.2 + 0.02 * self.dice.f64();
             let aim = Aim::Radians(line.to_angle() + (4.0 * self.dice.f32() - 2.0) / line.length());
             for fire in [true, false] {
-                self.sim.control(WATCHER, Controls { aim, fire, ..self.sim.players[WATCHER].guest.controls() });
+                let held = self.sim.guests[WATCHER].controls();
+                self.sim.guests[WATCHER].set_controls(Controls { aim, fire, ..held });
             }
         }
         Some(())
@@ -176,12 +180,12 @@ pub fn follow(path: &Track, drawn: &Track) -> Vec<Sample> {
 }
 
 fn goes_backwards(pair: &[Sample]) -> bool {
-    (pair[0].path_time - pair[1].path_time) as f32 * crate::game::tuning::RUN_SPEED > ON_PATH
+    (pair[0].path_time - pair[1].path_time) as f32 * crate::arena::tuning::RUN_SPEED > ON_PATH
 }
 
 pub fn hitch_percent(samples: &[Sample]) -> f64 {
     let pace = |pair: &[Sample]| pair[0].position.distance(pair[1].position) / (pair[1].time - pair[0].time) as f32;
-    let usual = 0.95 * crate::game::tuning::RUN_SPEED;
+    let usual = 0.95 * crate::arena::tuning::RUN_SPEED;
     percent(samples.windows(2).map(|pair| !EVEN_PACE.contains(&(pace(pair) / usual)) || goes_backwards(pair)))
 }
 

@@ -5,10 +5,11 @@ pub mod feel;
 mod recording;
 mod scenes;
 mod script;
+pub mod sim;
 mod table;
 
 pub use self::bench::{A, ARENA, B, Lab};
 pub use self::recording::Recording;
-pub use self::scenes::{Focus, Knob, Scene, TOUR};
+pub use self::scenes::{Cure, Focus, Knob, Scene, TOUR};
 pub use self::script::Script;
 pub use self::table::{Row, Table};

@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 
-use crate::Seconds;
-use crate::game::Verdict;
-use crate::netcode::PlayerId;
-use crate::runtime::sim::Sim;
+use crate::arena::Verdict;
+use crate::lab::sim::Sim;
 use crate::session::{Frame, GuestReport, HostReport};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::Seconds;
 
 /// A shot of the beam, as its shooter drew it.
 #[derive(Debug, Clone, Copy)]
@@ -37,17 +37,17 @@ impl Recording {
     /// Call it with each new frame. The host has to be reporting its ticks.
     pub fn take(&mut self, sim: &mut Sim, player: usize) {
         if let Some(frames) = self.frames.get_mut(player) {
-            frames.push((sim.now, sim.players[player].frame().clone()));
-            for (_, report) in sim.players[player].guest.reports.drain(..) {
+            frames.push((sim.now, sim.frame(player).clone()));
+            for (_, report) in sim.guests[player].reports.drain(..) {
                 if let GuestReport::Shot { number, frame, origin, angle } = report {
                     self.shots[player].push(DrawnShot { number, frame, origin, direction: angle.direction() });
                 }
             }
         }
-        for report in sim.host.reports.drain(..) {
+        for report in std::mem::take(&mut sim.host.reports) {
             match report {
-                HostReport::Tick { time, players } => self.ticks.push((time - sim.host_epoch, players)),
-                HostReport::Verdict { time, verdict } => self.verdicts.push((time - sim.host_epoch, verdict)),
+                HostReport::Tick { time, players } => self.ticks.push((time - sim.host.clock_offset, players)),
+                HostReport::Verdict { time, verdict } => self.verdicts.push((time - sim.host.clock_offset, verdict)),
                 _ => {}
             }
         }
@@ -88,6 +88,11 @@ impl Recording {
             Some((rest, moved - pressed))
         });
         responses.collect()
+    }
+
+    /// For each of a player's frames, how long ago the host's world was as it shows the others.
+    pub fn picture_ages(&self, viewer: usize) -> Vec<(Seconds, Seconds)> {
+        self.frames[viewer].iter().map(|(time, frame)| (*time, time - frame.view.time(frame.rules.tick_rate))).collect()
     }
 
     /// Where the server had a player.

@@ -2,9 +2,9 @@
 
 use super::feel::{follow, hitch_percent, percent, percentile};
 use super::{A, B, Lab, Recording, Script};
-use crate::netcode::TickRate;
-use crate::netcode::client::Technique;
-use crate::transport::Link;
+use hindsight_netcode::Link;
+use hindsight_netcode::Technique;
+use hindsight_netcode::{Endpoint, TickRate};
 
 const MEASURED_TIME: f64 = 20.0;
 
@@ -15,6 +15,8 @@ pub enum Focus {
     Keys,
     /// How A's screen draws this player from frame to frame, and the word for a break in that.
     Path(usize, &'static str),
+    /// How old A's picture of B is.
+    Age,
     /// This player's shots.
     Shots(usize),
 }
@@ -24,6 +26,42 @@ pub enum Focus {
 pub enum Knob {
     Lag(usize),
     SnapshotRate,
+    Width,
+}
+
+/// The switch that cures a scene's fault.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cure {
+    /// Of A's.
+    On(Technique),
+    OffForB(Technique),
+    /// The host's own.
+    Pacing,
+}
+
+impl Cure {
+    pub fn technique(self) -> Option<Technique> {
+        match self {
+            Self::On(technique) | Self::OffForB(technique) => Some(technique),
+            Self::Pacing => None,
+        }
+    }
+
+    pub fn is_applied(self, lab: &Lab) -> bool {
+        match self {
+            Self::On(technique) => lab.sim.guests[A].is_on(technique),
+            Self::OffForB(technique) => !lab.sim.guests[B].is_on(technique),
+            Self::Pacing => lab.sim.host.transport().is_paced,
+        }
+    }
+
+    pub fn set(self, lab: &mut Lab, is_cured: bool) {
+        match self {
+            Self::On(technique) => lab.sim.guests[A].switch(technique, is_cured),
+            Self::OffForB(technique) => lab.sim.guests[B].switch(technique, !is_cured),
+            Self::Pacing => lab.sim.host.transport_mut().is_paced = is_cured,
+        }
+    }
 }
 
 pub struct Scene {
@@ -32,12 +70,12 @@ pub struct Scene {
     pub fault: &'static str,
     /// What the switch has done.
     pub cure: &'static str,
-    pub technique: Technique,
-    /// Whose switch it is, and the position of it that cures the fault.
-    pub switched: (usize, bool),
+    pub switch: Cure,
     pub focus: Focus,
     pub knob: Knob,
     pub link: Link,
+    /// The width of A's way down.
+    pub down_kbit: f64,
     pub snapshot_rate: u16,
     pub scripts: [Script; 2],
     pub shots_shove: bool,
@@ -53,11 +91,11 @@ impl Scene {
         title: "Free play",
         fault: "These are the game's own client and server. Drive either player, worsen a link, and switch anything off.",
         cure: "",
-        technique: Technique::Prediction,
-        switched: (A, true),
+        switch: Cure::On(Technique::Prediction),
         focus: Focus::Path(A, "jumped"),
         knob: Knob::Lag(A),
         link: Link::new(200.0, 0.0, 0.0),
+        down_kbit: f64::INFINITY,
         snapshot_rate: 60,
         scripts: [Script::Shoot { every: 0.5 }, Script::Lap],
         shots_shove: false,
@@ -68,8 +106,7 @@ impl Scene {
 
     pub fn set_up(&self, link: Link, tick_rate: TickRate, is_cured: bool, seed: u64) -> Lab {
         let mut lab = Lab::new(self, [link; 2], tick_rate, seed);
-        let (player, cured_position) = self.switched;
-        lab.sim.switch(player, self.technique, cured_position == is_cured);
+        self.switch.set(&mut lab, is_cured);
         lab
     }
 
@@ -82,12 +119,12 @@ impl Scene {
     }
 }
 
-pub const TOUR: [Scene; 7] = [
+pub const TOUR: [Scene; 8] = [
     Scene {
         title: "Sluggish input",
         fault: "Move A, and watch A's screen. Each key press goes to the server and back before anything happens.",
         cure: "A now runs the server's own step at once, and the server catches up. A's screen is ahead of the truth.",
-        technique: Technique::Prediction,
+        switch: Cure::On(Technique::Prediction),
         focus: Focus::Keys,
         scripts: [Script::StopAndGo, Script::Stand],
         figure: ("from a key press to movement", "ms"),
@@ -98,7 +135,7 @@ pub const TOUR: [Scene; 7] = [
         title: "Tugged back by stale state",
         fault: "A predicts, but copies each snapshot as it comes. A snapshot is a round trip old, so it undoes the newer steps.",
         cure: "A starts from the snapshot and replays the inputs that the server has not seen (the dots). That lands in the present.",
-        technique: Technique::InputReplay,
+        switch: Cure::On(Technique::InputReplay),
         focus: Focus::Path(A, "tugged"),
         snapshot_rate: 15,
         scripts: [Script::StopAndGo, Script::Stand],
@@ -110,7 +147,7 @@ pub const TOUR: [Scene; 7] = [
         title: "Jumping after a shove",
         fault: "B's shots shove A. A cannot foresee that, so the news is a correction, and A jumps to the right place.",
         cure: "The simulation still jumps at once. Only the drawing glides after it, and is there within half a second.",
-        technique: Technique::Smoothing,
+        switch: Cure::On(Technique::Smoothing),
         scripts: [Script::Lap, Script::Shoot { every: 1.3 }],
         shots_shove: true,
         figure: ("largest jolt in one frame", "radii"),
@@ -121,7 +158,7 @@ pub const TOUR: [Scene; 7] = [
         title: "Stutter at 15 snapshots a second",
         fault: "Watch B on A's screen. A draws the newest snapshot, so B stands still and then leaps, 15 times a second.",
         cure: "A draws B a moment in the past, between two snapshots (the small rings). The price is that moment of delay.",
-        technique: Technique::Interpolation,
+        switch: Cure::On(Technique::Interpolation),
         focus: Focus::Path(B, "stood, then leapt"),
         knob: Knob::SnapshotRate,
         snapshot_rate: 15,
@@ -134,7 +171,7 @@ pub const TOUR: [Scene; 7] = [
         title: "A burst of loss",
         fault: "Every second and a half, A's link drops everything for a moment. A runs out of snapshots, and B freezes.",
         cure: "A carries B on as B was going, for at most a quarter of a second and never through a wall.",
-        technique: Technique::Extrapolation,
+        switch: Cure::On(Technique::Extrapolation),
         focus: Focus::Path(B, "froze, then leapt"),
         knob: Knob::SnapshotRate,
         snapshot_rate: 10,
@@ -148,7 +185,7 @@ pub const TOUR: [Scene; 7] = [
         title: "Shots that miss",
         fault: "Shoot B. Your aim is true on A's screen, but on the server B has run on, and the shot goes behind.",
         cure: "The server rebuilds the picture that A saw (the dashed ring), and judges the shot there.",
-        technique: Technique::LagCompensation,
+        switch: Cure::On(Technique::LagCompensation),
         focus: Focus::Shots(A),
         figure: ("perfect shots that miss", "%"),
         figure_of: missed_shots,
@@ -158,23 +195,39 @@ pub const TOUR: [Scene; 7] = [
         title: "The price: hit behind cover",
         fault: "Run A behind the wall. B still sees A in the open and fires, and the server takes B's word for when that was.",
         cure: "With B's compensation off, cover is safe, and B's true shots miss. No setting is fair to both, so the rewind is bounded.",
-        technique: Technique::LagCompensation,
-        switched: (B, false),
+        switch: Cure::OffForB(Technique::LagCompensation),
         focus: Focus::Shots(B),
         knob: Knob::Lag(B),
-        scripts: [Script::Peek, Script::Shoot { every: 0.16 }],
+        scripts: [Script::Peek, Script::Shoot { every: 0.1 }],
         figure: ("hits on A when already in cover", "hits"),
         figure_of: hits_behind_cover,
         ..Scene::FREE_PLAY
     },
+    Scene {
+        title: "A link that is too narrow",
+        fault: "The host sends more than A's link carries. The rest waits in the router's queue, so all that A sees is old.",
+        cure: "The host sees the delay rise, and sends A fewer snapshots until the queue has drained. Those that come are fresh.",
+        switch: Cure::Pacing,
+        focus: Focus::Age,
+        knob: Knob::Width,
+        down_kbit: 24.0,
+        scripts: [Script::Stand, Script::Lap],
+        figure: ("age of A's picture of B", "ms"),
+        figure_of: picture_age,
+        ..Scene::FREE_PLAY
+    },
 ];
 
-fn id(recording: &Recording, player: usize) -> crate::netcode::PlayerId {
+fn id(recording: &Recording, player: usize) -> hindsight_netcode::PlayerId {
     recording.frames[player].last().map(|(_, frame)| frame.me).unwrap_or_default()
 }
 
 fn response(recording: &Recording) -> f64 {
     1000.0 * percentile(recording.responses(id(recording, A)).into_iter().map(|(_, wait)| wait), 0.5)
+}
+
+fn picture_age(recording: &Recording) -> f64 {
+    1000.0 * percentile(recording.picture_ages(A).into_iter().map(|(_, age)| age), 0.5)
 }
 
 fn hitches_of_b(recording: &Recording) -> f64 {

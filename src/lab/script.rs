@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::bench::ARENA;
-use crate::game::{Aim, Controls};
+use crate::arena::{Aim, Controls};
 use crate::session::Frame;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,7 +52,11 @@ impl Script {
                 Vec2::new(if goes_right { 1.0 } else { -1.0 }, (17.0 - own.y) / 6.0)
             }
         };
-        let is_due = matches!(self, Self::Shoot { every } if frame.now % every < 0.05);
-        Controls { movement, aim: Aim::At(other), fire: is_due && frame.rules.arena.is_clear(own, other), ..held }
+        let since_shot = frame.own().map_or(0.0, |own| frame.rules.tick_rate.seconds(frame.own_tick - own.shot.tick));
+        let is_due = matches!(self, Self::Shoot { every } if since_shot >= every);
+        // Well clear of the wall, so that no miss can be taken for a shot that it stopped.
+        let edge = (other - own).normalize_or_zero().perp() * 0.6;
+        let is_in_the_open = [-edge, edge].iter().all(|&edge| frame.rules.arena.is_clear(own + edge, other + edge));
+        Controls { movement, aim: Aim::At(other), fire: is_due && is_in_the_open, ..held }
     }
 }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::TOUR;
-use crate::netcode::TickRate;
-use crate::transport::Link;
+use super::{Cure, TOUR};
+use crate::runtime::technique_name;
+use hindsight_netcode::Link;
+use hindsight_netcode::TickRate;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Row {
@@ -33,11 +34,12 @@ impl Table {
     pub fn measure(link: Link, tick_rate: TickRate, seed: u64) -> Option<Self> {
         let rounded = |value: f64| (100.0 * value).round() / 100.0;
         let rows = TOUR.iter().map(|scene| {
-            let with = |on| scene.measure(link, tick_rate, on == scene.switched.1, seed).map(rounded);
+            let with =
+                |on| scene.measure(link, tick_rate, on != matches!(scene.switch, Cure::OffForB(_)), seed).map(rounded);
             let (figure, unit) = scene.figure;
             Some(Row {
                 scene: scene.title,
-                technique: scene.technique.name(),
+                technique: scene.switch.technique().map_or("pacing", technique_name),
                 figure,
                 unit,
                 off: with(false)?,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use crate::game::Arena;
+use crate::arena::Arena;
 
 /// The name and content of each built-in map, in the order of the rotation.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/maps.rs"));

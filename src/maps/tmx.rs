@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::Vec2;
 use tiled::{Layer, LayerType, Object, ObjectShape, Orientation, TileLayer};
 
-use crate::game::arena::{ArenaError, MAX_SIDE};
-use crate::game::tuning::RADIUS;
-use crate::game::{Arena, Item, Layout, Pickup, Wall, Weapon};
+use crate::arena::layout::{ArenaError, MAX_SIDE};
+use crate::arena::tuning::RADIUS;
+use crate::arena::{Arena, Item, Layout, Pickup, Wall, Weapon};
 
 /// A tile is as wide as a player, however many pixels it has.
 const TILE: f32 = 2.0 * RADIUS;

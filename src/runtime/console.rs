@@ -3,10 +3,11 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Hosting, Stop};
-use crate::netcode::PlayerId;
+use crate::arena::Scores;
 use crate::session::Roster;
-use crate::transport::Reason;
 use crate::{maps, text};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::{Endpoint, Reason};
 
 pub const HELP: &str =
     "Commands: players, kick NAME|ID, ban NAME|ID, unban, map NAME|FILE, restart, shuffle, say TEXT, quit";
@@ -15,18 +16,18 @@ pub const HELP: &str =
 pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
     let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
     let (rest, server) = (rest.trim(), &hosting.server);
-    let expel = |reason| server.with(|host, now| find(&host.roster(), rest).map(|id| host.expel(id, reason, now)));
+    let expel = |reason| server.with(|host| find(&host.roster(), rest).map(|id| host.expel(id, reason)));
     match word.to_lowercase().as_str() {
         "" => {}
         "help" | "?" => return Ok(HELP.into()),
-        "players" => return Ok(server.with(|host, _| list(&host.roster(), host.world()))),
+        "players" => return Ok(server.with(|host| list(&host.roster(), host.scores()))),
         "kick" => expel(Reason::Kicked)?,
         "ban" => expel(Reason::Banned)?,
-        "unban" => return Ok(format!("Bans lifted: {}", server.with(|host, _| host.host.listener.unban_all()))),
-        "map" => maps::load(rest).map(|arena| server.with(|host, now| host.start_round(arena, now)))?,
-        "restart" => server.with(|host, now| host.restart(now)),
-        "shuffle" => server.with(|host, now| host.shuffle_teams(now)),
-        "say" => server.with(|host, _| host.chat(None, rest)),
+        "unban" => return Ok(format!("Bans lifted: {}", server.with(|host| host.transport_mut().unban_all()))),
+        "map" => maps::load(rest).map(|arena| server.with(|host| host.start_round(arena)))?,
+        "restart" => server.with(|host| host.restart()),
+        "shuffle" => server.with(|host| host.shuffle_teams()),
+        "say" => server.with(|host| host.chat(None, rest)),
         "quit" | "exit" => stop.ask(),
         _ => bail!("there is no command {:?}. {HELP}", text::clean(word, 32)),
     }
@@ -41,10 +42,10 @@ fn find(roster: &Roster, wanted: &str) -> Result<PlayerId> {
     if member.is_bot { bail!("{} is a bot, and leaves when a player needs the place", member.name) } else { Ok(id) }
 }
 
-fn list(roster: &Roster, world: &crate::game::World) -> String {
-    let lines = roster.iter().map(|(&id, member)| match world.player(id) {
-        Some(player) if member.is_bot => format!("{id:>4}  {} (bot), {} kills", member.name, player.kills),
-        Some(player) => format!("{id:>4}  {}, {} kills, {} ms", member.name, player.kills, player.ping),
+fn list(roster: &Roster, scores: &Scores) -> String {
+    let lines = roster.iter().map(|(&id, member)| match scores.of(id) {
+        Some(score) if member.is_bot => format!("{id:>4}  {} (bot), {} kills", member.name, score.kills),
+        Some(score) => format!("{id:>4}  {}, {} kills, {} ms", member.name, score.kills, member.ping),
         None => format!("{id:>4}  {}, watching", member.name),
     });
     if roster.is_empty() { "Nobody is here".into() } else { Vec::from_iter(lines).join("\n") }

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::address::Address;
-use super::clock::{self, Pace};
 use super::input_lines::InputLines;
-use super::{Hosting, Joining, PlayerOptions, Stop, Trace, console, lan};
-use crate::Seconds;
+use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console};
+use crate::reach::address::Address;
+use crate::reach::lan;
 use crate::session::{Frame, Handover};
-use crate::transport::Reason;
+use hindsight_netcode::Reason;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::clock;
 
 /// How long to look for a match that somebody else is taking over.
 const REJOIN_TIME: Seconds = 30.0;
@@ -54,7 +55,7 @@ pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) -> Result<()> {
     while !stop.is_due() {
         trace.check()?;
         // Fails loudly if the server's thread has died, so that a supervisor can restart the program.
-        hosting.server.with(|_, _| ());
+        hosting.server.with(|_| ());
         match lines.recv_timeout(Duration::from_millis(200)).map(|line| console::obey(&line, hosting, stop)) {
             Ok(Ok(answer)) if !answer.is_empty() => say(trace, &answer),
             Ok(Err(error)) => say(trace, &format!("error: {error:#}")),
@@ -79,9 +80,9 @@ impl Headless {
     pub fn play(&mut self, address: &Address, mut hosting: Option<Hosting>) -> Result<()> {
         let mut hosts = address.resolve().inspect_err(|error| self.trace.never_joined(error))?;
         loop {
-            let joining = Arc::new(Joining::start(hosts, &self.player, &self.trace)?);
-            let last_frame = self.draw_frames(&joining)?;
-            let (ended, handover) = joining.client.with(|guest, _| (guest.ended(), guest.handover()));
+            let thread = Arc::new(self.player.join(&hosts, &self.trace)?);
+            let last_frame = self.draw_frames(&thread)?;
+            let (ended, handover) = thread.with(|player| (player.ended(), player.handover()));
             if let Some(frame) = &last_frame {
                 eprintln!("{}", summary(frame));
             }
@@ -102,21 +103,23 @@ impl Headless {
                 (Some(reason), _) if last_frame.is_none() => bail!("cannot join {address}: {reason}"),
                 (Some(reason), _) => bail!("left the match at {address}: {reason}"),
             };
-            drop(joining);
+            drop(thread);
         }
         Ok(())
     }
 
-    fn draw_frames(&mut self, joining: &Arc<Joining>) -> Result<Option<Frame>> {
-        let (mut pace, mut last) = (Pace::default(), None);
-        while !self.stop.is_due() && joining.client.with(|guest, _| guest.ended().is_none()) {
+    fn draw_frames(&mut self, thread: &Arc<PlayerThread>) -> Result<Option<Frame>> {
+        let (mut due, mut last) = (0.0, None);
+        while !self.stop.is_due() && thread.with(|player| player.ended().is_none()) {
             self.trace.check()?;
-            let frame = joining.frame();
+            let frame = self.trace.draw(thread);
             if let (Some(input), Some(_), None) = (&mut self.input, &frame, &last) {
-                input.drive(joining);
+                input.drive(thread);
             }
             last = frame.or(last);
-            pace.wait(self.fps.into());
+            // After a delay it carries on from the present, with no burst to catch up.
+            due = clock::now().max(due + 1.0 / f64::from(self.fps));
+            clock::sleep_until(due);
         }
         Ok(last)
     }
@@ -138,16 +141,14 @@ impl Headless {
 }
 
 fn summary(frame: &Frame) -> String {
-    let mut players = Vec::from_iter(&frame.world.players);
-    players.sort_by_key(|player| std::cmp::Reverse(player.kills));
-    let scores =
-        Vec::from_iter(players.iter().take(8).map(|player| format!("{} {}", frame.name(player.id), player.kills)));
+    let best = frame.scores.ranked().into_iter().take(8);
+    let scores = Vec::from_iter(best.map(|(id, score)| format!("{} {}", frame.name(id), score.kills)));
     format!(
         "{} played {} frames: ping {:.0} ms, loss {:.0}%, {} corrections. Scores: {}",
         frame.name(frame.me),
         frame.number,
-        1000.0 * frame.net.timing.round_trip,
-        100.0 * frame.net.traffic.loss,
+        1000.0 * frame.net.link.round_trip,
+        100.0 * frame.net.link.loss,
         frame.net.corrections,
         scores.join(", "),
     )

@@ -5,12 +5,14 @@ use std::net::{IpAddr, SocketAddr};
 
 use anyhow::{Result, anyhow};
 
-use super::address::{self, Reach};
-use super::router::{self, Forwarding};
-use super::{DEFAULT_PORT, Running, Trace, clock, lan};
-use crate::netcode::PlayerId;
-use crate::session::{Handover, HostReport, MatchHost};
-use crate::transport::{Reason, Socket};
+use super::Trace;
+use crate::reach::address::{self, Reach};
+use crate::reach::router::{self, Forwarding};
+use crate::reach::{DEFAULT_PORT, lan};
+use crate::session::{Handover, HostReport, Match};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::link::Socket;
+use hindsight_netcode::{Background, Online, Reason};
 
 /// Where to listen.
 #[derive(Debug, Clone, Copy)]
@@ -29,14 +31,14 @@ impl Default for Place {
 
 /// Dropping it ends the match, and tells everybody.
 pub struct Hosting {
-    pub server: Running<MatchHost>,
+    pub server: Background<Match>,
     bound: SocketAddr,
     addresses: Vec<(Reach, SocketAddr)>,
     forwarding: Option<Forwarding>,
 }
 
 impl Hosting {
-    pub fn start(mut host: MatchHost, place: Place, trace: &Trace) -> Result<Self> {
+    pub fn start(mut host: Match, place: Place, trace: &Trace) -> Result<Self> {
         let mut socket = Socket::bind(place.ip, place.port).map_err(|error| explain(&error, place))?;
         let bound = socket.address();
         if !bound.ip().is_loopback()
@@ -47,7 +49,7 @@ impl Hosting {
         trace.listening(bound.port());
         host.reports_ticks = trace.is_on();
         let trace = trace.clone();
-        let server = Running::spawn(host, socket, move |host, _| {
+        let server = Online::new(host, socket).spawn_with(move |host| {
             for report in host.reports.drain(..) {
                 trace.host_report(&report);
                 log_report(&report);
@@ -58,7 +60,7 @@ impl Hosting {
 
     /// Hosts a match that has lost its host: on the usual port, or on any if that is taken.
     pub fn resume(handover: Handover, password: &str, trace: &Trace) -> Result<Self> {
-        let host = || MatchHost::resume(handover.clone(), password.to_owned(), fastrand::u64(..), clock::now());
+        let host = || Match::resume(handover.clone(), password.to_owned(), fastrand::u64(..));
         Self::start(host(), Place::default(), trace)
             .or_else(|_| Self::start(host(), Place { port: 0, ip: None }, trace))
     }
@@ -94,7 +96,7 @@ impl Hosting {
 
     /// The names of the people in the match, bots aside.
     pub fn people(&self, except: Option<PlayerId>) -> Vec<String> {
-        let roster = self.server.with(|host, _| host.roster());
+        let roster = self.server.with(|host| host.roster());
         roster
             .into_iter()
             .filter(|(id, member)| !member.is_bot && Some(*id) != except)
@@ -126,10 +128,14 @@ fn log_report(report: &HostReport) {
             Reason::Kicked => log::info!("{name} was kicked"),
             Reason::Banned => log::info!("{name} was banned"),
             Reason::Replaced => log::info!("{name} is joining again"),
+            Reason::OtherBuild => log::info!("{name} left: their build differs from this one"),
+            Reason::FellBehind => log::info!("{name} left: their link could not keep up"),
             Reason::Misbehaved => log::info!("{name} left: the protocol was broken"),
             _ => log::info!("{name} left: the connection was lost"),
         },
         HostReport::Chat { name, line } => log::info!("<{name}> {line}"),
+        HostReport::LinkWarning(Some(warning)) => log::warn!("{warning}"),
+        HostReport::LinkWarning(None) => log::info!("The link has room again"),
         HostReport::RoundBegan { map } => log::info!("A round begins on {map}"),
         HostReport::RoundEnded { scores } => {
             let scores = Vec::from_iter(scores.iter().map(|(name, kills)| format!("{name} {kills}")));

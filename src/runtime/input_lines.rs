@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::Joining;
-use crate::game::{Aim, Controls};
+use super::PlayerThread;
+use crate::arena::{Aim, Controls};
 use crate::text;
 
 const MAX_LINE: u64 = 4096;
@@ -57,7 +57,7 @@ pub fn apply(line: &str, held: Controls) -> serde_json::Result<Order> {
 /// Reads lines on a thread, and applies each as it comes.
 pub struct InputLines {
     source: Option<Box<dyn Read + Send>>,
-    target: Arc<Mutex<Weak<Joining>>>,
+    target: Arc<Mutex<Weak<PlayerThread>>>,
 }
 
 impl InputLines {
@@ -73,9 +73,9 @@ impl InputLines {
     }
 
     /// Sends the lines to this client from now on. Reading starts at the first call.
-    pub fn drive(&mut self, joining: &Arc<Joining>) {
+    pub fn drive(&mut self, thread: &Arc<PlayerThread>) {
         if let Ok(mut target) = self.target.lock() {
-            *target = Arc::downgrade(joining);
+            *target = Arc::downgrade(thread);
         }
         if let Some(source) = self.source.take() {
             let target = self.target.clone();
@@ -84,7 +84,7 @@ impl InputLines {
     }
 }
 
-fn read(mut source: impl BufRead, target: &Mutex<Weak<Joining>>) {
+fn read(mut source: impl BufRead, target: &Mutex<Weak<PlayerThread>>) {
     let (mut held, mut bytes) = (Controls::default(), Vec::new());
     for number in 1.. {
         bytes.clear();
@@ -107,11 +107,11 @@ fn read(mut source: impl BufRead, target: &Mutex<Weak<Joining>>) {
             }
         };
         held = order.controls;
-        if let Some(joining) = target.lock().ok().and_then(|target| target.upgrade()) {
-            joining.client.with(|guest, now| {
-                guest.set_controls(held, now);
+        if let Some(thread) = target.lock().ok().and_then(|target| target.upgrade()) {
+            thread.with(|player| {
+                player.set_controls(held);
                 if order.bump {
-                    guest.bump(now);
+                    player.bump();
                 }
             });
         }

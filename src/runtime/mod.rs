@@ -1,23 +1,14 @@
-//! Where the rest meets the world: threads, sockets and files in real time, or a simulation in virtual time.
+//! What a running program has: a thread for each end of a match, the console, the trace and signals.
 
-pub mod address;
-pub mod clock;
 pub mod console;
 pub mod headless;
 mod hosting;
 pub mod input_lines;
-mod joining;
-pub mod lan;
-pub mod router;
-mod running;
-pub mod sim;
+mod playing;
 mod stop;
 mod trace;
 
 pub use self::hosting::{Hosting, Place};
-pub use self::joining::{Joining, PlayerOptions};
-pub use self::running::Running;
+pub use self::playing::{PlayerOptions, PlayerThread};
 pub use self::stop::Stop;
-pub use self::trace::Trace;
-
-pub const DEFAULT_PORT: u16 = 27600;
+pub use self::trace::{Trace, technique_name};

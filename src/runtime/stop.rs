@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::clock;
-use crate::Seconds;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::clock;
 
 #[derive(Clone)]
 pub struct Stop {

@@ -11,11 +11,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::Vec2;
 use serde::Serialize;
 
-use super::clock;
-use crate::Seconds;
-use crate::game::tuning::RADIUS;
-use crate::netcode::PlayerId;
+use crate::arena::tuning::RADIUS;
 use crate::session::{Frame, GuestReport, HostReport};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::Technique;
+use hindsight_netcode::clock;
 
 #[derive(Serialize)]
 struct Place {
@@ -131,7 +132,7 @@ impl Trace {
                 Event::Shot { shot: number, frame, x: origin.x, y: origin.y, angle: angle.radians() }
             }
             GuestReport::Switched(technique, on) => {
-                Event::Switch { name: technique.name(), value: technique.value(on) }
+                Event::Switch { name: technique_name(technique), value: technique_state(technique, on) }
             }
             GuestReport::Left(reason) => Event::Left { reason: reason.to_string() },
         });
@@ -159,6 +160,27 @@ impl Trace {
         if let Err(TrySendError::Full(_)) = sink.try_send(line) {
             let _ = self.progress.failure.set("its reader has fallen too far behind".into());
         }
+    }
+}
+
+/// As on the command line and in the trace.
+pub fn technique_name(technique: Technique) -> &'static str {
+    match technique {
+        Technique::Smoothing => "reconcile",
+        Technique::Prediction => "prediction",
+        Technique::InputReplay => "input-replay",
+        Technique::Interpolation => "interpolation",
+        Technique::Extrapolation => "extrapolation",
+        Technique::LagCompensation => "lag-compensation",
+    }
+}
+
+fn technique_state(technique: Technique, on: bool) -> &'static str {
+    match (technique, on) {
+        (Technique::Smoothing, true) => "smooth",
+        (Technique::Smoothing, false) => "snap",
+        (_, true) => "on",
+        (_, false) => "off",
     }
 }
 

@@ -1,11 +1,13 @@
-//! A match of the arena shooter, from both ends: who is playing, the rounds, chat, and the frame that a client shows.
+//! A match of the arena shooter, from both ends: who is playing, the rounds, chat, and the frame that a player sees.
 //!
-//! Like everything below it, it does no I/O and reads no clock.
+//! A [`Match`] runs on the netcode's `Host`, and a [`LocalPlayer`] on its `Guest`. Neither does I/O or reads a clock.
 
+mod game;
 pub mod guest;
 pub mod host;
-mod notes;
+mod messages;
 
-pub use self::guest::{Effect, Frame, GuestReport, MatchGuest};
-pub use self::host::{HostConfig, HostReport, MatchHost};
-pub use self::notes::*;
+pub use self::game::protocol;
+pub use self::guest::{Effect, Frame, GuestReport, LocalPlayer};
+pub use self::host::{HostReport, Match, MatchConfig};
+pub use self::messages::*;

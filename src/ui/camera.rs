@@ -3,6 +3,8 @@
 use egui::{Pos2, Rect};
 use glam::Vec2;
 
+use crate::arena::sight::SCREEN;
+
 /// The most of the arena that must fit. On a larger map the camera follows the player.
 const VIEW: Vec2 = Vec2::new(96.0, 54.0);
 /// Room for the arena's border.
@@ -19,7 +21,11 @@ pub struct Camera {
 impl Camera {
     /// Shows the whole arena if it is small enough, and otherwise the part round `focus`.
     pub fn follow(screen: Rect, arena: Vec2, focus: Vec2) -> Self {
-        Self::framing(screen, focus, arena.min(VIEW) + 2.0 * MARGIN).kept_inside(arena)
+        let fitted = Self::framing(screen, focus, arena.min(VIEW) + 2.0 * MARGIN);
+        // A very wide or tall window would show more than the host sends, so it is zoomed in.
+        let least_scales = Vec2::new(screen.width(), screen.height()) / SCREEN;
+        let least_scale = Vec2::select(arena.cmpgt(SCREEN), least_scales, Vec2::ZERO).max_element();
+        Self { scale: fitted.scale.max(least_scale), ..fitted }.kept_inside(arena)
     }
 
     /// Moved so as to show as little as it can of what lies outside the arena.
@@ -68,6 +74,8 @@ mod tests {
                 let camera = Camera::follow(Rect::from_min_size(egui::pos2(0.0, 30.0), size.into()), arena, focus);
                 assert!(camera.screen.contains(camera.to_screen(focus)));
                 assert!(camera.to_world(camera.to_screen(focus + 7.0)).abs_diff_eq(focus + 7.0, 1e-3));
+                let shown = Vec2::from(size) / camera.scale;
+                assert!(shown.min(arena).cmple(SCREEN + 0.01).all());
             }
         }
     }

@@ -12,8 +12,8 @@ use sdl2::{EventPump, Sdl, VideoSubsystem};
 
 use super::settings::Settings;
 use super::theme;
-use crate::Seconds;
-use crate::runtime::clock;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::clock;
 
 /// Everything is laid out for this size, and scaled with the window.
 const DESIGN_SIZE: (u32, u32) = (1280, 720);

@@ -8,7 +8,7 @@ use sdl2::mouse::MouseButton;
 use super::camera::Camera;
 use super::gamepad::Gamepads;
 use super::keys::{Action, Keys};
-use crate::game::{Aim, Controls};
+use crate::arena::{Aim, Controls};
 
 pub struct Input {
     keys: Vec<(Scancode, Action)>,

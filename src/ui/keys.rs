@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sdl2::keyboard::{Keycode, Scancode};
 use serde::{Deserialize, Serialize};
 
-use crate::netcode::client::Technique;
+use hindsight_netcode::Technique;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

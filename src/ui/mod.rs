@@ -21,12 +21,13 @@ use sdl2::event::Event;
 
 use self::app::App;
 pub use self::display::Display;
-use crate::Seconds;
-use crate::netcode::TickRate;
-use crate::runtime::address::Address;
+use crate::reach::address::Address;
 use crate::runtime::input_lines::InputLines;
-use crate::runtime::{Hosting, PlayerOptions, Stop, Trace, clock};
-use crate::transport::Link;
+use crate::runtime::{Hosting, PlayerOptions, Stop, Trace};
+use hindsight_netcode::Link;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::TickRate;
+use hindsight_netcode::clock;
 
 /// A screen that is at rest is still looked at this often, for signals and for news from other threads.
 const IDLE_WAKE: Seconds = 0.2;

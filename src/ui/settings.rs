@@ -70,7 +70,7 @@ impl TryFrom<i64> for FrameCap {
     }
 }
 
-/// Apart from the settings, so that joining a match never rewrites a file that somebody has edited.
+/// Apart from the settings, so that thread a match never rewrites a file that somebody has edited.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Recent {

@@ -7,7 +7,7 @@ use glam::Vec2;
 use sdl2::audio::{AudioCallback, AudioDevice, AudioSpecDesired};
 
 use super::synth::{SAMPLE_RATE, Sound};
-use crate::game::Weapon;
+use crate::arena::Weapon;
 use crate::session::{Effect, Frame};
 
 const MAX_PLAYING: usize = 24;

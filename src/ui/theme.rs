@@ -2,7 +2,7 @@
 
 use egui::{Color32, CornerRadius, FontId, RichText, Stroke, TextStyle, Ui, vec2};
 
-use crate::game::{Item, Team, Weapon};
+use crate::arena::{Item, Team, Weapon};
 use crate::session::COLOURS;
 
 const fn rgb(hex: u32) -> Color32 {

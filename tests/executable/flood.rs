@@ -3,8 +3,8 @@
 use std::net::UdpSocket;
 use std::time::Duration;
 
-use hindsight::session::PROTOCOL;
-use hindsight::transport::handshake::{REQUEST_SIZE, Step};
+use hindsight::session::protocol;
+use hindsight_netcode::link::handshake::{REQUEST_SIZE, Step};
 
 use crate::game::*;
 
@@ -27,8 +27,8 @@ fn ten_thousand_junk_datagrams_a_second_cost_no_memory_no_log_and_no_shot() {
         for socket in &sockets {
             let noise = Vec::from_iter((0..dice.usize(..1400)).map(|_| dice.u8(..)));
             let junk = match dice.u8(..4) {
-                0 => PROTOCOL.write(dice.u64(..).to_le_bytes(), &Step::Hello { padding: &[0; REQUEST_SIZE] }),
-                1 => PROTOCOL.write([0; 8], &Step::Offer { cookie: dice.u128(..).to_le_bytes(), spake: &[65; 33] }),
+                0 => protocol().write(dice.u64(..).to_le_bytes(), &Step::Hello { padding: &[0; REQUEST_SIZE] }),
+                1 => protocol().write([0; 8], &Step::Offer { cookie: dice.u128(..).to_le_bytes(), spake: &[65; 33] }),
                 2 => [&[1][..], &noise].concat(),
                 _ => noise,
             };

@@ -178,6 +178,30 @@ fn from_the_menu_to_a_match_and_back() {
 }
 
 #[test]
+fn two_windows_of_football_share_a_goal_and_a_chat_over_a_bad_link() {
+    let desktop = Desktop::new();
+    let example = Path::new(EXECUTABLE).with_file_name("examples").join("football");
+    let address = std::net::UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let [(_host, first), (_guest, second)] = ["host", "join"].map(|role| {
+        let process = Process(desktop.command(&example).args([role, &address]).spawn().unwrap());
+        let window = desktop.window_of(&process, "Football");
+        (process, window)
+    });
+    let both_show = |words: &str| {
+        let shows = |window: &&String| desktop.xdotool(&format!("getwindowname {window}")).contains(words);
+        wait_for(words, || [&first, &second].iter().all(shows).then_some(()));
+    };
+
+    // The host's car stands in the way of a straight shot, so it turns aside first.
+    desktop.xdotool(&format!("windowmove {first} 0 0 windowmove {second} 1000 0 windowfocus --sync {first} sleep 0.5"));
+    desktop.xdotool("keydown Left sleep 0.45 keyup Left keydown Up sleep 0.8 keyup Up");
+    desktop.xdotool(&format!("windowfocus --sync {second} sleep 0.5 key Tab key h key i key Return"));
+    both_show("Car 2: hi");
+    desktop.xdotool("keydown Up");
+    both_show("Goal for orange");
+}
+
+#[test]
 fn two_copies_of_the_online_example_play_together() {
     let desktop = Desktop::new();
     let example = Path::new(EXECUTABLE).with_file_name("examples").join("online");

@@ -1,9 +1,9 @@
 //! Holds the bytes of a seeded match, so that they cannot creep back.
 
 use glam::Vec2;
-use hindsight::game::{Aim, Controls};
-use hindsight::runtime::sim::Sim;
-use hindsight::transport::Link;
+use hindsight::arena::{Aim, Controls};
+use hindsight::lab::sim::Sim;
+use hindsight_netcode::Link;
 
 use crate::common::*;
 
@@ -16,7 +16,7 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
     let (mut sim, mut dice) = (Sim::new(config), fastrand::Rng::with_seed(1));
     for player in 0..players {
         sim.join("", link);
-        sim.players[player].fps = 10.0;
+        sim.guests[player].fps = 10.0;
     }
     let mut hands = vec![(Vec2::ZERO, 0.0, 0.0); players];
     for step in 0..400 {
@@ -27,20 +27,17 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
                     (Vec2::from_angle(f32::from(dice.u8(..8)) * std::f32::consts::FRAC_PI_4), 6.0 * dice.f32() - 3.0);
             }
             *aim += *sweep / 50.0;
-            sim.control(
-                player,
-                Controls {
-                    movement: *movement,
-                    aim: Aim::Radians(*aim),
-                    fire: dice.u8(..25) == 0,
-                    ..Controls::default()
-                },
-            );
+            sim.guests[player].set_controls(Controls {
+                movement: *movement,
+                aim: Aim::Radians(*aim),
+                fire: dice.u8(..25) == 0,
+                ..Controls::default()
+            });
         }
         sim.run(0.02);
     }
     let (down, up): (Vec<_>, Vec<_>) =
-        sim.wiretap.unwrap().into_iter().partition(|datagram| datagram.from == hindsight::runtime::sim::HOST_ADDRESS);
+        sim.wiretap.take().unwrap().into_iter().partition(|datagram| datagram.from == hindsight_netcode::HOST_ADDRESS);
     let [down_bytes, up_bytes] =
         [&down, &up].map(|way| way.iter().map(|datagram| datagram.bytes.len() + 28).sum::<usize>());
     [down_bytes, up_bytes, down.len()].map(|total| total / players / 5)
@@ -49,12 +46,13 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
 #[test]
 fn a_seeded_match_costs_no_more_bytes_than_it_does_today() {
     for (players, rates, link, most) in [
-        (16, (50, 25), Link::LAN, [2300, 3350, 26]),
-        (64, (50, 25), Link::LAN, [4450, 3350, 26]),
-        (16, (120, 60), Link::LAN, [4800, 8000, 61]),
-        (16, (120, 60), Link::WIFI, [7000, 8450, 61]),
-        (16, (120, 60), Link::FAR, [10_900, 9500, 61]),
-        (128, (120, 60), Link::LAN, [11_300, 8000, 61]),
+        (16, (50, 25), Link::LAN, [2300, 1150, 26]),
+        (64, (50, 25), Link::LAN, [4450, 1150, 26]),
+        (16, (120, 60), Link::LAN, [5000, 1700, 61]),
+        (16, (120, 60), Link::WIFI, [6500, 2450, 61]),
+        (16, (120, 60), Link::FAR, [9400, 2750, 61]),
+        (40, (120, 60), Link::FAR, [18_200, 2750, 61]),
+        (128, (120, 60), Link::LAN, [12_200, 1700, 61]),
     ] {
         let measured = traffic(players, rates, link);
         assert!(

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use glam::Vec2;
-use hindsight::game::{Bot, Controls, Skill, Weapon};
+use hindsight::arena::{Bot, Controls, Skill, Weapon};
+use hindsight::lab::sim::Sim;
 use hindsight::maps;
-use hindsight::runtime::sim::Sim;
-use hindsight::transport::Link;
+use hindsight_netcode::Link;
 
 use crate::common::*;
 
@@ -22,7 +22,7 @@ fn on_every_map_all_bots_find_fights_and_use_every_weapon_and_miss_some_shots() 
         }
         let shots = verdicts(&mut sim);
         let accuracy = 100 * shots.iter().filter(|verdict| verdict.hit.is_some()).count() / shots.len();
-        assert!(sim.host.world().players.iter().all(|bot| bot.kills >= 3), "{}: {:?}", arena.name, sim.host.world());
+        assert!(sim.host.scores().0.values().all(|bot| bot.kills >= 3), "{}: {:?}", arena.name, sim.host.scores());
         assert!(weapons.len() == Weapon::ALL.len() && (15..60).contains(&accuracy), "{}: {accuracy}%", arena.name);
     }
 }
@@ -35,10 +35,10 @@ fn each_level_of_skill_beats_the_one_below_as_an_autopilot() {
         let mut sim = Sim::new(config);
         for (player, skill) in skills.into_iter().enumerate() {
             sim.join("", Link::WIFI);
-            (sim.players[player].guest.autopilot, sim.players[player].fps) = (Some(Bot::new(skill, 1)), 60.0);
+            (sim.guests[player].autopilot, sim.guests[player].fps) = (Some(Bot::new(skill, 1)), 60.0);
         }
         sim.run(240.0);
-        let [better, worse] = [0, 1].map(|player| truth(&mut sim, player).kills);
+        let [better, worse] = [0, 1].map(|player| score(&mut sim, player).kills);
         assert!(better > 10 && 2 * better > 3 * worse, "{skills:?}: {better} to {worse}");
     }
 }
@@ -47,10 +47,10 @@ fn each_level_of_skill_beats_the_one_below_as_an_autopilot() {
 fn a_hurt_bot_takes_cover() {
     let mut config = config();
     config.rules.arena = arena_with(&[[44.0, 30.0, 2.0, 10.0]]);
-    let mut sim = standing(config, Link::LAN, &[[16.0, 27.0], [50.0, 27.0]]);
+    let mut sim = standing(config, Link::LAN, &[[15.0, 27.0], [50.0, 27.0]]);
     truth(&mut sim, 1).health = 20;
     sim.run(0.1);
-    sim.players[1].guest.autopilot = Some(Bot::new(Skill::Normal, 1));
+    sim.guests[1].autopilot = Some(Bot::new(Skill::Normal, 1));
     let hidden = (0..30).filter(|_| {
         sim.run(0.1);
         truth(&mut sim, 0).health = 100;
@@ -67,7 +67,7 @@ fn bots_make_room_only_when_the_server_is_full() {
     for expected in [2, 1, 0] {
         sim.join("", Link::LAN);
         sim.run(1.0);
-        assert_eq!(sim.players[0].frame().roster.values().filter(|member| member.is_bot).count(), expected);
+        assert_eq!(sim.frame(0).roster.values().filter(|member| member.is_bot).count(), expected);
     }
 }
 
@@ -87,9 +87,9 @@ fn damage_rate(weapon: Weapon, range: f32) -> f64 {
         } else if dice.u8(..20) == 0 {
             run_towards(&mut sim, 1, Vec2::Y * if dice.bool() { 1.0 } else { -1.0 });
         }
-        let frame = sim.players[0].frame();
+        let frame = sim.frame(0);
         let Controls { aim, fire, .. } = bot.act(&frame.rules, &frame.world, frame.own().unwrap(), weapon, sim.now);
-        sim.control(0, Controls { aim, fire, ..Controls::default() });
+        sim.guests[0].set_controls(Controls { aim, fire, ..Controls::default() });
         sim.run(0.02);
     }
     f64::from(damage) / 300.0
@@ -101,4 +101,17 @@ fn each_weapon_is_the_best_at_some_range_and_none_at_all() {
     println!("damage a second at 6, 16 and 45 radii: {table:?}");
     let best = table.map(|row| row.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1);
     assert_eq!(best, [Weapon::Scatter, Weapon::Rocket, Weapon::Beam]);
+}
+
+#[test]
+fn bots_leave_a_player_alone_until_they_move() {
+    let mut config = config();
+    config.setup.bots = 1;
+    let mut sim = Sim::new(config);
+    sim.join("", Link::LAN);
+    sim.run(15.0);
+    assert_eq!((score(&mut sim, 0).deaths, truth(&mut sim, 0).health), (0, 100));
+    run_towards(&mut sim, 0, Vec2::X);
+    sim.run(15.0);
+    assert!(score(&mut sim, 0).deaths > 0);
 }

@@ -1,16 +1,16 @@
 //! A bump shows a correction on any link, and changes nothing on the server.
 
 use glam::Vec2;
-use hindsight::netcode::client::Technique;
-use hindsight::runtime::sim::Sim;
-use hindsight::transport::Link;
+use hindsight::lab::sim::Sim;
+use hindsight_netcode::Link;
+use hindsight_netcode::Technique;
 
 use crate::common::*;
 
 /// Where each frame draws player 0 after a bump.
 fn bumped(sim: &mut Sim) -> Vec<Vec2> {
     let mut drawn = vec![seen(sim, 0, 0)];
-    sim.players[0].guest.bump(sim.now);
+    sim.guests[0].bump();
     sim.run_with(1.5, |sim, _| drawn.push(seen(sim, 0, 0)));
     drawn
 }
@@ -20,7 +20,7 @@ fn a_bump_is_one_leap_or_a_glide_and_ends_on_the_server_s_position() {
     for link in [Link::PERFECT, Link::LAN, Link::WIFI, Link::AWFUL] {
         for (place, is_smooth) in [[40.0, 27.0], [1.0, 1.0]].into_iter().flat_map(|at| [(at, false), (at, true)]) {
             let mut sim = standing(config(), link, &[place]);
-            sim.switch(0, Technique::Smoothing, is_smooth);
+            sim.guests[0].switch(Technique::Smoothing, is_smooth);
             let drawn = bumped(&mut sim);
 
             let furthest = drawn.iter().map(|at| at.distance(place.into())).fold(0.0, f32::max);
@@ -43,7 +43,7 @@ fn a_player_who_is_bumped_again_and_again_runs_and_shoots_as_one_who_is_not() {
         run_towards(&mut sim, 0, Vec2::Y);
         for _ in 0..6 {
             if bumps {
-                sim.players[0].guest.bump(sim.now);
+                sim.guests[0].bump();
             }
             sim.run(0.25);
             shoot(&mut sim, 0, 1);

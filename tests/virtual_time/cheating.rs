@@ -1,30 +1,31 @@
 //! A modified client gains nothing. Here one writes its own input messages, inside a genuine connection.
 
 use glam::Vec2;
-use hindsight::game::{Angle, Input, Press, Rules, Steer, Weapon};
+use hindsight::arena::{Angle, Input, Press, Rules, Steer, Weapon};
 use hindsight::lab::feel::Duel;
-use hindsight::netcode::messages::{InputMessage, PressMessage, ViewMessage};
-use hindsight::netcode::{PlayerId, Tick};
-use hindsight::runtime::sim::{Sim, SimPlayer};
-use hindsight::session::HostConfig;
-use hindsight::transport::{Endpoint, Link};
-use hindsight::wire;
+use hindsight::lab::sim::Sim;
+use hindsight::session::MatchConfig;
+use hindsight_netcode::Link;
+use hindsight_netcode::link::{Channel, PeerId};
+use hindsight_netcode::messages::{InputMessage, PressMessage, ViewMessage};
+use hindsight_netcode::{Machine, wire};
+use hindsight_netcode::{PlayerId, Tick};
 
 use crate::common::*;
 
 /// Stands at the left of a match whose player 0 is honest.
 struct Cheat {
     sim: Sim,
-    client: SimPlayer,
+    client: Machine<LocalPlayer>,
     id: PlayerId,
     presses: u8,
 }
 
 impl Cheat {
-    fn new(config: HostConfig) -> Self {
+    fn new(config: MatchConfig) -> Self {
         let mut sim = standing(config, Link::PERFECT, &[[60.0, 3.0], [5.0, 27.0]]);
-        let client = sim.players.remove(1);
-        Self { id: client.id(), sim, client, presses: 0 }
+        let client = sim.guests.remove(1);
+        Self { id: client.guest.me().unwrap(), sim, client, presses: 0 }
     }
 
     fn now(&self) -> Tick {
@@ -32,14 +33,15 @@ impl Cheat {
     }
 
     fn send(&mut self, tick: Tick, steer: [i8; 2], presses: Vec<PressMessage<Rules>>) {
-        let (runs, first_press) = (vec![(Input { steer: Steer(steer), aim: 0 }, 1)], self.presses);
+        let (runs, first_press) = (vec![(Input { steer: Steer(steer), aim: None }, 1)], self.presses);
         self.presses = self.presses.wrapping_add(presses.len() as u8);
-        let message =
-            InputMessage::<Rules> { tick: tick.short(), acknowledged: self.now().short(), runs, first_press, presses };
-        let dialer = &mut self.client.guest.guest.dialer;
-        dialer.send_state(&wire::encode(&message), self.sim.now);
-        while let Some((_, bytes)) = dialer.poll_transmit() {
-            self.sim.host.receive(self.client.address, &bytes, self.sim.now);
+        let message = InputMessage::<Rules> { tick: tick.short(), ack: self.now().short(), runs, first_press, presses };
+        let transport = self.client.transport_mut();
+        transport.set_time(self.sim.now);
+        transport.send(PeerId::HOST, Channel::Unreliable, &wire::encode(&message)).unwrap();
+        while let Some((_, bytes)) = self.client.transport_mut().poll_datagram() {
+            let now = self.sim.now;
+            self.sim.host.transport_mut().handle_datagram(self.client.address, &bytes, now);
         }
     }
 
@@ -61,14 +63,14 @@ impl Cheat {
 }
 
 #[test]
-fn sending_ten_times_too_fast_with_a_huge_move_is_no_faster() {
+fn sending_ten_times_too_fast_is_no_faster() {
     for ticks_a_message in [0, 1] {
         let mut cheat = Cheat::new(Duel::config(1));
         let mut claimed = cheat.now();
         for _ in 0..2400 {
             claimed = (claimed + ticks_a_message).max(cheat.now() + 2);
             let volley = (0..3).map(|age| cheat.shot_at(Vec2::ZERO, 20 * age, None)).collect();
-            cheat.send(claimed, [127, 0], volley);
+            cheat.send(claimed, [31, 0], volley);
             cheat.sim.run(1.0 / 1200.0);
         }
         let travelled = cheat.sim.host.world().player(cheat.id).unwrap().position.x - 5.0;
@@ -106,8 +108,9 @@ fn shots_cannot_be_backdated_or_saved_up_into_a_killing_volley() {
 }
 
 #[test]
-fn absurd_ticks_huge_counts_and_weapons_not_held_are_ignored() {
+fn absurd_ticks_huge_moves_huge_counts_and_weapons_not_held_are_ignored() {
     let mut cheat = Cheat::new(config());
+    cheat.send(cheat.now() + 2, [127, 0], Vec::new());
     cheat.send(cheat.now() + 30_000, [31, 0], Vec::new());
     cheat.send(cheat.now() - 30_000, [31, 0], Vec::new());
     cheat.send(cheat.now() + 5, [31, 0], (0..100).map(|_| cheat.shot_at(Vec2::ZERO, 0, None)).collect());
@@ -120,12 +123,12 @@ fn absurd_ticks_huge_counts_and_weapons_not_held_are_ignored() {
     cheat.idle(20);
     let world = cheat.sim.host.world();
     assert!(world.player(cheat.id).unwrap().position.x == 5.0 && world.rockets.is_empty());
-    assert!(verdicts(&mut cheat.sim).is_empty() && cheat.sim.host.host.server.queued() < 10);
+    assert!(verdicts(&mut cheat.sim).is_empty() && cheat.sim.host.host.queued_inputs() < 10);
 }
 
 #[test]
 fn a_flood_of_chat_is_cut_to_a_few_lines() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    (0..500).for_each(|_| sim.players[1].guest.chat("spam"));
+    (0..500).for_each(|_| sim.guests[1].chat("spam"));
     assert_eq!(effects(&mut sim, 0, 0.9).len(), 5);
 }

@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use hindsight::game::{Aim, Arena, Controls, Layout, Player, Verdict, Wall};
+use hindsight::arena::{Aim, Arena, Controls, Layout, Player, Score, Verdict, Wall};
 use hindsight::lab::feel::{Duel, Figures};
-use hindsight::runtime::sim::{HOST_ADDRESS, Sim};
-use hindsight::session::{Effect, Greeting, HostConfig, HostReport, MatchGuest};
-use hindsight::transport::Link;
+use hindsight::lab::sim::Sim;
+pub use hindsight::session::LocalPlayer;
+use hindsight::session::{Effect, HostReport, MatchConfig};
+pub use hindsight_netcode::Endpoint;
+use hindsight_netcode::Link;
 
 pub const SLOW: Link = Link::new(200.0, 0.0, 0.0);
 pub const CUT: Link = Link::new(0.0, 0.0, 100.0);
 
 /// A real match on the map with no walls, with no limits.
-pub fn config() -> HostConfig {
-    let mut config = HostConfig::new(hindsight::maps::built_in("open"), 1);
+pub fn config() -> MatchConfig {
+    let mut config = MatchConfig::new(hindsight::maps::built_in("open"), 1);
     (config.rules.terms.score_limit, config.rules.terms.time_limit) = (0, 0);
     config
 }
@@ -26,40 +28,50 @@ pub fn arena_with(walls: &[[f32; 4]]) -> Arc<Arena> {
 }
 
 /// Players who have joined, lost their spawn protection, and stand at `places`.
-pub fn standing(config: HostConfig, link: Link, places: &[[f32; 2]]) -> Sim {
+pub fn standing(config: MatchConfig, link: Link, places: &[[f32; 2]]) -> Sim {
     let mut sim = Sim::new(config);
     for index in 0..places.len() {
         sim.join(&format!("P{index}"), link);
     }
     sim.run(3.0);
+    while sim.guests.iter().any(|player| player.last_frame.is_none() && player.ended().is_none()) {
+        sim.run(0.5);
+    }
     places.iter().enumerate().for_each(|(index, &place)| truth(&mut sim, index).position = place.into());
     sim.run(2.0);
     sim
 }
 
-pub fn guest(greeting: &Greeting, password: &str) -> MatchGuest {
-    MatchGuest::new(vec![HOST_ADDRESS], greeting, password)
+pub fn score(sim: &mut Sim, player: usize) -> &mut Score {
+    let id = sim.id(player);
+    sim.host.referee.scores.0.get_mut(&id).expect("the player is not watching")
+}
+
+/// Changes some of what a player holds.
+pub fn hold(sim: &mut Sim, player: usize, change: impl FnOnce(Controls) -> Controls) {
+    let controls = change(sim.guests[player].controls());
+    sim.guests[player].set_controls(controls);
 }
 
 /// The server's copy of a player.
 pub fn truth(sim: &mut Sim, player: usize) -> &mut Player {
-    let id = sim.players[player].id();
-    sim.host.host.server.world_mut().player_mut(id).expect("the player is in the world")
+    let id = sim.id(player);
+    sim.host.host.world_mut().player_mut(id).expect("the player is in the world")
 }
 
 /// Where `viewer` draws `player`.
 pub fn seen(sim: &Sim, viewer: usize, player: usize) -> Vec2 {
-    sim.players[viewer].frame().position(sim.players[player].id()).expect("the player is drawn")
+    sim.frame(viewer).position(sim.id(player)).expect("the player is drawn")
 }
 
 pub fn run_towards(sim: &mut Sim, player: usize, movement: Vec2) {
-    sim.control(player, Controls { movement, ..sim.players[player].guest.controls() });
+    hold(sim, player, |held| Controls { movement, ..held });
 }
 
 /// A click that is over before the next tick.
 pub fn click(sim: &mut Sim, player: usize, at: Vec2) {
     for fire in [true, false] {
-        sim.control(player, Controls { aim: Aim::At(at), fire, ..sim.players[player].guest.controls() });
+        hold(sim, player, |held| Controls { aim: Aim::At(at), fire, ..held });
     }
 }
 
@@ -69,7 +81,7 @@ pub fn shoot(sim: &mut Sim, player: usize, target: usize) {
 
 pub fn dash(sim: &mut Sim, player: usize) {
     for dash in [true, false] {
-        sim.control(player, Controls { dash, ..sim.players[player].guest.controls() });
+        hold(sim, player, |held| Controls { dash, ..held });
     }
 }
 
@@ -83,13 +95,13 @@ pub fn verdicts(sim: &mut Sim) -> Vec<Verdict> {
 pub fn effects(sim: &mut Sim, player: usize, seconds: f64) -> Vec<Effect> {
     let mut effects = Vec::new();
     sim.run_with(seconds, |sim, drawer| {
-        effects.extend(sim.players[drawer].frame().effects.iter().filter(|_| drawer == player).cloned());
+        effects.extend(sim.frame(drawer).effects.iter().filter(|_| drawer == player).cloned());
     });
     effects
 }
 
 /// A runner and a watcher who have had time to learn their link.
-pub fn settled_duel(config: HostConfig, link: Link) -> Duel {
+pub fn settled_duel(config: MatchConfig, link: Link) -> Duel {
     let seed = config.seed;
     let mut duel = Duel::new(Sim::new(config), link, seed);
     duel.play(8.0);

@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use hindsight::game::{Layout, Wall};
-use hindsight::runtime::sim::{HOST_ADDRESS, Sim};
-use hindsight::session::{Greeting, MatchGuest, PROTOCOL};
-use hindsight::transport::{Dialer, Endpoint, Link, MAX_DATAGRAM, Protocol, Reason};
+use hindsight::arena::{Layout, Wall};
+use hindsight::lab::sim::Sim;
+use hindsight::session::{Greeting, protocol};
+use hindsight_netcode::HOST_ADDRESS;
+use hindsight_netcode::link::{MAX_DATAGRAM, Protocol, Transport};
+use hindsight_netcode::{Link, Reason};
 
 use crate::common::*;
 
 fn time_to_join(sim: &mut Sim, link: Link) -> f64 {
     let (player, began) = (sim.join("", link), sim.now);
-    while sim.players[player].frame.is_none() {
-        assert_eq!(sim.players[player].guest.ended(), None);
+    while sim.guests[player].last_frame.is_none() {
+        assert_eq!(sim.guests[player].ended(), None);
         sim.run(0.01);
     }
     sim.now - began
@@ -38,34 +40,35 @@ fn each_refusal_has_its_own_reason() {
         ("", Link::LAN, Reason::PasswordNeeded),
         ("sesame", CUT, Reason::NoAnswer),
     ] {
-        let player = sim.add(guest(&Greeting::new(""), password), link);
+        let player = sim.add(LocalPlayer::new(&Greeting::new(""), password), link);
         sim.run(4.5);
-        assert_eq!(sim.players[player].guest.ended(), Some(reason));
+        assert_eq!(sim.guests[player].ended(), Some(reason));
     }
-    let mut newer = guest(&Greeting::new(""), "");
-    newer.guest.dialer = Dialer::new(Protocol { version: 999, ..PROTOCOL }, vec![HOST_ADDRESS], "", Vec::new());
+    let mut newer = LocalPlayer::new(&Greeting::new(""), "");
+    *newer.transport_mut() = Transport::for_guest(Protocol { version: 999, ..protocol() }, "", Vec::new()).unwrap();
     let player = sim.add(newer, Link::LAN);
     sim.run(0.1);
-    assert_eq!(sim.players[player].guest.ended(), Some(Reason::OtherVersion { ours: 999, theirs: PROTOCOL.version }));
+    assert_eq!(sim.guests[player].ended(), Some(Reason::OtherVersion { ours: 999, theirs: protocol().version }));
 }
 
 #[test]
 fn of_several_addresses_the_one_that_answers_is_joined() {
     let mut sim = Sim::new(config());
-    sim.add(MatchGuest::new(vec!["[::1]:27600".parse().unwrap(), HOST_ADDRESS], &Greeting::new(""), ""), Link::LAN);
+    sim.join("", Link::LAN);
+    sim.guests[0].transport_mut().dial(vec!["[::1]:27600".parse().unwrap(), HOST_ADDRESS]);
     sim.run(0.1);
-    assert!(sim.players[0].frame().own().is_some());
+    assert!(sim.frame(0).own().is_some());
 }
 
 #[test]
 fn a_peer_that_quits_is_noticed_at_once() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    sim.players[1].guest.close(sim.now);
+    sim.guests[1].transport_mut().close();
     sim.run(0.08);
-    assert_eq!((sim.players[0].frame().roster.len(), sim.players[0].frame().world.players.len()), (1, 1));
-    sim.host.close(sim.now);
+    assert_eq!((sim.frame(0).roster.len(), sim.frame(0).world.players.len()), (1, 1));
+    sim.host.transport_mut().close();
     sim.run(0.02);
-    assert_eq!(sim.players[0].guest.ended(), Some(Reason::HostEnded));
+    assert_eq!(sim.guests[0].ended(), Some(Reason::HostEnded));
 }
 
 #[test]
@@ -73,22 +76,22 @@ fn a_player_who_vanishes_stops_is_gone_within_ten_seconds_and_leaves_nothing_to_
     let mut config = config();
     config.setup.max_players = 2;
     let mut sim = standing(config, Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    truth(&mut sim, 1).kills = 5;
+    score(&mut sim, 1).kills = 5;
     run_towards(&mut sim, 1, Vec2::X);
     sim.run(0.5);
-    let lost = sim.players.pop().unwrap();
+    let lost = sim.guests.pop().unwrap();
     sim.run(0.5);
-    assert_eq!(sim.host.world().player(lost.id()).unwrap().velocity, Vec2::ZERO);
+    assert_eq!(sim.host.world().player(lost.guest.me().unwrap()).unwrap().velocity, Vec2::ZERO);
     sim.run(9.0);
-    assert_eq!((sim.players[0].frame().roster.len(), sim.players[0].frame().net.corrections), (1, 1));
+    assert_eq!((sim.frame(0).roster.len(), sim.frame(0).net.corrections), (1, 1));
 
     sim.join("Next", Link::LAN);
-    sim.players[1].address = lost.address;
+    sim.guests[1].address = lost.address;
     sim.run(1.0);
-    assert_eq!((truth(&mut sim, 1).kills, truth(&mut sim, 1).velocity), (0, Vec2::ZERO));
-    sim.host_frozen_until = f64::MAX;
+    assert_eq!((score(&mut sim, 1).kills, truth(&mut sim, 1).velocity), (0, Vec2::ZERO));
+    sim.host.frozen_until = f64::MAX;
     sim.run(9.0);
-    assert_eq!(sim.players[0].guest.ended(), Some(Reason::TimedOut));
+    assert_eq!(sim.guests[0].ended(), Some(Reason::TimedOut));
 }
 
 #[test]
@@ -98,19 +101,19 @@ fn one_who_drops_out_comes_straight_back_with_their_score() {
         let mut config = config();
         config.setup.max_players = 1;
         let (mut sim, greeting) = (Sim::new(config), Greeting::new("Ada"));
-        sim.add(guest(&greeting, ""), Link::WIFI);
+        sim.add(LocalPlayer::new(&greeting, ""), Link::WIFI);
         sim.run(2.0);
-        truth(&mut sim, 0).kills = 7;
+        score(&mut sim, 0).kills = 7;
         truth(&mut sim, 0).health = 9;
-        let address = sim.players.remove(0).address;
+        let address = sim.guests.remove(0).address;
         sim.run(absence);
-        sim.add(guest(&if keeps_token { greeting } else { Greeting::new("Ada") }, ""), Link::WIFI);
+        sim.add(LocalPlayer::new(&if keeps_token { greeting } else { Greeting::new("Ada") }, ""), Link::WIFI);
         if !keeps_token {
-            sim.players[0].address = (address.ip(), 1234).into();
+            sim.guests[0].address = (address.ip(), 1234).into();
         }
         sim.run(1.5);
-        let frame = sim.players[0].frame();
-        assert_eq!((frame.own().unwrap().kills, frame.name(frame.me), frame.roster.len()), (7, "Ada", 1));
+        let frame = sim.frame(0);
+        assert_eq!((frame.scores.of(frame.me).unwrap().kills, frame.name(frame.me), frame.roster.len()), (7, "Ada", 1));
         assert!(
             frame.own().is_some_and(|own| own.health == 9 && !own.is_shielded(frame.world.tick, frame.rules.tick_rate))
         );
@@ -120,7 +123,7 @@ fn one_who_drops_out_comes_straight_back_with_their_score() {
 #[test]
 fn a_player_whose_router_changes_their_port_plays_on() {
     let mut duel = settled_duel(hindsight::lab::feel::Duel::config(1), Link::WIFI);
-    duel.sim.players.iter_mut().for_each(|player| player.address.set_port(1234));
+    duel.sim.guests.iter_mut().for_each(|player| player.address.set_port(1234));
     assert_smooth_and_true(duel.measure(5.0), 45.0);
 }
 
@@ -129,10 +132,10 @@ fn names_are_cleaned_cut_and_made_unique_even_in_one_household() {
     let mut sim = Sim::new(config());
     for (port, name) in (1..).zip(["Ada", "ada", "A\u{202e}da\n", "", "server", "Ada", &"x".repeat(99)]) {
         let player = sim.join(name, Link::LAN);
-        sim.players[player].address = ([198, 51, 100, 1], port).into();
+        sim.guests[player].address = ([198, 51, 100, 1], port).into();
         sim.run(0.5);
     }
-    let names = Vec::from_iter(sim.players[0].frame().roster.values().map(|member| member.name.as_str()));
+    let names = Vec::from_iter(sim.frame(0).roster.values().map(|member| member.name.as_str()));
     assert_eq!(names, ["Ada", "ada 2", "Ada 3", "Player", "server 2", "Ada 4", "xxxxxxxxxxxxxxxx"]);
 }
 
@@ -140,12 +143,13 @@ fn names_are_cleaned_cut_and_made_unique_even_in_one_household() {
 fn a_kicked_player_may_return_and_a_banned_address_may_not() {
     for (reason, afterwards) in [(Reason::Kicked, None), (Reason::Banned, Some(Reason::Banned))] {
         let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
-        sim.host.expel(sim.players[0].id(), reason, sim.now);
+        let id = sim.id(0);
+        sim.host.expel(id, reason);
         sim.run(0.1);
         sim.join("Other", Link::LAN);
-        sim.players[1].address = (sim.players[0].address.ip(), 1234).into();
+        sim.guests[1].address = (sim.guests[0].address.ip(), 1234).into();
         sim.run(1.0);
-        assert_eq!([0, 1].map(|player| sim.players[player].guest.ended()), [Some(reason), afterwards]);
+        assert_eq!([0, 1].map(|player| sim.guests[player].ended()), [Some(reason), afterwards]);
     }
 }
 
@@ -158,10 +162,15 @@ fn one_who_joins_mid_round_sees_the_same_names_scores_pickups_and_clock() {
     sim.run(40.0);
     sim.join("Late", Link::AWFUL);
     sim.run(4.0);
-    assert_eq!(sim.players[0].frame().roster, sim.players[1].frame().roster);
-    let newest = sim.players[1].guest.guest.client().unwrap().snapshots().newest().unwrap();
-    assert_eq!(newest.world, sim.host.host.server.history().get(newest.tick).unwrap().world);
-    assert!(newest.world.players.iter().any(|player| player.kills > 0));
+    assert_eq!(sim.frame(0).roster.keys().len(), 8);
+    assert!(sim.frame(0).roster.values().map(|it| &it.name).eq(sim.frame(1).roster.values().map(|it| &it.name)));
+    let newest = sim.guests[1].guest.snapshots().unwrap().newest().unwrap();
+    assert_eq!(newest.world, sim.host.host.history().get(newest.tick).unwrap().world);
+    // Once the last kill has had time to reach both.
+    sim.host.host.world_mut().round.over_for = 1;
+    sim.run(3.0);
+    assert!(sim.guests.iter().all(|player| *player.last_frame.as_ref().unwrap().scores == *sim.host.scores()));
+    assert!(sim.host.scores().leader().unwrap().1.kills > 0);
 }
 
 #[test]
@@ -176,13 +185,14 @@ fn a_huge_map_and_128_players_arrive_whole_at_ten_percent_loss_in_small_datagram
     let (mut sim, mut progress) = (Sim::new(config), Vec::new());
     sim.wiretap = Some(Vec::new());
     sim.join("", Link::new(100.0, 10.0, 10.0));
-    while sim.players[0].frame.is_none() && sim.now < 10.0 {
+    while sim.guests[0].last_frame.is_none() && sim.now < 10.0 {
         sim.run(0.05);
-        progress.extend(sim.players[0].guest.guest.dialer.download_progress());
+        let download = sim.guests[0].guest.link_stats().download.filter(|(_, length)| *length > 8000);
+        progress.extend(download.map(|(arrived, length)| arrived as f32 / length as f32));
     }
     sim.run(2.0);
     assert!(progress.is_sorted() && progress[0] < 0.3 && progress[progress.len() - 1] > 0.7, "{progress:?}");
-    let frame = sim.players[0].frame();
-    assert_eq!((&frame.rules.arena, frame.world.players.len()), (&sim.host.rules().arena, 128));
-    assert!(sim.wiretap.unwrap().iter().all(|datagram| datagram.bytes.len() <= MAX_DATAGRAM));
+    let frame = sim.frame(0);
+    assert_eq!((&frame.rules.arena, frame.scores.0.len()), (&sim.host.rules().arena, 128));
+    assert!(sim.wiretap.take().unwrap().iter().all(|datagram| datagram.bytes.len() <= MAX_DATAGRAM));
 }

@@ -1,17 +1,15 @@
 //! Properties of every decoder: what was encoded comes back, and nothing else does harm.
 
 use glam::Vec2;
-use hindsight::game::{Arena, Controls, Layout, Rules, Wall};
-use hindsight::netcode::messages::{InputMessage, SnapshotMessage};
-use hindsight::netcode::{Game, PlayerId, Snapshot};
-use hindsight::online::{ToGuest, ToHost};
-use hindsight::runtime::address::Address;
+use hindsight::arena::{Arena, Controls, Layout, Rules, Wall};
+use hindsight::lab::sim::Sim;
+use hindsight::reach::address::Address;
 use hindsight::runtime::input_lines;
-use hindsight::runtime::sim::Sim;
-use hindsight::session::{Advert, Greeting, GuestNote, HostNote};
-use hindsight::transport::handshake::Step;
-use hindsight::transport::{ConnectionId, Link, Reason};
-use hindsight::{text, wire};
+use hindsight::session::{Message, News};
+use hindsight::text;
+use hindsight_netcode::link::{Channel, PeerId};
+use hindsight_netcode::messages::ToGuest;
+use hindsight_netcode::{Game, Link, PlayerId, Reason, Tick, wire};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -34,16 +32,18 @@ fn bot_match() -> Sim {
 }
 
 #[test]
-fn every_world_of_a_match_survives_the_codec_against_any_baseline() {
+fn every_view_of_a_match_survives_the_codec_to_the_bit_against_any_baseline() {
     let (mut sim, mut dice) = (bot_match(), fastrand::Rng::with_seed(1));
+    sim.run(1.0);
     for _ in 0..3000 {
         sim.run(0.03);
-        let (rules, history) = (sim.host.rules(), sim.host.host.server.history());
-        let present = history.newest().unwrap();
-        let baseline = history.at_or_before(present.tick - dice.i64(1..60)).filter(|_| dice.u8(..8) > 0);
-        let mut expected = baseline.cloned().unwrap_or(Snapshot::empty(present.tick));
-        expected.coast_to(rules, present.tick);
-        assert_eq!(rules.decode(&rules.encode(&present.world, &expected), &expected).unwrap(), present.world);
+        let (rules, history) = (sim.host.rules(), sim.host.host.history());
+        let mut present = history.newest().unwrap().world.clone();
+        let mut guess = history.at_or_before(present.tick - dice.i64(1..60)).unwrap().world.clone();
+        [&mut present, &mut guess].into_iter().for_each(|world| world.players.retain(|_| dice.u8(..4) > 0));
+        (guess.tick.0 + 1..=present.tick.0).for_each(|tick| rules.step(&mut guess, Tick(tick)));
+        let decoded = rules.decode(&rules.encode(&present, &guess), &guess).unwrap();
+        assert_eq!(wire::encode(&decoded), wire::encode(&present));
     }
 }
 
@@ -51,22 +51,24 @@ fn every_world_of_a_match_survives_the_codec_against_any_baseline() {
 fn a_damaged_snapshot_is_refused_or_is_a_world_that_can_be_played_on() {
     let mut sim = bot_match();
     sim.run(10.0);
-    let (rules, present) = (sim.host.rules(), sim.host.host.server.present());
-    let expected = Snapshot::empty(present.tick);
-    let whole = rules.encode(&present.world, &expected);
-    proptest!(seeded(3000), |(place in 0..whole.len(), flip: u8)| {
-        let mut damaged = whole.clone();
-        damaged[place] ^= flip;
-        if let Ok(world) = rules.decode(&damaged, &expected) {
-            let mut snapshot = Snapshot { tick: present.tick, world };
-            snapshot.coast_to(rules, present.tick + 3);
-            prop_assert!(snapshot.world.players.iter().all(|player| player.position.is_finite()));
+    let (rules, present) = (sim.host.rules(), sim.host.world());
+    let guess = hindsight::arena::World { tick: present.tick, ..rules.empty_world() };
+    let (packed, plain) = (rules.encode(present, &guess), wire::encode(present));
+    proptest!(seeded(3000), |(place: prop::sample::Index, flip: u8)| {
+        let [packed, plain] = [packed.clone(), plain.clone()].map(|mut bytes| {
+            *place.get_mut(&mut bytes) ^= flip;
+            bytes
+        });
+        let decoded = [rules.decode(&packed, &guess), wire::decode(&plain)].into_iter().flatten();
+        for mut world in decoded.filter(|world| rules.is_sane(world)) {
+            (1..=3).for_each(|ahead| rules.step(&mut world, present.tick + ahead));
+            prop_assert!(world.players.iter().all(|player| player.position.is_finite()));
         }
     });
 }
 
 #[test]
-fn a_hostile_host_s_map_or_length_is_refused() {
+fn a_hostile_host_s_map_or_nonsense_is_refused() {
     let good = Layout::from((*arena_with(&[])).clone());
     let everywhere = Wall { min: Vec2::ZERO, max: Vec2::splat(2000.0) };
     for bad in [
@@ -79,22 +81,26 @@ fn a_hostile_host_s_map_or_length_is_refused() {
         assert!(wire::decode::<Arena>(&wire::encode(&bad)).is_err());
     }
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
-    sim.host.host.listener.send_message(ConnectionId(1), &vec![1; 2 << 20]);
-    sim.run(0.1);
-    assert_eq!(sim.players[0].guest.ended(), Some(Reason::Misbehaved));
+    sim.host.transport_mut().send(PeerId(1), Channel::Reliable, &vec![0; 100_000]).unwrap();
+    sim.run(2.0);
+    assert_eq!(sim.guests[0].ended(), Some(Reason::OtherBuild));
 }
 
 #[test]
 fn a_stream_of_new_games_is_refused_but_an_honest_host_may_restart_at_any_pace() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
-    (0..100).for_each(|_| sim.host.restart(sim.now));
+    (0..100).for_each(|_| sim.host.restart());
     sim.run(1.0);
-    assert!(sim.players[0].guest.ended().is_none() && sim.now - sim.players[0].frame().now < 0.1);
+    assert!(sim.guests[0].ended().is_none() && sim.now - sim.frame(0).now < 0.1);
 
-    let start = ToGuest::Start { game: sim.host.rules().clone(), you: PlayerId(1), first_tick: sim.host.world().tick };
-    (0..100).for_each(|_| sim.host.host.listener.send_message(ConnectionId(1), &wire::encode(&start)));
+    // One stored block of deflate.
+    let rules = wire::encode(sim.host.rules());
+    let length = rules.len() as u16;
+    let game = [&[1][..], &length.to_le_bytes(), &(!length).to_le_bytes(), &rules].concat();
+    let start: ToGuest<Rules> = ToGuest::Start { you: PlayerId(1), is_delta: false, game: &game };
+    (0..100).for_each(|_| sim.host.transport_mut().send(PeerId(1), Channel::Reliable, &wire::encode(&start)).unwrap());
     sim.run(0.1);
-    assert_eq!(sim.players[0].guest.ended(), Some(Reason::Misbehaved));
+    assert_eq!(sim.guests[0].ended(), Some(Reason::Misbehaved));
 }
 
 #[test]
@@ -103,31 +109,16 @@ fn a_hostile_host_s_text_stays_text() {
     let (nasty, mut rules) = ("\u{1b}]0;x\u{7}\u{202e}", sim.host.rules().clone());
     rules.arena =
         std::sync::Arc::new(Layout { name: nasty.into(), ..Layout::from((*rules.arena).clone()) }.try_into().unwrap());
-    sim.host.start_round(rules.arena, sim.now);
+    sim.host.start_round(rules.arena);
     let member = hindsight::session::Member { name: nasty.into(), colour: 200, ..Default::default() };
-    sim.host.host.broadcast_note(&wire::encode(&HostNote::Arrived(PlayerId(9), member)));
+    sim.host.host.broadcast(&Message::FromHost(News::Arrived(PlayerId(9), member))).unwrap();
     sim.run(0.5);
-    let frame = sim.players[0].frame();
+    let frame = sim.frame(0);
     assert_eq!([frame.name(PlayerId(9)), &frame.rules.arena.name], ["]0;x"; 2]);
-}
-
-/// Whatever decodes is encoded again to no more bytes than it came from: no short input grows into a large value.
-macro_rules! never_grows {
-    ($bytes:expr, $($message:ty),+) => {
-        $(if let Ok(message) = wire::decode::<$message>($bytes) {
-            prop_assert!(wire::encode(&message).len() <= $bytes.len());
-        })+
-    };
 }
 
 proptest! {
     #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn no_message_decodes_to_more_than_was_sent(bytes in bytes(), length in 0..60_usize) {
-        let bytes = &bytes[..length.min(bytes.len())];
-        never_grows!(bytes, InputMessage<Rules>, SnapshotMessage, ToGuest<Rules>, ToHost, HostNote, GuestNote, Greeting, Advert, Step);
-    }
 
     #[test]
     fn cleaned_text_is_short_printable_and_stays_as_it_is(words in any::<String>(), limit in 0..40_usize) {

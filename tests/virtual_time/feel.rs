@@ -1,12 +1,12 @@
 //! Little delay, no hitches and true shots, on every link and at every rate.
 
 use glam::Vec2;
-use hindsight::game::Weapon;
-use hindsight::game::movement::knock;
+use hindsight::arena::Weapon;
+use hindsight::arena::movement::knock;
 use hindsight::lab::feel::{Duel, Figures, WATCHER, percentile};
-use hindsight::runtime::sim::Sim;
+use hindsight::lab::sim::Sim;
 use hindsight::session::Greeting;
-use hindsight::transport::Link;
+use hindsight_netcode::Link;
 
 use crate::common::*;
 
@@ -35,7 +35,7 @@ fn a_busy_server_that_times_only_some_arrivals_feels_the_same() {
     for (link, delay) in [(Link::LAN, 20.0), (Link::WIFI, 40.0), (Link::AWFUL, 75.0)] {
         let mut duel = Duel::new(Sim::new(Duel::config(1)), link, 1);
         for _ in 0..8 {
-            duel.sim.add(guest(&Greeting { watching: true, ..Greeting::new("") }, ""), Link::LAN);
+            duel.sim.add(LocalPlayer::new(&Greeting { watching: true, ..Greeting::new("") }, ""), Link::LAN);
         }
         duel.play(8.0);
         let figures = duel.measure(60.0);
@@ -80,7 +80,7 @@ fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand(
         config.setup.max_rewind_ms = 1000;
         let mut duel = Duel::new(Sim::new(config), link, seed);
         duel.sim
-            .players
+            .guests
             .iter_mut()
             .for_each(|player| player.fps = dice.choice([10.0, 30.0, 60.0, 144.0, 500.0]).unwrap());
         duel.play(8.0);
@@ -144,7 +144,7 @@ fn with_nobody_in_the_way_and_no_loss_prediction_needs_no_correction() {
             travelled += from.distance(seen(&sim, 0, 0));
         }
         assert!(travelled > 300.0);
-        assert_eq!(sim.players[0].frame().net.corrections, 0, "{map}");
+        assert_eq!(sim.frame(0).net.corrections, 0, "{map}");
     }
 }
 
@@ -152,7 +152,20 @@ fn with_nobody_in_the_way_and_no_loss_prediction_needs_no_correction() {
 fn the_same_seed_gives_the_same_match() {
     let play = || {
         let mut duel = settled_duel(Duel::config(3), Link::AWFUL);
-        (duel.play(3.0).ticks, duel.sim.players[WATCHER].frame().world.clone())
+        (duel.play(3.0).ticks, duel.sim.frame(WATCHER).world.clone())
     };
     assert_eq!(play(), play());
+}
+
+#[test]
+fn a_rare_stall_is_not_paid_for_in_full_and_a_shorter_or_rarer_one_costs_less() {
+    let delays = [(0.12, 2.0), (0.06, 2.0), (0.12, 4.0), (0.0, 1.0)].map(|(stall, stall_every)| {
+        let link = Link { stall, stall_every, ..Link::new(60.0, 3.0, 0.0) };
+        let figures = settled_duel(Duel::config(1), link).measure(60.0);
+        println!("{stall} s every {stall_every} s: {figures:.2?}");
+        assert!(figures.remote_hitch_pct <= 3.0 && 100 * figures.disputed_shots <= 3 * figures.shots, "{figures:?}");
+        figures.added_delay_ms
+    });
+    let [stalling, shorter, rarer, even] = delays;
+    assert!(stalling <= 160.0 && shorter < stalling && rarer < stalling && even <= shorter.min(rarer), "{delays:?}");
 }

@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
-use hindsight::game::Controls;
-use hindsight::netcode::PlayerId;
-use hindsight::runtime::sim::{Datagram, HOST_ADDRESS, Sim};
-use hindsight::session::{HostConfig, PROTOCOL};
-use hindsight::transport::{ConnectionId, Link};
+use hindsight::arena::{Controls, Rules};
+use hindsight::lab::sim::Sim;
+use hindsight::session::{MatchConfig, protocol};
+use hindsight_netcode::link::{Channel, PeerId};
+use hindsight_netcode::messages::{Encoding, SnapshotPart};
+use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, Tapped, wire};
 
 #[derive(Clone, Copy)]
 pub enum Victim {
@@ -22,14 +23,14 @@ struct Rig {
 
 impl Rig {
     fn connected() -> Self {
-        let mut config = HostConfig::new(hindsight::maps::built_in("duel"), 1);
+        let mut config = MatchConfig::new(hindsight::maps::built_in("duel"), 1);
         config.setup.bots = 2;
         let mut sim = Sim::new(config);
         sim.wiretap = Some(Vec::new());
         sim.join("Rig", Link::PERFECT);
         sim.run(0.1);
-        sim.control(0, Controls { fire: true, ..Controls::default() });
-        let attempt = PROTOCOL.read(&sim.wiretap.take().unwrap()[0].bytes).unwrap().attempt;
+        sim.guests[0].set_controls(Controls { fire: true, ..Controls::default() });
+        let attempt = protocol().read(&sim.wiretap.take().unwrap()[0].bytes).unwrap().attempt;
         Self { sim, attempt }
     }
 
@@ -37,37 +38,37 @@ impl Rig {
     fn feed(&mut self, victim: Victim, data: &[u8]) -> bool {
         let Some((layer, rest)) = data.split_first() else { return true };
         let (sim, bytes) = (&mut self.sim, &rest[..rest.len().min(1100)]);
-        let (now, tick, address) = (sim.now, sim.host.world().tick, sim.players[0].address);
-        let (listener, guest, id) = (&mut sim.host.host.listener, &mut sim.players[0].guest.guest, ConnectionId(1));
-        // With a likely tick in front, more of what follows gets read.
-        let input = [&(tick + 4).short().0, &tick.short().0, bytes].concat();
-        let snapshot = |baseline_age: u8| {
-            let world = &bytes[..bytes.len().min(250)];
-            [&(tick + 1).short().0[..], &[baseline_age, 0, 0, world.len() as u8], world].concat()
+        let (tick, address) = (sim.host.world().tick, sim.guests[0].address);
+        let baseline = sim.guests[0].guest.snapshots().and_then(|it| it.newest()).map_or(tick, |it| it.tick);
+        // With a likely start in front, more of what follows gets read.
+        let snapshot = |encoding| {
+            let part = SnapshotPart::<Rules>::World { tick: (baseline + 1).short(), encoding };
+            [&wire::encode(&part), bytes].concat()
         };
-        match (victim, layer % 8) {
-            (_, raw @ (0 | 1)) => {
-                let bytes = if raw == 0 { bytes.to_vec() } else { [&PROTOCOL.header(self.attempt), bytes].concat() };
-                let (from, to) =
-                    if let Victim::Server = victim { (address, HOST_ADDRESS) } else { (HOST_ADDRESS, address) };
-                sim.send(Datagram { from, to, bytes });
-            }
-            (Victim::Server, 2) => guest.dialer.send_raw(bytes),
-            (Victim::Server, 3) => guest.dialer.send_state(bytes, now),
-            (Victim::Server, 4) => guest.dialer.send_message(bytes),
-            (Victim::Server, 5) => guest.send_note(bytes),
-            (Victim::Server, _) => guest.dialer.send_state(&input, now),
-            (Victim::Client, 2) => listener.send_raw(id, bytes),
-            (Victim::Client, 3) => listener.send_state(id, bytes, now),
-            (Victim::Client, 4) => listener.send_message(id, bytes),
-            (Victim::Client, 5) => sim.host.host.send_note(PlayerId(1), bytes),
-            (Victim::Client, 6) => listener.send_state(id, &snapshot(0), now),
-            (Victim::Client, _) => listener.send_state(id, &snapshot(1 + (tick.0 % 2) as u8), now),
+        let (channel, message) = match (victim, layer % 8) {
+            (_, 3) => (Channel::Unreliable, bytes.to_vec()),
+            (_, 4) => (Channel::Reliable, bytes.to_vec()),
+            (Victim::Server, 5) => (Channel::Reliable, [&[2, 1], bytes].concat()),
+            (Victim::Server, _) => (Channel::Unreliable, [&(tick + 4).short().0, &tick.short().0, bytes].concat()),
+            (Victim::Client, 5) => (Channel::Reliable, [&[2, 0, 0], bytes].concat()),
+            (Victim::Client, 6) => (Channel::Unreliable, snapshot(Encoding::Delta { age: 1 })),
+            (Victim::Client, _) => (Channel::Unreliable, snapshot(Encoding::Stepped { age: 1, checksum: [0; 4] })),
+        };
+        let (from, to, peer, sender) = match victim {
+            Victim::Server => (address, HOST_ADDRESS, PeerId::HOST, sim.guests[0].transport_mut()),
+            Victim::Client => (HOST_ADDRESS, address, PeerId(1), sim.host.transport_mut()),
+        };
+        match layer % 8 {
+            0 => sim.send(Tapped { from, to, bytes: bytes.to_vec() }),
+            1 => sim.send(Tapped { from, to, bytes: [&protocol().header(self.attempt), bytes].concat() }),
+            2 => sender.send_raw(peer, bytes),
+            _ => sender.send(peer, channel, &message).unwrap(),
         }
-        sim.run(0.02);
+        // A reliable message waits for a ride.
+        sim.run(if matches!(layer % 8, 2 | 4 | 5) { 0.15 } else { 0.02 });
         sim.host.reports.clear();
-        sim.players[0].guest.reports.clear();
-        sim.players[0].guest.ended().is_none() && sim.host.roster().len() == 3
+        sim.guests[0].reports.clear();
+        sim.guests[0].ended().is_none() && sim.host.roster().len() == 3
     }
 }
 

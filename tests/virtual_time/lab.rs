@@ -1,25 +1,28 @@
 //! The tour: each step's fault appears, and its switch cures it.
 
+use hindsight::arena::tuning::TICK_RATE;
 use hindsight::lab::{TOUR, Table};
-use hindsight::netcode::TickRate;
-use hindsight::transport::Link;
+use hindsight_netcode::Link;
+use hindsight_netcode::TickRate;
 
 #[test]
 fn each_step_shows_its_fault_and_its_cure() {
     // The least that the fault must show, and the most that may be left of it.
-    let bounds = [(200.0, 20.0), (0.3, 0.05), (3.0, 0.6), (90.0, 0.5), (80.0, 0.0), (60.0, 0.0), (5.0, 0.0)];
+    let bounds =
+        [(200.0, 20.0), (0.3, 0.05), (3.0, 0.6), (90.0, 0.5), (80.0, 0.0), (60.0, 0.0), (5.0, 0.0), (550.0, 200.0)];
+    assert_eq!(bounds.len(), TOUR.len());
     for (scene, (fault, cured)) in TOUR.iter().zip(bounds) {
         let [before, after] =
-            [false, true].map(|is_cured| scene.measure(scene.link, TickRate::default(), is_cured, 1).unwrap());
+            [false, true].map(|is_cured| scene.measure(scene.link, TickRate::new(TICK_RATE), is_cured, 1).unwrap());
         assert!(before >= fault && after <= cured, "{}: {before} and then {after}", scene.title);
     }
 }
 
 #[test]
 fn the_table_is_the_same_for_a_seed_and_follows_the_link() {
-    let table = |lag| Table::measure(Link::new(lag, 5.0, 1.0), TickRate::default(), 3).unwrap();
+    let table = |lag| Table::measure(Link::new(lag, 5.0, 1.0), TickRate::new(TICK_RATE), 3).unwrap();
     let (slow, quick) = (table(150.0), table(50.0));
     assert_eq!(slow, table(150.0));
     assert!((85.0..115.0).contains(&(slow.rows[0].off - quick.rows[0].off)));
-    assert_eq!(Table::measure(Link::new(0.0, 0.0, 100.0), TickRate::default(), 3), None);
+    assert_eq!(Table::measure(Link::new(0.0, 0.0, 100.0), TickRate::new(TICK_RATE), 3), None);
 }

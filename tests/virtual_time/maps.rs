@@ -1,7 +1,7 @@
 //! Maps as Tiled and people really save them.
 
 use glam::Vec2;
-use hindsight::game::{Item, Layout, Wall};
+use hindsight::arena::{Item, Layout, Wall};
 use hindsight::maps;
 
 const SPAWN: &str = r#"<object id="1" class="Spawn" name="café" x="8" y="8"><point/></object>"#;
@@ -85,7 +85,7 @@ fn the_built_in_maps_have_room_at_every_spawn_and_every_kind_of_pickup() {
                 .chain(arena.pickups.iter().map(|pickup| &pickup.position))
                 .all(|&at| arena.has_room_at(at))
         );
-        let weapons = hindsight::game::Weapon::ALL[1..].iter().map(|&weapon| Item::Weapon(weapon));
+        let weapons = hindsight::arena::Weapon::ALL[1..].iter().map(|&weapon| Item::Weapon(weapon));
         assert!(weapons.chain([Item::Health]).all(|item| arena.pickups.iter().any(|pickup| pickup.item == item)));
     }
     let open = maps::built_in("OPEN");

@@ -1,11 +1,11 @@
 //! The rules of a match.
 
 use glam::Vec2;
-use hindsight::game::{Item, Mode, Team, Weapon};
+use hindsight::arena::{Item, Mode, Team, Weapon};
+use hindsight::lab::sim::Sim;
 use hindsight::maps;
-use hindsight::runtime::sim::Sim;
 use hindsight::session::{Effect, Greeting};
-use hindsight::transport::Link;
+use hindsight_netcode::Link;
 
 use crate::common::*;
 
@@ -19,7 +19,7 @@ fn kill(sim: &mut Sim, killer: usize, victim: usize) {
 fn a_death_scores_and_the_victim_returns_far_away_and_briefly_protected() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 8.0], [14.0, 8.0]]);
     kill(&mut sim, 0, 1);
-    assert_eq!((truth(&mut sim, 0).kills, truth(&mut sim, 1).deaths, truth(&mut sim, 1).health), (1, 1, 0));
+    assert_eq!((score(&mut sim, 0).kills, score(&mut sim, 1).deaths, truth(&mut sim, 1).health), (1, 1, 0));
     sim.run(3.7);
     assert!(seen(&sim, 0, 1).distance(seen(&sim, 0, 0)) > 30.0);
     for health in [100, 87] {
@@ -40,11 +40,11 @@ fn a_limit_ends_the_round_and_the_next_is_on_the_next_map() {
         } else {
             sim.run(7.5)
         }
-        assert!(sim.players[1].frame().world.round.is_over());
+        assert!(sim.frame(1).world.round.is_over());
         sim.run(8.0);
-        let frame = sim.players[1].frame();
+        let frame = sim.frame(1);
         assert_eq!((frame.rules.arena.name.as_str(), frame.world.round.is_over()), ("arcade", false));
-        assert!(frame.world.players.len() == 2 && frame.world.players.iter().all(|player| player.kills == 0));
+        assert!(frame.world.players.len() == 2 && frame.scores.0.values().all(|score| score.kills == 0));
     }
 }
 
@@ -77,17 +77,19 @@ fn the_host_changes_map_restarts_and_shuffles_and_nobody_is_disconnected() {
     (config.rules.terms.mode, config.setup.bots) = (Mode::Teams, 6);
     let mut sim = standing(config, Link::AWFUL, &[[10.0, 27.0], [50.0, 27.0]]);
     let oranges = |sim: &Sim| {
-        let oranges = sim.players[0].frame().world.players.iter().filter(|player| player.team == Some(Team::Orange));
+        let oranges = sim.frame(0).world.players.iter().filter(|player| player.team == Some(Team::Orange));
         std::collections::BTreeSet::from_iter(oranges.map(|player| player.id))
     };
     let before = oranges(&sim);
-    sim.host.start_round(maps::built_in("duel"), sim.now);
+    sim.host.start_round(maps::built_in("duel"));
     sim.run(0.1);
-    sim.host.restart(sim.now);
-    sim.host.shuffle_teams(sim.now);
+    sim.host.restart();
+    sim.host.shuffle_teams();
     sim.run(3.0);
     assert!(
-        sim.players.iter().all(|player| player.guest.ended().is_none() && player.frame().rules.arena.name == "duel")
+        sim.guests
+            .iter()
+            .all(|player| player.ended().is_none() && player.last_frame.as_ref().unwrap().rules.arena.name == "duel")
     );
     assert!(oranges(&sim).len() == 4 && oranges(&sim) != before);
 }
@@ -103,7 +105,7 @@ fn a_pickup_is_taken_without_waiting_for_the_server_and_comes_back() {
         sim.run(1.0);
         run_towards(&mut sim, 0, Vec2::Y);
         let mut shown = effects(&mut sim, 0, 0.18);
-        let own = *sim.players[0].frame().own().unwrap();
+        let own = *sim.frame(0).own().unwrap();
         assert_eq!((own.health, own.carried), after);
         shown.extend(effects(&mut sim, 0, 11.0));
         assert_eq!(shown.iter().filter(|effect| matches!(effect, Effect::PickedUp { .. })).count(), 1);
@@ -126,11 +128,11 @@ fn a_dash_is_quick_and_has_a_cooldown() {
 #[test]
 fn a_spectator_sees_the_match_can_chat_and_can_start_playing() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 27.0]]);
-    sim.add(guest(&Greeting { watching: true, ..Greeting::new("小龙") }, ""), Link::AWFUL);
+    sim.add(LocalPlayer::new(&Greeting { watching: true, ..Greeting::new("小龙") }, ""), Link::AWFUL);
     sim.run(4.0);
-    assert!(sim.players[1].frame().own().is_none() && seen(&sim, 1, 0).x == 10.0);
-    sim.players[1].guest.chat("你好\u{202e}\n\u{1b}!");
-    sim.players[1].guest.watch(false);
+    assert!(sim.frame(1).own().is_none() && seen(&sim, 1, 0).x == 10.0);
+    sim.guests[1].chat("你好\u{202e}\n\u{1b}!");
+    sim.guests[1].watch(false);
     assert!(effects(&mut sim, 0, 6.0).contains(&Effect::Chat { name: "小龙".into(), line: "你好 !".into() }));
-    assert!(sim.players[1].frame().own().unwrap().is_alive());
+    assert!(sim.frame(1).own().unwrap().is_alive());
 }

@@ -1,12 +1,12 @@
 //! Each weapon over a slow link, and what is fair to its target.
 
 use glam::Vec2;
-use hindsight::game::{Controls, Weapon};
+use hindsight::arena::{Controls, Weapon};
 use hindsight::lab::feel::Duel;
-use hindsight::runtime::sim::Sim;
+use hindsight::lab::sim::Sim;
 use hindsight::session::Effect;
 use hindsight::session::guest::kill_cam::place;
-use hindsight::transport::Link;
+use hindsight_netcode::Link;
 
 use crate::common::*;
 
@@ -25,7 +25,7 @@ fn a_graze_of_either_edge_of_a_running_or_dashing_target_is_ruled_as_drawn() {
             sim.run(0.6);
             if dashes {
                 dash(&mut sim, 1);
-                while sim.players[0].frame().world.players.iter().all(|player| player.velocity.y < 50.0) {
+                while sim.frame(0).world.players.iter().all(|player| player.velocity.y < 50.0) {
                     sim.run(0.002);
                 }
                 sim.run(0.03);
@@ -79,7 +79,7 @@ fn a_rocket_leaves_at_once_flies_evenly_and_hits_what_its_shooter_saw_it_hit() {
         click(&mut sim, 0, Vec2::new(40.0, 27.0));
         let (pressed, mut flight, mut blasts) = (sim.now, Vec::new(), Vec::new());
         sim.run_with(2.5, |sim, player| {
-            let frame = sim.players[0].frame();
+            let frame = sim.frame(0);
             if player == 0 {
                 assert!(frame.rockets.len() <= 1);
                 flight.extend(frame.rockets.iter().map(|rocket| (sim.now, rocket.position.x)));
@@ -122,9 +122,9 @@ fn a_shot_that_is_replayed_many_times_flashes_once_and_uses_one_round() {
     for _ in 0..20 {
         truth(&mut sim, 0).position.x += 0.25;
         shown.extend(effects(&mut sim, 0, 0.05));
-        assert_eq!(sim.players[0].frame().own().unwrap().ammo, 9);
+        assert_eq!(sim.frame(0).own().unwrap().ammo, 9);
     }
-    assert!(shown.iter().filter(|effect| matches!(effect, Effect::Corrected(_))).count() > 5);
+    assert!(shown.iter().filter(|effect| matches!(effect, Effect::Corrected { .. })).count() > 5);
     assert_eq!(shown.iter().filter(|effect| matches!(effect, Effect::Shot { .. })).count(), 1);
 }
 
@@ -133,11 +133,11 @@ fn a_picked_up_weapon_can_be_swapped_for_the_beam_and_gives_way_to_it_when_empty
     let mut sim = standing(config(), SLOW, &[[10.0, 27.0]]);
     arm(&mut sim, 0, Weapon::Rocket);
     for expected in [Weapon::Beam, Weapon::Rocket] {
-        [true, false].into_iter().for_each(|swap| sim.control(0, Controls { swap, ..Controls::default() }));
+        [true, false].into_iter().for_each(|swap| sim.guests[0].set_controls(Controls { swap, ..Controls::default() }));
         sim.run(0.05);
-        assert_eq!(sim.players[0].frame().weapon, expected);
+        assert_eq!(sim.frame(0).weapon, expected);
     }
-    sim.control(0, Controls { fire: true, ..Controls::default() });
+    sim.guests[0].set_controls(Controls { fire: true, ..Controls::default() });
     let fired = effects(&mut sim, 0, 5.0)
         .into_iter()
         .filter_map(|e| if let Effect::Shot { weapon, .. } = e { Some(weapon) } else { None });
@@ -149,11 +149,11 @@ fn nobody_slides_to_a_respawn_and_a_shot_between_the_two_places_hits_nothing() {
     let mut config = config();
     config.setup.snapshot_rate = 10;
     let mut sim = standing(config, SLOW, &[[10.0, 27.0], [20.0, 27.0]]);
-    let (id, tick) = (sim.players[1].id(), sim.host.world().tick);
+    let (id, tick) = (sim.id(1), sim.host.world().tick);
     let victim = truth(&mut sim, 1);
     (victim.position, victim.spawned_at) = (Vec2::new(20.0, 50.0), tick);
     sim.run_with(1.0, |sim, _| {
-        assert!([27.0, 50.0].contains(&sim.players[0].frame().position(id).unwrap().y));
+        assert!([27.0, 50.0].contains(&sim.frame(0).position(id).unwrap().y));
         click(sim, 0, Vec2::new(20.0, 38.0));
     });
     let ruled = verdicts(&mut sim);
@@ -165,8 +165,7 @@ fn two_shots_in_one_tick_both_count_and_the_dead_fire_no_more() {
     for (delay, deaths) in [(0.0, [1, 1]), (0.05, [0, 1])] {
         let mut sim = standing(config(), SLOW, &[[10.0, 27.0], [50.0, 27.0]]);
         [0, 1].into_iter().for_each(|player| truth(&mut sim, player).health = 1);
-        let tick_of =
-            |sim: &Sim, player: usize| sim.players[player].guest.guest.client().unwrap().prediction().present.tick;
+        let tick_of = |sim: &Sim, player: usize| sim.guests[player].guest.prediction().unwrap().tick;
         while tick_of(&sim, 0) != tick_of(&sim, 1) {
             sim.run(0.001);
         }
@@ -174,7 +173,7 @@ fn two_shots_in_one_tick_both_count_and_the_dead_fire_no_more() {
         sim.run(delay);
         shoot(&mut sim, 1, 0);
         sim.run(0.6);
-        assert_eq!([0, 1].map(|player| truth(&mut sim, player).deaths), deaths);
+        assert_eq!([0, 1].map(|player| score(&mut sim, player).deaths), deaths);
     }
 }
 
@@ -200,12 +199,11 @@ fn the_kill_cam_shows_the_very_frame_that_the_shooter_drew() {
         truth(&mut sim, 1).health = 1;
         [1, 2].into_iter().for_each(|player| run_towards(&mut sim, player, Vec2::Y));
         sim.run(0.8);
-        let (drawn, ids) =
-            ([0, 1, 2].map(|player| seen(&sim, 0, player)), [0, 1, 2].map(|player| sim.players[player].id()));
+        let (drawn, ids) = ([0, 1, 2].map(|player| seen(&sim, 0, player)), [0, 1, 2].map(|player| sim.id(player)));
         shoot(&mut sim, 0, 1);
         sim.run(1.0);
 
-        let cam = sim.players[1].frame().kill_cam.clone().unwrap();
+        let cam = sim.frame(1).kill_cam.clone().unwrap();
         assert_eq!(ids.map(|id| place(cam.as_the_shooter_saw_it.last().unwrap(), id).unwrap()), drawn);
         assert!((link.lag..link.lag + 0.07).contains(&cam.evidence.rewound));
         let [own, server] =
@@ -214,6 +212,6 @@ fn the_kill_cam_shows_the_very_frame_that_the_shooter_drew() {
 
         dash(&mut sim, 1);
         sim.run(1.0);
-        assert!(sim.players[1].frame().kill_cam.is_none() && truth(&mut sim, 1).is_alive());
+        assert!(sim.frame(1).kill_cam.is_none() && truth(&mut sim, 1).is_alive());
     }
 }

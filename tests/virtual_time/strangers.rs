@@ -4,10 +4,12 @@ use std::net::SocketAddr;
 
 use glam::Vec2;
 use hindsight::lab::feel::Duel;
-use hindsight::runtime::sim::{Datagram, HOST_ADDRESS, Sim};
-use hindsight::session::{Greeting, PROTOCOL};
-use hindsight::transport::handshake::{REQUEST_SIZE, Step};
-use hindsight::transport::{Delivery, Endpoint, Link, Reason};
+use hindsight::lab::sim::Sim;
+use hindsight::session::{Greeting, protocol};
+use hindsight_netcode::link::handshake::{REQUEST_SIZE, Step};
+use hindsight_netcode::link::{LinkEvent, Protocol};
+use hindsight_netcode::{HOST_ADDRESS, Tapped};
+use hindsight_netcode::{Link, Reason};
 
 use crate::common::*;
 
@@ -30,23 +32,28 @@ fn an_address_that_has_not_proved_itself_is_not_remembered_and_gets_no_more_than
             Step::Offer { cookie: [7; 16], spake: padding },
             Step::Confirm { noise: padding },
         ];
-        for (step, version) in steps.iter().flat_map(|step| [(step, PROTOCOL.version), (step, 999)]) {
-            let request = hindsight::transport::Protocol { version, ..PROTOCOL }.write(attempt, step);
-            sim.host.receive(stranger(index), &request, 0.0);
-            let answer: usize = std::iter::from_fn(|| sim.host.poll_transmit()).map(|(_, bytes)| bytes.len()).sum();
+        for (step, version) in steps.iter().flat_map(|step| [(step, protocol().version), (step, 999)]) {
+            let request = Protocol { version, ..protocol() }.write(attempt, step);
+            sim.host.transport_mut().handle_datagram(stranger(index), &request, 0.0);
+            let answer: usize =
+                std::iter::from_fn(|| sim.host.transport_mut().poll_datagram()).map(|(_, bytes)| bytes.len()).sum();
             assert!(answer <= request.len());
             answered += usize::from(answer > 0);
         }
     }
-    assert!(answered > 0 && sim.host.host.listener.remembered() == 0);
+    assert!(answered > 0 && sim.host.transport().stranger_count() == 0);
 }
 
 #[test]
 fn a_search_is_answered_on_the_lan_and_not_from_the_internet() {
     let mut sim = Sim::new(config());
     for (from, is_answered) in [(([192, 168, 1, 9], 5).into(), true), (stranger(1), false)] {
-        sim.host.receive(from, &PROTOCOL.write([0; 8], &Step::Search { padding: &[0; REQUEST_SIZE] }), 0.0);
-        assert_eq!(sim.host.poll_transmit().is_some(), is_answered);
+        sim.host.transport_mut().handle_datagram(
+            from,
+            &protocol().write([0; 8], &Step::Search { padding: &[0; REQUEST_SIZE] }),
+            0.0,
+        );
+        assert_eq!(sim.host.transport_mut().poll_datagram().is_some(), is_answered);
     }
 }
 
@@ -57,11 +64,11 @@ fn two_players_keep_their_figures_under_ten_thousand_junk_datagrams_a_second() {
         for _ in 0..40 {
             let mut bytes = Vec::from_iter((0..dice.usize(1..200)).map(|_| dice.u8(..)));
             bytes[0] %= 4;
-            sim.send(Datagram { from: stranger(dice.u32(..)), to: HOST_ADDRESS, bytes });
+            sim.send(Tapped { from: stranger(dice.u32(..)), to: HOST_ADDRESS, bytes });
         }
     });
     assert_smooth_and_true(figures, 40.0);
-    assert_eq!(duel.sim.host.host.listener.remembered(), 2);
+    assert_eq!((duel.sim.host.transport().peer_count(), duel.sim.host.transport().stranger_count()), (2, 0));
 }
 
 #[test]
@@ -72,11 +79,11 @@ fn a_household_can_play_but_cannot_take_every_place_and_loopback_can() {
         let mut sim = Sim::new(config);
         for port in 1..=16 {
             let player = sim.join("", Link::LAN);
-            sim.players[player].address = (ip, port).into();
+            sim.guests[player].address = (ip, port).into();
             sim.run(1.0);
         }
         assert_eq!(sim.host.roster().len(), admitted);
-        assert!(sim.players[admitted..].iter().all(|player| player.guest.ended() == Some(Reason::TooManyFromAddress)));
+        assert!(sim.guests[admitted..].iter().all(|player| player.ended() == Some(Reason::TooManyFromAddress)));
     }
 }
 
@@ -86,20 +93,20 @@ fn one_address_gets_about_one_guess_at_the_password_a_second() {
     config.password = "sesame".into();
     let mut sim = Sim::new(config);
     for port in 1..=100 {
-        let player = sim.add(guest(&Greeting::new(""), &format!("guess {port}")), Link::LAN);
-        sim.players[player].address = ([198, 51, 100, 1], port).into();
+        let player = sim.add(LocalPlayer::new(&Greeting::new(""), &format!("guess {port}")), Link::LAN);
+        sim.guests[player].address = ([198, 51, 100, 1], port).into();
     }
     sim.run(5.0);
-    let guesses = sim.players.iter().filter(|player| player.guest.ended() == Some(Reason::WrongPassword)).count();
+    let guesses = sim.guests.iter().filter(|player| player.ended() == Some(Reason::WrongPassword)).count();
     assert!((12..=17).contains(&guesses), "{guesses}");
 }
 
 #[test]
 fn a_client_with_a_password_does_not_join_a_host_that_has_none() {
     let mut sim = Sim::new(config());
-    sim.add(guest(&Greeting::new(""), "sesame"), Link::LAN);
+    sim.add(LocalPlayer::new(&Greeting::new(""), "sesame"), Link::LAN);
     sim.run(1.0);
-    assert_eq!(sim.players[0].guest.ended(), Some(Reason::NoPassword));
+    assert_eq!(sim.guests[0].ended(), Some(Reason::NoPassword));
 }
 
 #[test]
@@ -110,9 +117,9 @@ fn the_wire_shows_no_password_name_or_chat() {
     sim.wiretap = Some(Vec::new());
     sim.join("Scheherazade", Link::LAN);
     sim.run(1.0);
-    sim.players[0].guest.chat("a thousand nights");
+    sim.guests[0].chat("a thousand nights");
     assert!(!effects(&mut sim, 0, 1.0).is_empty());
-    for datagram in sim.wiretap.unwrap() {
+    for datagram in sim.wiretap.take().unwrap() {
         assert!(
             !["sesame", "Scheherazade", "thousand"].iter().any(|secret| contains(&datagram.bytes, secret.as_bytes()))
         );
@@ -122,16 +129,17 @@ fn the_wire_shows_no_password_name_or_chat() {
 #[test]
 fn nothing_that_a_player_decrypts_has_another_player_s_address() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    let (mut curious, mut heard) = (sim.players.remove(1), Vec::new());
+    let (mut curious, mut heard) = (sim.guests.remove(1), Vec::new());
     sim.join("Newcomer", Link::LAN);
-    sim.players[0].guest.chat("hello");
+    sim.guests[0].chat("hello");
     for _ in 0..100 {
         sim.wiretap = Some(Vec::new());
         sim.run(0.01);
-        let dialer = &mut curious.guest.guest.dialer;
-        sim.wiretap.iter().flatten().for_each(|datagram| dialer.receive(HOST_ADDRESS, &datagram.bytes, sim.now));
-        dialer.update(sim.now);
-        while let Some(Delivery::State(bytes) | Delivery::Message(bytes)) = dialer.poll_delivery() {
+        let transport = curious.transport_mut();
+        transport.set_time(sim.now);
+        sim.wiretap.iter().flatten().for_each(|it| transport.handle_datagram(HOST_ADDRESS, &it.bytes, sim.now));
+        transport.update();
+        while let Some((_, LinkEvent::Received { bytes, .. })) = transport.poll_event() {
             heard.extend(bytes);
         }
     }
@@ -142,8 +150,7 @@ fn nothing_that_a_player_decrypts_has_another_player_s_address() {
 #[test]
 fn replayed_altered_and_misdirected_datagrams_change_nothing() {
     let play = |is_attacked: bool| {
-        let (mut sim, mut dice, mut recorded) =
-            (Sim::new(config()), fastrand::Rng::with_seed(1), Vec::<Datagram>::new());
+        let (mut sim, mut dice, mut recorded) = (Sim::new(config()), fastrand::Rng::with_seed(1), Vec::<Tapped>::new());
         sim.wiretap = Some(Vec::new());
         sim.join("A", Link::PERFECT);
         sim.join("B", Link::PERFECT);
@@ -162,11 +169,16 @@ fn replayed_altered_and_misdirected_datagrams_change_nothing() {
                 }
                 sim.send(copy);
             }
+            sim.wiretap = Some(Vec::new());
             sim.run(0.001);
             sim.wiretap.as_mut().unwrap().retain(|datagram| datagram.from == HOST_ADDRESS);
             assert!(sim.wiretap.iter().flatten().all(|sent| sent.to != stranger(1) || sent.bytes[0] == 0xFF));
         }
-        assert!(sim.players.iter().all(|player| player.guest.ended().is_none() && player.frame().net.corrections == 0));
+        assert!(
+            sim.guests
+                .iter()
+                .all(|player| player.ended().is_none() && player.last_frame.as_ref().unwrap().net.corrections == 0)
+        );
         (sim.host.roster().len(), truth(&mut sim, 0).position)
     };
     let ((players, place), (players_in_peace, place_in_peace)) = (play(true), play(false));
@@ -176,18 +188,22 @@ fn replayed_altered_and_misdirected_datagrams_change_nothing() {
 #[test]
 fn passing_on_copies_faster_than_the_player_does_not_take_their_snapshots() {
     let mut sim = standing(config(), Link::PERFECT, &[[10.0, 10.0]]);
-    let mut player = sim.players.remove(0);
-    for _ in 0..500 {
-        sim.now += 0.004;
-        player.guest.update(sim.now);
-        while let Some((_, bytes)) = player.guest.poll_transmit() {
-            [stranger(1), player.address].into_iter().for_each(|from| sim.host.receive(from, &bytes, sim.now));
+    let mut player = sim.guests.remove(0);
+    for step in 1..=500 {
+        let now = sim.now + 0.004 * f64::from(step);
+        player.transport_mut().set_time(now);
+        player.advance();
+        sim.host.transport_mut().set_time(now);
+        while let Some((_, bytes)) = player.transport_mut().poll_datagram() {
+            for from in [stranger(1), player.address] {
+                sim.host.transport_mut().handle_datagram(from, &bytes, now);
+            }
         }
-        sim.host.update(sim.now);
-        while let Some((to, bytes)) = sim.host.poll_transmit() {
+        sim.host.advance();
+        while let Some((to, bytes)) = sim.host.transport_mut().poll_datagram() {
             assert_eq!(to, player.address);
-            player.guest.receive(HOST_ADDRESS, &bytes, sim.now);
+            player.transport_mut().handle_datagram(HOST_ADDRESS, &bytes, now);
         }
     }
-    assert!(player.guest.frame(sim.now).unwrap().net.silence < 0.05);
+    assert!(player.draw().unwrap().net.silence < 0.05);
 }

@@ -1,21 +1,21 @@
 //! Switching a technique off brings back the fault that it cures. The tour's own scenes are in `lab.rs`.
 
 use glam::Vec2;
-use hindsight::game::movement::knock;
+use hindsight::arena::movement::knock;
 use hindsight::lab::feel::{Duel, RUNNER, WATCHER};
-use hindsight::netcode::client::Technique;
-use hindsight::transport::Link;
+use hindsight_netcode::Link;
+use hindsight_netcode::Technique;
 
 use crate::common::*;
 
 #[test]
 fn each_switch_changes_the_drawn_frames() {
-    let without = |player, technique, snapshot_rate, link| {
+    let without = |player: usize, technique, snapshot_rate, link| {
         let mut config = Duel::config(1);
         config.setup.snapshot_rate = snapshot_rate;
         let mut duel = settled_duel(config, link);
         let with = duel.measure(15.0);
-        duel.sim.switch(player, technique, false);
+        duel.sim.guests[player].switch(technique, false);
         (with, duel.measure(15.0))
     };
     let (on, off) = without(RUNNER, Technique::InputReplay, 60, Link::WIFI);
@@ -39,8 +39,8 @@ fn a_correction_is_drawn_at_once_or_gone_within_half_a_second_at_any_frame_rate(
         (true, 120.0, 6.0, 6.0..6.1),
     ] {
         let mut sim = standing(config(), SLOW, &[[40.0, 27.0]]);
-        sim.switch(0, Technique::Smoothing, smooth);
-        sim.players[0].fps = fps;
+        sim.guests[0].switch(Technique::Smoothing, smooth);
+        sim.guests[0].fps = fps;
         truth(&mut sim, 0).position.x += shift;
         while seen(&sim, 0, 0).x == 40.0 {
             sim.run(0.001);
@@ -61,7 +61,7 @@ fn extrapolation_is_bounded_and_stops_at_walls() {
         while truth(&mut sim, 1).position.x < 39.5 {
             sim.run(0.001);
         }
-        sim.players[0].set_link(CUT);
+        sim.guests[0].set_link(CUT);
         sim.run(2.0);
         assert!(end.contains(&(seen(&sim, 0, 1).x - 39.5)), "{}", seen(&sim, 0, 1));
     }

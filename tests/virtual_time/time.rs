@@ -2,23 +2,24 @@
 
 use glam::Vec2;
 use hindsight::lab::feel::{Duel, RUNNER, WATCHER};
-use hindsight::runtime::sim::Sim;
-use hindsight::transport::Link;
+use hindsight::lab::sim::Sim;
+use hindsight_netcode::Link;
 
 use crate::common::*;
 
 fn set_links(duel: &mut Duel, link: Link) {
-    duel.sim.players.iter_mut().for_each(|player| player.set_link(link));
+    duel.sim.guests.iter_mut().for_each(|player| player.set_link(link));
 }
 
 #[test]
 fn nothing_shows_when_counters_wrap_after_thirty_days() {
     // Ticks and nonces wrap every 546 s, and press numbers every 256 shots. The second start is past 32 bits of ticks.
     for uptime in [30.0 * 86_400.0, f64::from(u32::MAX) / 120.0 - 100.0] {
-        let mut duel = Duel::new(Sim::starting_at(Duel::config(1), uptime), Link::new(40.0, 2.0, 0.0), 1);
+        let mut duel = Duel::new(Sim::new(Duel::config(1)), Link::new(40.0, 2.0, 0.0), 1);
+        duel.sim.host.clock_offset = uptime;
         duel.play(8.0);
         (0..10).for_each(|_| assert_smooth_and_true(duel.measure(58.0), 30.0));
-        assert_eq!(duel.sim.players[RUNNER].frame().net.corrections, 0);
+        assert_eq!(duel.sim.frame(RUNNER).net.corrections, 0);
     }
 }
 
@@ -26,12 +27,12 @@ fn nothing_shows_when_counters_wrap_after_thirty_days() {
 fn a_clock_half_a_percent_off_keeps_the_delay_level_for_an_hour() {
     for rate in [0.995, 1.005] {
         let mut duel = Duel::new(Sim::new(Duel::config(1)), Link::new(40.0, 2.0, 0.0), 1);
-        duel.sim.players.iter_mut().for_each(|player| (player.clock_rate, player.fps) = (rate, 30.0));
+        duel.sim.guests.iter_mut().for_each(|player| (player.clock_rate, player.fps) = (rate, 30.0));
         duel.play(10.0);
         let first = duel.measure(30.0);
         (0..60).for_each(|_| drop(duel.play(60.0)));
         assert_smooth_and_true(duel.measure(30.0), (first.added_delay_ms + 2.0).min(40.0));
-        assert_eq!(duel.sim.players[RUNNER].frame().net.corrections, 0);
+        assert_eq!(duel.sim.frame(RUNNER).net.corrections, 0);
     }
 }
 
@@ -43,7 +44,7 @@ fn within_five_seconds_of_a_step_in_the_round_trip_the_figures_are_those_of_the_
         let change_at = duel.sim.now + 1.3;
         let figures = duel.measure_with(2.0, |sim| {
             if sim.now > change_at {
-                sim.players.iter_mut().for_each(|player| player.set_link(Link::new(lag, 2.0, 0.0)));
+                sim.guests.iter_mut().for_each(|player| player.set_link(Link::new(lag, 2.0, 0.0)));
             }
         });
         assert_eq!(figures.remote_backwards_frames, 0, "{figures:?}");
@@ -56,7 +57,7 @@ fn others_keep_an_even_pace_when_the_client_catches_up_after_slow_frames() {
     let (mut duel, mut dice) = (settled_duel(Duel::config(1), Link::BROADBAND), fastrand::Rng::with_seed(1));
     let figures = duel.measure_with(20.0, |sim| {
         if dice.u32(..300) == 0 {
-            sim.players[WATCHER].frozen_until = sim.now + 0.07;
+            sim.guests[WATCHER].frozen_until = sim.now + 0.07;
         }
     });
     assert!(figures.remote_hitch_pct <= 0.5 && figures.remote_backwards_frames == 0, "{figures:?}");
@@ -65,9 +66,9 @@ fn others_keep_an_even_pace_when_the_client_catches_up_after_slow_frames() {
 #[test]
 fn play_is_back_to_normal_within_seconds_of_any_disturbance() {
     let disturbances: [fn(&mut Duel, f64); 4] = [
-        |duel, seconds| duel.sim.host_frozen_until = duel.sim.now + seconds,
-        |duel, seconds| duel.sim.players[RUNNER].frozen_until = duel.sim.now + seconds,
-        |duel, seconds| duel.sim.players[WATCHER].frozen_until = duel.sim.now + seconds,
+        |duel, seconds| duel.sim.host.frozen_until = duel.sim.now + seconds,
+        |duel, seconds| duel.sim.guests[RUNNER].frozen_until = duel.sim.now + seconds,
+        |duel, seconds| duel.sim.guests[WATCHER].frozen_until = duel.sim.now + seconds,
         |duel, _| set_links(duel, CUT),
     ];
     for (disturb, seconds) in
@@ -85,9 +86,9 @@ fn play_is_back_to_normal_within_seconds_of_any_disturbance() {
 #[test]
 fn a_host_whose_clock_stood_still_is_followed_again() {
     let mut duel = settled_duel(Duel::config(1), Link::new(40.0, 2.0, 0.0));
-    duel.sim.host_frozen_until = duel.sim.now + 4.0;
+    duel.sim.host.frozen_until = duel.sim.now + 4.0;
     duel.play(4.0);
-    duel.sim.host_epoch -= 4.0;
+    duel.sim.host.clock_offset -= 4.0;
     duel.play(6.0);
     assert_smooth_and_true(duel.measure(5.0), 25.0);
 }
@@ -96,7 +97,7 @@ fn a_host_whose_clock_stood_still_is_followed_again() {
 fn no_press_is_lost_or_doubled_through_loss_and_outages() {
     let mut sim = standing(config(), Link::AWFUL, &[[40.0, 27.0]]);
     for press in 0..300 {
-        sim.players[0].set_link(if press % 30 < 5 { CUT } else { Link::AWFUL });
+        sim.guests[0].set_link(if press % 30 < 5 { CUT } else { Link::AWFUL });
         click(&mut sim, 0, Vec2::ZERO);
         sim.run(0.21);
     }
@@ -107,7 +108,7 @@ fn no_press_is_lost_or_doubled_through_loss_and_outages() {
 #[test]
 fn the_player_keeps_moving_through_a_second_of_silence() {
     let mut sim = standing(config(), SLOW, &[[10.0, 27.0]]);
-    sim.players[0].set_link(CUT);
+    sim.guests[0].set_link(CUT);
     run_towards(&mut sim, 0, Vec2::X);
     sim.run(1.2);
     assert!(seen(&sim, 0, 0).x > 31.0);
@@ -119,7 +120,7 @@ fn speeds_and_cooldowns_are_the_same_at_every_tick_rate() {
         let mut config = config();
         config.rules.tick_rate = ticks.try_into().unwrap();
         let mut sim = standing(config, Link::LAN, &[[5.0, 27.0]]);
-        sim.control(0, hindsight::game::Controls { movement: Vec2::X, fire: true, ..Default::default() });
+        sim.guests[0].set_controls(hindsight::arena::Controls { movement: Vec2::X, fire: true, ..Default::default() });
         sim.run(4.0);
         assert!((82.0..85.0).contains(&seen(&sim, 0, 0).x), "{ticks}: {}", seen(&sim, 0, 0));
         assert!((25..=28).contains(&verdicts(&mut sim).len()), "{ticks}");

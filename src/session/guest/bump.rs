@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use crate::game::tuning::RADIUS;
-use crate::game::{Arena, Player};
+use crate::arena::tuning::RADIUS;
+use crate::arena::{Arena, Player};
 
 /// As far as can be, short of a correction that is too large to smooth.
 const LENGTH: f32 = 4.5 * RADIUS;
@@ -15,7 +15,9 @@ pub fn error(arena: &Arena, player: &Player) -> Vec2 {
     let inward = (arena.size / 2.0 - player.position).normalize_or_zero();
     let merit = |direction: &Vec2| {
         let room = arena.ray(player.position, *direction, LENGTH + RADIUS);
-        10.0 * room + 4.0 * heading.perp_dot(*direction).abs() + direction.dot(inward)
+        // A runner would paint over a gap that lay along their path.
+        let across = if player.velocity == Vec2::ZERO { 4.0 } else { 100.0 };
+        10.0 * room + across * heading.perp_dot(*direction).abs() + direction.dot(inward)
     };
     let turn = |step| Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS));
     let directions = (0..DIRECTIONS).map(|step| heading.rotate(turn(step)));

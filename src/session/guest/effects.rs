@@ -2,9 +2,10 @@
 
 use glam::Vec2;
 
-use crate::game::{Angle, Item, Player, Rules, Weapon, World, weapons};
-use crate::netcode::PlayerId;
-use crate::netcode::client::Correction;
+use crate::arena::{Angle, Item, Player, Rules, Weapon, World, weapons};
+use hindsight_netcode::PlayerId;
+
+const RECENT: hindsight_netcode::Seconds = 0.3;
 
 /// Each is in exactly one frame.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +38,11 @@ pub enum Effect {
         by: PlayerId,
         at: Vec2,
     },
+    /// Any death, seen or not.
+    Kill {
+        victim: PlayerId,
+        killer: PlayerId,
+    },
     Spawn {
         who: PlayerId,
         at: Vec2,
@@ -49,7 +55,11 @@ pub enum Effect {
     RoundOver,
     /// The prediction is about to go wrong on purpose.
     Bumped,
-    Corrected(Correction),
+    /// Where the prediction had the player, and where they really are.
+    Corrected {
+        from: Vec2,
+        to: Vec2,
+    },
     Chat {
         name: String,
         line: String,
@@ -65,10 +75,12 @@ pub fn shot(rules: &Rules, world: &World, shooter: &Player, weapon: Weapon, orig
 /// What happened between two drawn worlds. The shots and dashes of `predicted` were shown when they were pressed.
 pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predicted: Option<PlayerId>) -> Vec<Effect> {
     let mut effects = Vec::new();
+    // What has only just come into view may have happened long ago.
+    let is_recent = |tick| rules.tick_rate.seconds(after.tick - tick) < RECENT;
     for (place, now) in after.players.iter().enumerate() {
         let (who, at, by) = (now.id, now.position, now.hurt_by);
         let was = before.player_near(place, who);
-        if now.is_alive() && was.is_none_or(|was| was.spawned_at != now.spawned_at) {
+        if now.is_alive() && was.map_or(is_recent(now.spawned_at), |was| was.spawned_at != now.spawned_at) {
             effects.push(Effect::Spawn { who, at });
         }
         let Some(was) = was else { continue };
@@ -84,7 +96,7 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
         if now.health < was.health {
             effects.push(Effect::Hurt { who, by, at, damage: was.health - now.health });
         }
-        if now.deaths > was.deaths {
+        if was.is_alive() && now.died_at > was.died_at {
             effects.push(Effect::Death { who, by, at });
         }
     }
@@ -95,7 +107,7 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
     }
     for ((pickup, was), now) in rules.arena.pickups.iter().zip(&before.pickups).zip(&after.pickups) {
         // A correction may move the moment by a few ticks, which is no second pickup.
-        if was.is_back(now.at, rules.tick_rate) {
+        if was.is_back(now.at, rules.tick_rate) && is_recent(now.at) {
             effects.push(Effect::PickedUp { who: now.by, item: pickup.item, at: pickup.position });
         }
     }

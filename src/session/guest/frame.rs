@@ -1,17 +1,15 @@
-//! The one plain view that a client yields each frame. The window, the trace and the lab read nothing else.
+//! The one plain view that a player's end yields each frame, for the window, the trace and the lab.
 
 use std::sync::Arc;
 
 use glam::Vec2;
+use hindsight_netcode::guest::Timing;
+use hindsight_netcode::link::LinkStats;
+use hindsight_netcode::{Endpoint, Link, Picture, PlayerId, Seconds, Switches, Technique, Tick, View};
 
-use super::{Effect, KillCam};
-use crate::Seconds;
-use crate::game::{Angle, Player, Rules, Weapon, World};
-use crate::netcode::client::clock::Timing;
-use crate::netcode::client::{Switches, View};
-use crate::netcode::{PlayerId, Tick};
+use super::{Effect, KillCam, LocalPlayer, effects, rockets};
+use crate::arena::{Angle, OnScreen, Player, Rules, Scores, Weapon, World};
 use crate::session::{Roster, Setup};
-use crate::transport::{Link, Traffic};
 
 #[derive(Clone)]
 pub struct Frame {
@@ -21,8 +19,9 @@ pub struct Frame {
     pub rules: Rules,
     pub setup: Setup,
     pub roster: Arc<Roster>,
+    pub scores: Arc<Scores>,
     pub me: PlayerId,
-    /// Exactly what to draw: the local player as predicted, and everybody else as interpolated.
+    /// Exactly what to draw: the local player as predicted, and those near them as interpolated.
     pub world: World,
     pub view: View,
     /// The tick that the local player is living in, for their cooldowns.
@@ -64,11 +63,86 @@ pub struct DrawnRocket {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct NetStats {
     pub timing: Timing,
-    pub traffic: Traffic,
-    pub interpolation_delay: Seconds,
-    pub unacknowledged_inputs: usize,
+    pub link: LinkStats,
     pub corrections: u64,
     /// How long the host has been silent.
     pub silence: Seconds,
-    pub link: Link,
+    pub emulated: Link,
+}
+
+impl LocalPlayer {
+    /// What to draw now. `None` until the first snapshot of a round has come.
+    pub fn draw(&mut self) -> Option<Frame> {
+        self.advance();
+        let (rules, now) = (self.guest.game()?.clone(), self.now());
+        let Picture { mut world, me, view, own_time } = self.guest.picture()?;
+        let predicted = Some(me).filter(|_| self.is_on(Technique::Prediction));
+        if let Some(own) = predicted.and_then(|me| world.player_mut(me)) {
+            own.aim = self.controls().aim.from(own.position);
+        }
+
+        let mut effects = std::mem::take(&mut self.effects);
+        if let Some(before) = self.drawn() {
+            effects.extend(effects::between(&rules, before, &world, me, predicted));
+        }
+        let own = world.player(me);
+        effects.extend(own.into_iter().flat_map(|own| self.rockets.fly(&rules, &world, own, own_time)));
+        let others = world.rockets.iter().filter(|rocket| rocket.burst.is_none() && Some(rocket.owner) != predicted);
+        let others = others.map(|rocket| rockets::drawn(rocket, &rules, view.time(rules.tick_rate)));
+        let rockets = others.chain(self.rockets.drawn(&rules)).collect();
+        self.run_kill_cam(&rules, &world, me);
+
+        let newest = self.guest.snapshots()?.newest()?;
+        let frame = Frame {
+            number: self.last_frame.as_ref().map_or(1, |last| last.number + 1),
+            now,
+            setup: self.bulletin.setup,
+            roster: self.bulletin.roster.clone(),
+            scores: self.bulletin.scores.clone(),
+            me,
+            view,
+            own_tick: predicted.and(self.guest.prediction()).unwrap_or(&world).tick,
+            weapon: own.map_or(Weapon::Beam, |own| self.controller.weapon(own)),
+            rockets,
+            ghosts: newest.world.living().map(|player| (player.id, player.position)).collect(),
+            effects,
+            kill_cam: self.kill_cam.clone(),
+            switches: self.guest.switches,
+            net: self.net_stats(),
+            world,
+            rules,
+        };
+        self.controller.on_screen = Some(OnScreen { frame: frame.number, view });
+        if let (Some(bot), Some(own)) = (&mut self.autopilot, frame.own()) {
+            self.controller.set(bot.act(&frame.rules, &frame.world, own, frame.weapon, now), now);
+        }
+        self.last_frame = Some(frame.clone());
+        Some(frame)
+    }
+
+    fn run_kill_cam(&mut self, rules: &Rules, world: &World, me: PlayerId) {
+        match (world.player(me).filter(|own| !own.is_alive()), self.guest.snapshots()) {
+            (Some(dead), Some(snapshots)) if self.kill_cam.is_none() => {
+                self.kill_cam = self.recorder.cut(rules, snapshots, dead.died_at).map(Arc::new);
+            }
+            (Some(_), _) => {}
+            (None, _) => {
+                self.kill_cam = None;
+                // A bump is no part of the fight, and would pass for an error of the netcode.
+                let unbumped = self.predicted_self().filter(|_| self.guest.is_bumping());
+                self.recorder.record(world, unbumped.as_ref(), self.now());
+            }
+        }
+    }
+
+    fn net_stats(&self) -> NetStats {
+        let link = self.guest.link_stats();
+        NetStats {
+            timing: self.guest.timing(),
+            link,
+            corrections: self.corrections,
+            silence: if self.ended().is_none() { self.now() - link.last_heard } else { 0.0 },
+            emulated: self.transport().emulator.link,
+        }
+    }
 }

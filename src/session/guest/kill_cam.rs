@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 
-use crate::Seconds;
-use crate::game::{Evidence, Rules, World};
-use crate::netcode::client::interpolation::{View, picture};
-use crate::netcode::{PlayerId, Snapshots};
+use crate::arena::{Evidence, Player, Rules, World};
+use hindsight_netcode::Seconds;
+use hindsight_netcode::View;
+use hindsight_netcode::interpolation::interpolate;
+use hindsight_netcode::{PlayerId, Snapshots};
 
 pub const CLIP_LENGTH: Seconds = 0.6;
 const CLIP_STEPS: u32 = 60;
@@ -40,9 +41,11 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn record(&mut self, world: &World, now: Seconds) {
+    /// `instead` stands in for the player of the same id.
+    pub fn record(&mut self, world: &World, instead: Option<&Player>, now: Seconds) {
         while self.drawn.pop_front_if(|(at, _)| now - *at > 2.0 * CLIP_LENGTH).is_some() {}
-        self.drawn.push_back((now, moment_of(world)));
+        let place = |player: &Player| (player.id, instead.filter(|it| it.id == player.id).unwrap_or(player).position);
+        self.drawn.push_back((now, world.living().map(place).collect()));
     }
 
     /// Cuts the clips, once the server has sent its evidence and the snapshots have caught up with it.
@@ -50,14 +53,14 @@ impl Recorder {
         &mut self,
         rules: &Rules,
         snapshots: &Snapshots<Rules>,
-        died_at: crate::netcode::Tick,
+        died_at: hindsight_netcode::Tick,
     ) -> Option<KillCam> {
         let evidence = self.evidence.take_if(|evidence| evidence.tick == died_at)?;
         let rate = rules.tick_rate;
         // The victim is still alive in the snapshot before the shot, and is carried on from there.
         let at = |time: Seconds| {
             let view = View::of(time.min(rate.time_of(evidence.tick) - 1e-4), snapshots, rate, false)?;
-            picture(rules, snapshots, view).as_ref().map(moment_of)
+            interpolate(rules, snapshots, view).as_ref().map(moment_of)
         };
         let (shot_time, (last_drawn, _)) = (rate.time_of(evidence.tick), self.drawn.back()?);
         let steps = || (0..=CLIP_STEPS).rev().map(|step| CLIP_LENGTH * f64::from(step) / f64::from(CLIP_STEPS));

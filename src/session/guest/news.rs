@@ -1,49 +1,110 @@
-//! What the host's notes have said. A host is not trusted: its text is cleaned again, and its lists are bounded.
+//! What the host has told us. A host is not trusted: its text is cleaned again, and its lists are bounded.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Effect, MatchGuest};
-use crate::game::Evidence;
-use crate::game::tuning::MAX_PLAYERS;
-use crate::session::{COLOURS, CONSOLE_NAME, HostNote, MAX_CHAT, MAX_NAME, Member};
+use hindsight_netcode::PlayerId;
+
+use super::{Effect, LocalPlayer};
+use crate::arena::tuning::MAX_PLAYERS;
+use crate::arena::{Evidence, Score, Scores};
+use crate::session::{COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, Roster, Setup};
 use crate::text;
 
-impl MatchGuest {
-    pub(super) fn handle_note(&mut self, note: HostNote) {
-        let clean = |member: Member| Member {
-            name: text::clean(&member.name, MAX_NAME),
-            colour: member.colour % COLOURS,
-            ..member
-        };
-        match note {
-            HostNote::Setup(setup) => self.setup = setup,
-            HostNote::Roster(roster) => {
-                self.roster =
-                    Arc::new(roster.into_iter().take(MAX_PLAYERS).map(|(id, member)| (id, clean(member))).collect());
+const MAX_DEPARTED: usize = 2 * MAX_PLAYERS;
+
+/// All of the match that is not in the world.
+#[derive(Default)]
+pub struct Bulletin {
+    pub setup: Setup,
+    pub roster: Arc<Roster>,
+    pub scores: Arc<Scores>,
+    /// Those who have left or begun to watch in this round, kept in case the host goes.
+    departed: BTreeMap<Claim, (Member, Score)>,
+}
+
+impl Bulletin {
+    /// The best first.
+    pub fn standings(&self) -> Vec<(Member, Score)> {
+        let mut all = self.departed.clone();
+        all.extend(self.scores.0.keys().filter_map(|&id| self.standing(id)));
+        let mut ranked = Vec::from_iter(all.into_values());
+        ranked.sort_by_key(|(_, score)| score.rank());
+        ranked
+    }
+
+    fn standing(&self, id: PlayerId) -> Option<(Claim, (Member, Score))> {
+        let member = self.roster.get(&id)?;
+        Some((member.claim, (member.clone(), self.scores.of(id)?)))
+    }
+
+    fn set_score(&mut self, id: PlayerId, score: Option<Score>) {
+        match score {
+            Some(score) if self.roster.contains_key(&id) && self.scores.0.len() <= MAX_PLAYERS => {
+                Arc::make_mut(&mut self.scores).0.insert(id, score);
             }
-            HostNote::Arrived(id, member) if self.roster.len() < MAX_PLAYERS => {
+            Some(_) => {}
+            None => {
+                self.departed.extend(self.standing(id).filter(|_| self.departed.len() < MAX_DEPARTED));
+                Arc::make_mut(&mut self.scores).0.remove(&id);
+            }
+        }
+    }
+}
+
+impl LocalPlayer {
+    pub(super) fn handle_news(&mut self, news: News) {
+        let bulletin = &mut self.bulletin;
+        match news {
+            News::Setup(setup) => bulletin.setup = setup,
+            News::Roster(roster) => {
+                let members = roster.into_iter().take(MAX_PLAYERS);
+                bulletin.roster = Arc::new(members.map(|(id, member)| (id, clean(member))).collect());
+            }
+            News::Arrived(id, member) if bulletin.roster.len() < MAX_PLAYERS => {
                 let member = clean(member);
-                self.show(Effect::Notice(format!("{} joined", member.name)));
-                Arc::make_mut(&mut self.roster).insert(id, member);
+                let notice = format!("{} joined", member.name);
+                Arc::make_mut(&mut bulletin.roster).insert(id, member);
+                self.show(Effect::Notice(notice));
             }
-            HostNote::Left(id) => {
-                if let Some(member) = Arc::make_mut(&mut self.roster).remove(&id) {
+            News::Left(id) => {
+                if let Some(member) = Arc::make_mut(&mut bulletin.roster).remove(&id) {
                     self.show(Effect::Notice(format!("{} left", member.name)));
                 }
             }
-            HostNote::Chat(from, line) => {
-                let name =
-                    from.and_then(|id| self.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name).to_owned();
-                self.show(Effect::Chat { name, line: text::clean(&line, MAX_CHAT) });
+            News::Scores(scores) => {
+                bulletin.scores = Arc::new(Scores(scores.0.into_iter().take(MAX_PLAYERS).collect()));
+                bulletin.departed.clear();
             }
-            HostNote::Killed(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),
-            HostNote::LinkTooSlow => self.show(Effect::Notice(format!(
-                "Your link is too slow for full lag compensation (the limit is {} ms): lead your targets",
-                self.setup.max_rewind_ms
-            ))),
-            HostNote::Arrived(..) | HostNote::Killed(_) => {}
+            News::Score(id, score) => bulletin.set_score(id, score),
+            News::Kill { victim, killer } => {
+                Arc::make_mut(&mut bulletin.scores).record_kill(victim, killer);
+                self.show(Effect::Kill { victim, killer });
+            }
+            News::Pings(pings) => {
+                for (id, ping) in pings {
+                    Arc::make_mut(&mut bulletin.roster).entry(id).and_modify(|member| member.ping = ping);
+                }
+            }
+            News::Chat(from, line) => {
+                let name = from.and_then(|id| bulletin.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name);
+                let chat = Effect::Chat { name: name.to_owned(), line: text::clean(&line, MAX_CHAT) };
+                self.show(chat);
+            }
+            News::Evidence(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),
+            News::LinkTooSlow => {
+                let limit = bulletin.setup.max_rewind_ms;
+                self.show(Effect::Notice(format!(
+                    "Your link is too slow for full lag compensation (the limit is {limit} ms): lead your targets"
+                )));
+            }
+            News::Arrived(..) | News::Evidence(_) => {}
         }
     }
+}
+
+fn clean(member: Member) -> Member {
+    Member { name: text::clean(&member.name, MAX_NAME), colour: member.colour % COLOURS, ..member }
 }
 
 fn is_sane(evidence: &Evidence) -> bool {

@@ -4,8 +4,8 @@
 //! rocket cannot leap or double, and the server, which flies it against the same pictures, finds the same hit.
 
 use super::{DrawnRocket, Effect};
-use crate::Seconds;
-use crate::game::{Player, Rocket, Rules, World};
+use crate::arena::{Player, Rocket, Rules, World};
+use hindsight_netcode::Seconds;
 
 #[derive(Default)]
 pub struct OwnRockets {

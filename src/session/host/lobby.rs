@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::game::{Bot, Hands};
-use crate::netcode::PlayerId;
-use crate::session::{COLOURS, CONSOLE_NAME, Claim, Greeting, MAX_NAME, Member, Record, Roster};
-use crate::transport::{Household, RateLimit, Reason};
-use crate::{Seconds, text};
+use crate::arena::{Bot, Controller, Score};
+use crate::session::{COLOURS, CONSOLE_NAME, Claim, Greeting, MAX_NAME, Member, Roster};
+use crate::text;
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::link::{Household, RateLimit};
+use hindsight_netcode::{Reason, Seconds};
 
 /// The transport lets a few more connect, to be refused here or to take their own seat back.
 const MAX_SEATS_FOR_A_HOUSEHOLD: usize = 8;
 const MAX_REMEMBERED: usize = 256;
 /// Chat and changes between playing and watching, both of which everybody else is sent.
-const NOTES: RateLimit = RateLimit::new(1.0, 5.0);
+const REQUESTS: RateLimit = RateLimit::new(1.0, 5.0);
 const WARNINGS: RateLimit = RateLimit::new(0.3, 1.0);
 
 /// How a player who comes back is known again.
@@ -36,24 +37,24 @@ impl Identity {
 
 pub enum Occupant {
     Person(Household),
-    Bot(Box<(Bot, Hands)>),
+    Bot(Box<(Bot, Controller)>),
 }
 
 pub struct Seat {
     pub member: Member,
     pub occupant: Occupant,
     pub identity: Identity,
-    /// Their score while they are not in the world.
-    pub record: Record,
+    /// Their score while they are watching.
+    pub score: Score,
     /// What they had on leaving the world in this round. Coming back is no way to heal.
     pub health: Option<u8>,
     pub watching: bool,
-    pub note_limit: RateLimit,
+    pub request_limit: RateLimit,
     pub warning_limit: RateLimit,
 }
 
 /// A connection that is waiting for a seat.
-pub struct Knock {
+pub struct Applicant {
     pub greeting: Greeting,
     pub household: Household,
     pub at: Seconds,
@@ -62,8 +63,8 @@ pub struct Knock {
 #[derive(Default)]
 pub struct Lobby {
     pub seats: BTreeMap<PlayerId, Seat>,
-    pub knocks: BTreeMap<PlayerId, Knock>,
-    departed: VecDeque<(Identity, Record, Option<u8>)>,
+    pub applicants: BTreeMap<PlayerId, Applicant>,
+    departed: VecDeque<(Identity, Score, Option<u8>)>,
 }
 
 impl Lobby {
@@ -101,7 +102,7 @@ impl Lobby {
     pub fn seat(&mut self, id: PlayerId, greeting: &Greeting, identity: Identity, occupant: Occupant) -> Member {
         let by_token = self.departed.iter().position(|(left, ..)| left.claim == identity.claim);
         let returning = by_token.or_else(|| self.departed.iter().position(|(left, ..)| left.is_namesake_of(&identity)));
-        let (_, record, health) = returning.and_then(|place| self.departed.remove(place)).unwrap_or_default();
+        let (_, score, health) = returning.and_then(|place| self.departed.remove(place)).unwrap_or_default();
 
         let wearers = |colour| self.seats.values().filter(|seat| seat.member.colour == colour).count();
         let rarest = (0..COLOURS).min_by_key(|&colour| wearers(colour)).unwrap_or_default();
@@ -110,23 +111,24 @@ impl Lobby {
             colour: greeting.colour.map_or(rarest, |colour| colour % COLOURS),
             is_bot: matches!(occupant, Occupant::Bot(_)),
             claim: identity.claim,
+            ping: 0,
         };
-        let (watching, note_limit, warning_limit) = (greeting.watching, NOTES, WARNINGS);
+        let (watching, request_limit, warning_limit) = (greeting.watching, REQUESTS, WARNINGS);
         self.seats.insert(
             id,
-            Seat { member: member.clone(), occupant, identity, record, health, watching, note_limit, warning_limit },
+            Seat { member: member.clone(), occupant, identity, score, health, watching, request_limit, warning_limit },
         );
         member
     }
 
-    pub fn remember(&mut self, identity: Identity, record: Record, health: Option<u8>) {
+    pub fn remember(&mut self, identity: Identity, score: Score, health: Option<u8>) {
         self.departed.truncate(MAX_REMEMBERED - 1);
-        self.departed.push_front((identity, record, health));
+        self.departed.push_front((identity, score, health));
     }
 
     pub fn forget_scores(&mut self) {
         self.departed.clear();
-        self.seats.values_mut().for_each(|seat| (seat.record, seat.health) = Default::default());
+        self.seats.values_mut().for_each(|seat| (seat.score, seat.health) = Default::default());
     }
 
     fn unique_name(&self, wanted: &str) -> String {

@@ -1,31 +1,30 @@
 //! The hosting end of a match: runs the ticks and the rounds, and takes the host's orders.
 
+mod links;
 mod lobby;
 mod seating;
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use glam::Vec2;
+use hindsight_netcode::link::Transport;
+use hindsight_netcode::{Endpoint, Host, HostConfig, PlayerId, Reason, Seconds, TickRate, wire};
 
+use self::links::LinkWatch;
 use self::lobby::{Identity, Lobby, Occupant};
-use super::{Advert, Handover, HostNote, PROTOCOL, Roster, Setup};
-use crate::game::tuning::{MAX_PLAYERS, RESULTS_TIME};
-use crate::game::{Arena, Player, Referee, Rules, Rulings, Terms, Verdict, World};
-use crate::netcode::server::{self, Server};
-use crate::netcode::{Command, PlayerId, TickRate};
-use crate::online::Host;
-use crate::transport::{Endpoint, Listener, Reason, Transmit};
-use crate::{Seconds, maps, text, wire};
+use super::{Advert, Handover, Message, News, Roster, Setup};
+use crate::arena::sight::Area;
+use crate::arena::tuning::{MAX_PLAYERS, RESULTS_TIME, TICK_RATE};
+use crate::arena::{Arena, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World};
+use crate::{maps, text};
 
 /// Connections beyond the seats, for those who are being refused or are taking their own seat back.
-const SPARE_CONNECTIONS: usize = 12;
-const PING_INTERVAL: Seconds = 2.0;
+const SPARE_CONNECTIONS: u8 = 12;
 /// So that an advert is never longer than the search that it answers.
 const MAX_ADVERT_TEXT: usize = 24;
 
 #[derive(Clone)]
-pub struct HostConfig {
+pub struct MatchConfig {
     pub rules: Rules,
     pub setup: Setup,
     /// Empty for none.
@@ -33,10 +32,10 @@ pub struct HostConfig {
     pub seed: u64,
 }
 
-impl HostConfig {
+impl MatchConfig {
     /// The defaults, on one map.
     pub fn new(arena: Arc<Arena>, seed: u64) -> Self {
-        let rules = Rules { arena, tick_rate: TickRate::default(), terms: Terms::default() };
+        let rules = Rules { arena, tick_rate: TickRate::new(TICK_RATE), terms: Terms::default() };
         Self { rules, setup: Setup::default(), password: String::new(), seed }
     }
 }
@@ -44,7 +43,7 @@ impl HostConfig {
 /// What has happened, for the trace, the console and the lab.
 #[derive(Debug, Clone, PartialEq)]
 pub enum HostReport {
-    /// Only if [`MatchHost::reports_ticks`] is set.
+    /// Only if [`Match::reports_ticks`] is set.
     Tick {
         time: Seconds,
         players: Vec<(PlayerId, Vec2)>,
@@ -65,6 +64,8 @@ pub enum HostReport {
         name: String,
         line: String,
     },
+    /// See [`Match::link_warning`].
+    LinkWarning(Option<String>),
     RoundBegan {
         map: String,
     },
@@ -73,35 +74,41 @@ pub enum HostReport {
     },
 }
 
-pub struct MatchHost {
+pub struct Match {
     pub host: Host<Rules>,
     pub reports: Vec<HostReport>,
     pub reports_ticks: bool,
     setup: Setup,
     password: String,
     rotation: Vec<Arc<Arena>>,
-    referee: Referee,
+    pub referee: Referee,
     lobby: Lobby,
+    links: LinkWatch,
     dice: fastrand::Rng,
 }
 
-impl MatchHost {
+impl Match {
     pub const MAX_REWIND_MS: u16 = 2000;
 
-    pub fn new(config: HostConfig, now: Seconds) -> Self {
-        let HostConfig { rules, mut setup, password, seed } = config;
+    pub fn new(config: MatchConfig) -> Self {
+        let MatchConfig { rules, mut setup, password, seed } = config;
         // A setup may have come from another host.
         setup.max_players = setup.max_players.clamp(1, MAX_PLAYERS as u8);
         setup.snapshot_rate = setup.snapshot_rate.clamp(10, rules.tick_rate.hz());
         setup.max_rewind_ms = setup.max_rewind_ms.min(Self::MAX_REWIND_MS);
 
-        let config =
-            server::Config { snapshot_rate: setup.snapshot_rate, max_rewind: f64::from(setup.max_rewind_ms) / 1000.0 };
-        let world = World { tick: rules.tick_rate.tick_at(now), ..rules.empty_world() };
-        let listener = Listener::new(PROTOCOL, &password, usize::from(setup.max_players) + SPARE_CONNECTIONS);
+        let config = HostConfig {
+            snapshot_rate: setup.snapshot_rate,
+            max_rewind: f64::from(setup.max_rewind_ms) / 1000.0,
+            max_guests: setup.max_players + SPARE_CONNECTIONS,
+            password: password.clone(),
+            asks_before_admitting: true,
+            relays_broadcasts: false,
+        };
+        let world = rules.empty_world();
         let mut dice = fastrand::Rng::with_seed(seed);
         let mut started = Self {
-            host: Host::new(Server::new(rules, world, config, now), listener),
+            host: Host::with_config(rules, world, config).expect("every arena can be sent"),
             reports: Vec::new(),
             reports_ticks: false,
             setup,
@@ -109,6 +116,7 @@ impl MatchHost {
             rotation: if setup.rotates { maps::rotation() } else { Vec::new() },
             referee: Referee::new(dice.u64(..)),
             lobby: Lobby::default(),
+            links: LinkWatch::default(),
             dice,
         };
         started.advertise();
@@ -116,21 +124,25 @@ impl MatchHost {
     }
 
     /// Carries on a match whose host has gone. Each player gets their score and team back as they join.
-    pub fn resume(handover: Handover, password: String, seed: u64, now: Seconds) -> Self {
-        let mut resumed = Self::new(HostConfig { rules: handover.rules, setup: handover.setup, password, seed }, now);
-        resumed.host.server.world_mut().round = handover.round;
-        for (member, record) in handover.standings {
-            resumed.lobby.remember(Identity { claim: member.claim, known_as: None }, record, None);
+    pub fn resume(handover: Handover, password: String, seed: u64) -> Self {
+        let mut resumed = Self::new(MatchConfig { rules: handover.rules, setup: handover.setup, password, seed });
+        resumed.host.world_mut().round = handover.round;
+        for (member, score) in handover.standings {
+            resumed.lobby.remember(Identity { claim: member.claim, known_as: None }, score, None);
         }
         resumed
     }
 
     pub fn rules(&self) -> &Rules {
-        self.host.server.game()
+        self.host.game()
     }
 
     pub fn world(&self) -> &World {
-        &self.host.server.present().world
+        self.host.world()
+    }
+
+    pub fn scores(&self) -> &Scores {
+        &self.referee.scores
     }
 
     pub fn setup(&self) -> Setup {
@@ -142,8 +154,8 @@ impl MatchHost {
     }
 
     /// `reason` is [`Reason::Kicked`], or [`Reason::Banned`] to keep their address out as well.
-    pub fn expel(&mut self, player: PlayerId, reason: Reason, now: Seconds) {
-        self.host.dismiss(player, reason, now);
+    pub fn expel(&mut self, player: PlayerId, reason: Reason) {
+        self.host.dismiss(player, reason);
     }
 
     /// Empty for none.
@@ -152,76 +164,85 @@ impl MatchHost {
     }
 
     pub fn set_password(&mut self, password: &str) {
-        self.host.listener.set_password(password);
+        self.transport_mut().set_password(password);
         self.password = password.to_owned();
         self.advertise();
     }
 
     pub fn set_snapshot_rate(&mut self, hz: u16) {
         self.setup.snapshot_rate = hz.min(self.rules().tick_rate.hz());
-        self.host.server.config.snapshot_rate = self.setup.snapshot_rate;
-        self.tell_all(&HostNote::Setup(self.setup));
+        self.host.set_snapshot_rate(self.setup.snapshot_rate);
+        self.tell_all(News::Setup(self.setup));
     }
 
     /// Starts a new round on `arena`. Nobody is disconnected, and teams stay as they are.
-    pub fn start_round(&mut self, arena: Arc<Arena>, now: Seconds) {
+    pub fn start_round(&mut self, arena: Arc<Arena>) {
         let rules = Rules { arena, ..self.rules().clone() };
-        let mut world = World { tick: self.world().tick, ..rules.empty_world() };
-        self.referee = Referee::new(self.dice.u64(..));
-        for &Player { id, team, ping, .. } in &self.host.server.present().world.players {
-            self.referee.enter(&rules, &mut world, Player { id, team, ping, ..Player::default() }, None);
+        let world = World { tick: self.host.tick(), ..rules.empty_world() };
+        let players = std::mem::replace(&mut self.referee, Referee::new(self.dice.u64(..))).scores.0;
+        for (&id, &Score { team, .. }) in &players {
+            self.referee.enrol(&rules, id, Score { team, ..Score::default() });
         }
         self.lobby.forget_scores();
         self.reports.push(HostReport::RoundBegan { map: rules.arena.name.clone() });
-        self.host.restart(rules, world, now);
+        self.host.restart(rules, world).expect("every arena can be sent");
+        self.tell_all(News::Scores(self.scores().clone()));
+        players.into_keys().for_each(|id| self.enter_world(id));
         self.advertise();
     }
 
-    pub fn restart(&mut self, now: Seconds) {
-        self.start_round(self.rules().arena.clone(), now);
+    pub fn restart(&mut self) {
+        self.start_round(self.rules().arena.clone());
     }
 
     /// Deals the teams anew, and restarts.
-    pub fn shuffle_teams(&mut self, now: Seconds) {
-        let players = &mut self.host.server.world_mut().players;
-        self.dice.shuffle(players);
-        players.iter_mut().for_each(|player| player.team = None);
-        self.restart(now);
+    pub fn shuffle_teams(&mut self) {
+        let mut players = Vec::from_iter(std::mem::take(&mut self.referee.scores.0).into_keys());
+        self.dice.shuffle(&mut players);
+        for id in players {
+            self.referee.enrol(self.host.game(), id, Score::default());
+        }
+        self.restart();
     }
 
-    fn tick(&mut self, now: Seconds) {
-        let (commands, was_over) = (self.bot_commands(), self.world().round.is_over());
+    fn play_tick(&mut self) {
+        self.steer_bots();
+        let was_over = self.world().round.is_over();
         let (mut rulings, mut too_slow) = (Rulings::default(), Vec::new());
-        self.host.tick(now, commands, |world, actions, history| {
-            too_slow.extend(actions.iter().filter(|action| action.beyond_bound).map(|action| action.player));
+        self.host.play_tick(|world, actions, history, _| {
+            too_slow.extend(actions.iter().filter(|action| action.is_beyond_bound).map(|action| action.player));
             rulings = self.referee.judge(world, actions, history);
         });
+        self.pass_on(rulings);
+        let now = self.now();
+        for id in too_slow {
+            if self.lobby.seats.get_mut(&id).is_some_and(|seat| seat.warning_limit.allow(now)) {
+                self.tell(id, News::LinkTooSlow);
+            }
+        }
 
-        let (rate, round) = (self.rules().tick_rate, self.world().round);
-        let time = rate.time_of(self.world().tick);
+        let round = self.world().round;
+        if round.is_over() && !was_over {
+            let name = |id| self.lobby.seats.get(&id).map(|seat| seat.member.name.clone()).unwrap_or_default();
+            let scores = self.scores().ranked().into_iter().map(|(id, score)| (name(id), score.kills)).collect();
+            self.reports.push(HostReport::RoundEnded { scores });
+        }
+        if self.rules().tick_rate.seconds(round.over_for.into()) >= RESULTS_TIME {
+            self.start_round(self.next_arena());
+        }
+    }
+
+    fn pass_on(&mut self, rulings: Rulings) {
+        let time = self.rules().tick_rate.time_of(self.host.tick());
         if self.reports_ticks {
             let players = self.world().living().map(|player| (player.id, player.position)).collect();
             self.reports.push(HostReport::Tick { time, players });
         }
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
-        for (victim, evidence) in rulings.deaths {
-            self.tell(victim, &HostNote::Killed(evidence));
-        }
-        for id in too_slow {
-            if self.lobby.seats.get_mut(&id).is_some_and(|seat| seat.warning_limit.allow(now)) {
-                self.tell(id, &HostNote::LinkTooSlow);
-            }
-        }
-        self.update_pings();
-
-        if round.is_over() && !was_over {
-            let name = |id| self.lobby.seats.get(&id).map(|seat| seat.member.name.clone()).unwrap_or_default();
-            let mut scores = Vec::from_iter(self.world().players.iter().map(|player| (name(player.id), player.kills)));
-            scores.sort_by_key(|&(_, kills)| std::cmp::Reverse(kills));
-            self.reports.push(HostReport::RoundEnded { scores });
-        }
-        if rate.seconds(round.over_for.into()) >= RESULTS_TIME {
-            self.start_round(self.next_arena(), now);
+        for (victim, mut evidence) in rulings.deaths {
+            self.tell_all(News::Kill { victim, killer: evidence.shooter });
+            evidence.crop(Area::of(self.rules(), self.world(), victim, 0.0));
+            self.tell(victim, News::Evidence(evidence));
         }
     }
 
@@ -231,86 +252,71 @@ impl MatchHost {
         self.rotation.get(next).or(self.rotation.first()).unwrap_or(current).clone()
     }
 
-    fn bot_commands(&mut self) -> Vec<(PlayerId, Command<Rules>)> {
-        let (rules, world) = (self.host.server.game(), &self.host.server.present().world);
-        let now = rules.tick_rate.time_of(world.tick);
-        let bots = self.lobby.seats.range_mut(PlayerId(Host::<Rules>::FIRST_LOCAL_ID)..);
-        let commands = bots.filter_map(|(&id, seat)| {
-            let (Occupant::Bot(bot), me) = (&mut seat.occupant, world.player(id)?) else { return None };
-            let (bot, hands) = &mut **bot;
-            hands.set(bot.act(rules, world, me, hands.weapon(me), now), None, now);
-            Some((id, hands.command(rules, world, id, None, now)))
-        });
-        commands.collect()
-    }
-
-    /// Pings are state like any other, so they change seldom, and not all in one snapshot.
-    fn update_pings(&mut self) {
-        let (period, tick) = (self.rules().tick_rate.ticks(PING_INTERVAL), self.world().tick.0);
-        for place in 0..self.world().players.len() {
-            let id = self.world().players[place].id;
-            if (tick + 7 * i64::from(id.0)) % period == 0 {
-                let ping = 1000.0 * self.host.server.round_trip(id).unwrap_or_default();
-                self.host.server.world_mut().players[place].ping = ping as u16;
-            }
+    fn steer_bots(&mut self) {
+        let now = self.rules().tick_rate.time_of(self.host.tick());
+        for (&id, seat) in self.lobby.seats.range_mut(PlayerId::FIRST_LOCAL..) {
+            let (rules, world) = (self.host.game(), self.host.world());
+            let (Occupant::Bot(bot), Some(me)) = (&mut seat.occupant, world.player(id)) else { continue };
+            let (bot, controller) = &mut **bot;
+            controller.set(bot.act(rules, world, me, controller.weapon(me), now), now);
+            let command = controller.command(rules, world, id, now);
+            self.host.set_input(id, command.input);
+            let fire = command.fire.map(|fire| Press::Fire(fire.weapon, fire.angle, None));
+            fire.into_iter().chain(command.dash).for_each(|press| self.host.press(id, press));
         }
     }
 
     fn advertise(&mut self) {
         let name =
             self.lobby.people().next().map_or("Open match".into(), |(_, seat)| format!("{}'s match", seat.member.name));
-        self.host.listener.advertise(wire::encode(&Advert {
+        let advert = Advert {
             match_id: self.setup.match_id,
             name: text::clean(&name, MAX_ADVERT_TEXT),
             map: text::clean(&self.rules().arena.name, MAX_ADVERT_TEXT),
             players: self.lobby.seats.len().min(self.setup.max_players.into()) as u8,
             max_players: self.setup.max_players,
             has_password: !self.password.is_empty(),
-        }));
+        };
+        self.transport_mut().advertise(wire::encode(&advert));
     }
 
-    fn tell(&mut self, player: PlayerId, note: &HostNote) {
-        self.host.send_note(player, &wire::encode(note));
+    /// It fails only for a bot, or for a guest who is leaving.
+    fn tell(&mut self, player: PlayerId, news: News) {
+        drop(self.host.send(player, &Message::FromHost(news)));
     }
 
-    fn tell_all(&mut self, note: &HostNote) {
-        self.host.broadcast_note(&wire::encode(note));
+    fn tell_all(&mut self, news: News) {
+        self.host.broadcast(&Message::FromHost(news)).expect("all news is far shorter than a message may be");
     }
 }
 
-impl Endpoint for MatchHost {
-    fn receive(&mut self, from: SocketAddr, datagram: &[u8], now: Seconds) {
-        self.host.receive(from, datagram, now);
+impl Endpoint for Match {
+    fn transport(&self) -> &Transport {
+        self.host.transport()
     }
 
-    fn update(&mut self, now: Seconds) {
-        self.host.update(now);
-        while self.host.is_tick_due(now) {
+    fn transport_mut(&mut self) -> &mut Transport {
+        self.host.transport_mut()
+    }
+
+    fn advance(&mut self) {
+        self.host.receive();
+        // The host skips the ticks that it has slept through.
+        self.host.world_mut().tick = self.host.tick();
+        for event in self.host.events() {
+            self.handle(event);
+        }
+        self.answer_applicants();
+        while self.host.is_tick_due() {
             self.balance_bots();
-            self.tick(now);
+            self.play_tick();
         }
-        while let Some((id, event)) = self.host.poll_event() {
-            self.handle(id, event, now);
-        }
-        self.answer_knocks(now);
-        // Once more, to send what all that had to say.
-        self.host.update(now);
+        self.check_links();
+        self.host.flush();
     }
 
-    fn close(&mut self, now: Seconds) {
-        self.host.close(now);
-    }
-
-    fn poll_transmit(&mut self) -> Option<Transmit> {
-        self.host.poll_transmit()
-    }
-
-    fn read_interval(&self) -> Seconds {
-        self.host.read_interval()
-    }
-
-    fn next_wake(&self, now: Seconds) -> Seconds {
+    fn next_wake(&self) -> Seconds {
         let is_empty = self.lobby.seats.is_empty() && self.setup.bots == 0;
-        if is_empty { self.host.listener.next_wake(now) } else { self.host.next_wake(now) }
+        if is_empty { self.transport().next_wake() } else { self.host.next_wake() }
     }
 }

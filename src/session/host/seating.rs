@@ -1,47 +1,54 @@
 //! Players and bots coming and going.
 
-use super::lobby::{Identity, Knock, Occupant};
-use super::{HostReport, MatchHost};
-use crate::game::{Bot, Hands, Player, Rules};
-use crate::netcode::PlayerId;
-use crate::online::{Host, HostEvent};
-use crate::session::{CONSOLE_NAME, Claim, Greeting, GuestNote, HostNote, MAX_CHAT, Member, Record};
-use crate::transport::Reason;
-use crate::{Seconds, text, wire};
+use hindsight_netcode::{Endpoint, HostEvent, PlayerId, Reason, Seconds, wire};
 
-/// A live client sends at least twenty times a second.
+use super::lobby::{Applicant, Identity, Occupant};
+use super::{HostReport, Match};
+use crate::arena::{Bot, Controller, Rules};
+use crate::session::{CONSOLE_NAME, Claim, Greeting, MAX_CHAT, Member, Message, News, Request};
+use crate::text;
+
+/// A live client sends at least ten times a second.
 const SILENCE_OF_THE_DEAD: Seconds = 0.6;
 const BOT_NAMES: [&str; 12] =
     ["Bolt", "Comet", "Flint", "Gizmo", "Jinx", "Nova", "Pixel", "Quark", "Rivet", "Sprocket", "Volt", "Widget"];
 
-impl MatchHost {
-    pub(super) fn handle(&mut self, id: PlayerId, event: HostEvent, now: Seconds) {
+impl Match {
+    pub(super) fn handle(&mut self, event: HostEvent<Rules>) {
         match event {
-            HostEvent::Knocked { greeting, household } => match wire::decode(&greeting) {
-                Ok(greeting) => drop(self.lobby.knocks.insert(id, Knock { greeting, household, at: now })),
-                Err(_) => self.host.dismiss(id, Reason::Misbehaved, now),
+            HostEvent::Greeted { player, greeting, household } => match wire::decode(&greeting) {
+                Ok(greeting) => {
+                    drop(self.lobby.applicants.insert(player, Applicant { greeting, household, at: self.now() }))
+                }
+                Err(_) => self.host.dismiss(player, Reason::Misbehaved),
             },
-            HostEvent::Joined => self.enter_world(id),
-            HostEvent::Note(note) => self.handle_note(id, &note, now),
-            HostEvent::Left(reason) => self.unseat(id, reason),
+            HostEvent::Joined(id) => self.enter_world(id),
+            HostEvent::Left(id, reason) => self.unseat(id, reason),
+            HostEvent::Message(id, Message::FromGuest(request)) => self.handle_request(id, request),
+            HostEvent::Mismatch(id) => {
+                log::warn!("Player {id} simulates the game otherwise, and is sent larger snapshots")
+            }
+            HostEvent::Failed(error) => log::error!("{error}"),
+            HostEvent::Message(_, Message::FromHost(_)) | HostEvent::Event(()) => {}
         }
     }
 
-    fn handle_note(&mut self, id: PlayerId, note: &[u8], now: Seconds) {
+    fn handle_request(&mut self, id: PlayerId, request: Request) {
+        let now = self.now();
         let Some(seat) = self.lobby.seats.get_mut(&id) else { return };
-        if !seat.note_limit.allow(now) {
+        if !seat.request_limit.allow(now) {
             if seat.warning_limit.allow(now) {
-                self.tell(id, &HostNote::Chat(None, "Too fast: that was not passed on.".into()));
+                self.tell(id, News::Chat(None, "Too fast: that was not passed on.".into()));
             }
             return;
         }
-        match wire::decode(note) {
-            Ok(GuestNote::Chat(line)) => self.chat(Some(id), &line),
-            Ok(GuestNote::Watch(watching)) if seat.watching != watching => {
+        match request {
+            Request::Chat(line) => self.chat(Some(id), &line),
+            Request::Watch(watching) if seat.watching != watching => {
                 seat.watching = watching;
-                if watching { self.leave_world(id) } else { self.enter_world(id) }
+                if watching { self.stop_playing(id) } else { self.start_playing(id) }
             }
-            _ => {}
+            Request::Watch(_) => {}
         }
     }
 
@@ -51,34 +58,37 @@ impl MatchHost {
         if !line.is_empty() {
             let name = from.and_then(|id| self.lobby.seats.get(&id)).map_or(CONSOLE_NAME, |seat| &seat.member.name);
             self.reports.push(HostReport::Chat { name: name.to_owned(), line: line.clone() });
-            self.tell_all(&HostNote::Chat(from, line));
+            self.tell_all(News::Chat(from, line));
         }
     }
 
     /// Seats or refuses each newcomer, unless it has yet to show whether they are somebody who is seated already.
-    pub(super) fn answer_knocks(&mut self, now: Seconds) {
-        for (id, knock) in std::mem::take(&mut self.lobby.knocks) {
-            let identity = Identity::new(&knock.greeting, knock.household);
+    pub(super) fn answer_applicants(&mut self) {
+        let now = self.now();
+        for (id, applicant) in std::mem::take(&mut self.lobby.applicants) {
+            let identity = Identity::new(&applicant.greeting, applicant.household);
             if let Some((earlier, is_certain)) = self.lobby.earlier_seat(&identity) {
-                let last_heard = self.host.last_heard(earlier).unwrap_or(f64::MIN);
+                let last_heard = self.host.link_stats(earlier).map_or(f64::MIN, |link| link.last_heard);
                 if is_certain || now - last_heard > SILENCE_OF_THE_DEAD {
-                    self.host.dismiss(earlier, Reason::Replaced, now);
+                    self.host.dismiss(earlier, Reason::Replaced);
                     self.unseat(earlier, Reason::Replaced);
-                } else if last_heard <= knock.at {
-                    self.lobby.knocks.insert(id, knock);
+                } else if last_heard <= applicant.at {
+                    self.lobby.applicants.insert(id, applicant);
                     continue;
                 }
             }
-            if let Err(reason) = self.lobby.check_room(knock.household, self.setup.max_players.into()) {
-                self.host.dismiss(id, reason, now);
+            if let Err(reason) = self.lobby.check_room(applicant.household, self.setup.max_players.into()) {
+                self.host.dismiss(id, reason);
                 continue;
             }
-            let member = self.lobby.seat(id, &knock.greeting, identity, Occupant::Person(knock.household));
+            let member = self.lobby.seat(id, &applicant.greeting, identity, Occupant::Person(applicant.household));
             self.balance_bots();
             self.announce(id, member);
-            self.host.admit(id, now);
-            self.tell(id, &HostNote::Setup(self.setup));
-            self.tell(id, &HostNote::Roster(self.lobby.roster()));
+            self.host.admit(id);
+            self.tell(id, News::Setup(self.setup));
+            self.tell(id, News::Roster(self.lobby.roster()));
+            self.tell(id, News::Scores(self.referee.scores.clone()));
+            self.start_playing(id);
         }
     }
 
@@ -86,17 +96,17 @@ impl MatchHost {
     pub(super) fn balance_bots(&mut self) {
         let people = self.lobby.people().count();
         let wanted = usize::from(self.setup.bots).min(usize::from(self.setup.max_players).saturating_sub(people));
-        let id_of = |index: usize| PlayerId(Host::<Rules>::FIRST_LOCAL_ID + index as u16);
+        let id_of = |index: usize| PlayerId(PlayerId::FIRST_LOCAL.0 + index as u16);
         while self.lobby.seats.len() - people > wanted {
             self.unseat(id_of(self.lobby.seats.len() - people - 1), Reason::Quit);
         }
         for index in self.lobby.seats.len() - people..wanted {
             let greeting = Greeting::new(BOT_NAMES[index % BOT_NAMES.len()]);
-            let bot = Occupant::Bot(Box::new((Bot::new(self.setup.skill, self.dice.u64(..)), Hands::default())));
+            let bot = Occupant::Bot(Box::new((Bot::new(self.setup.skill, self.dice.u64(..)), Controller::default())));
             let member =
                 self.lobby.seat(id_of(index), &greeting, Identity { claim: Claim::of_bot(index), known_as: None }, bot);
             self.announce(id_of(index), member);
-            self.enter_world(id_of(index));
+            self.start_playing(id_of(index));
         }
     }
 
@@ -104,36 +114,45 @@ impl MatchHost {
         if !member.is_bot {
             self.reports.push(HostReport::Joined { id, name: member.name.clone() });
         }
-        self.tell_all(&HostNote::Arrived(id, member));
+        self.tell_all(News::Arrived(id, member));
         self.advertise();
     }
 
     fn unseat(&mut self, id: PlayerId, reason: Reason) {
-        self.lobby.knocks.remove(&id);
-        self.leave_world(id);
+        self.lobby.applicants.remove(&id);
+        self.stop_playing(id);
         let Some(seat) = self.lobby.seats.remove(&id) else { return };
         if !seat.member.is_bot {
             self.reports.push(HostReport::Left { name: seat.member.name, reason });
         }
-        self.lobby.remember(seat.identity, seat.record, seat.health);
-        self.tell_all(&HostNote::Left(id));
+        self.lobby.remember(seat.identity, seat.score, seat.health);
+        self.tell_all(News::Left(id));
         self.advertise();
     }
 
-    fn enter_world(&mut self, id: PlayerId) {
+    pub(super) fn start_playing(&mut self, id: PlayerId) {
         let Some(seat) = self.lobby.seats.get(&id).filter(|seat| !seat.watching) else { return };
-        if self.world().player(id).is_none() {
-            let (rules, Record { team, kills, deaths }) = (self.rules().clone(), seat.record);
-            let player = Player { id, team, kills, deaths, ..Player::default() };
-            self.referee.enter(&rules, self.host.server.world_mut(), player, seat.health);
+        let score = self.referee.enrol(self.host.game(), id, seat.score);
+        self.tell_all(News::Score(id, Some(score)));
+        self.enter_world(id);
+    }
+
+    /// Nobody is in play before they have the map.
+    pub(super) fn enter_world(&mut self, id: PlayerId) {
+        if let Some(seat) = self.lobby.seats.get(&id).filter(|seat| seat.member.is_bot || self.host.is_playing(id)) {
+            let rules = self.rules().clone();
+            self.referee.enter(&rules, self.host.world_mut(), id, seat.health);
         }
     }
 
-    fn leave_world(&mut self, id: PlayerId) {
-        let world = self.host.server.world_mut();
-        if let (Some(player), Some(seat)) = (world.player(id), self.lobby.seats.get_mut(&id)) {
-            (seat.record, seat.health) = (Record::of(player), Some(player.health));
-        }
+    fn stop_playing(&mut self, id: PlayerId) {
+        let (Some(score), Some(seat)) = (self.referee.scores.0.remove(&id), self.lobby.seats.get_mut(&id)) else {
+            return;
+        };
+        let world = self.host.world_mut();
+        seat.score = score;
+        seat.health = world.player(id).map(|player| player.health).or(seat.health);
         world.players.retain(|player| player.id != id);
+        self.tell_all(News::Score(id, None));
     }
 }

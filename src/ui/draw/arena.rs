@@ -4,7 +4,7 @@ use egui::{Color32, Mesh, Rect};
 use glam::Vec2;
 
 use super::Pen;
-use crate::game::{Arena, Item};
+use crate::arena::{Arena, Item};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
 
@@ -55,7 +55,7 @@ pub fn pickups(pen: &Pen, frame: &Frame) {
             pen.regular(at, size - 0.13, 6, 0.0, theme::FLOOR.lerp_to_gamma(colour, 0.14));
             icon(pen, pickup.item, at, colour);
         } else {
-            let waited = rate.seconds(frame.world.tick - taken.at) / crate::game::tuning::PICKUP_RETURN;
+            let waited = rate.seconds(frame.world.tick - taken.at) / crate::arena::tuning::PICKUP_RETURN;
             pen.arc(at, 0.7, (-1.57, std::f32::consts::TAU * waited.clamp(0.0, 1.0) as f32), 0.12, faded(colour, 0.35));
         }
     }

@@ -4,8 +4,8 @@ use egui::Color32;
 use glam::Vec2;
 
 use super::Pen;
-use crate::Seconds;
 use crate::ui::theme::faded;
+use hindsight_netcode::Seconds;
 
 /// Past this the oldest go early, which bounds the cost of a frame in any crowd.
 const MAX_PARTICLES: usize = 500;

@@ -53,6 +53,15 @@ impl Pen {
         self.path([from, to].map(|end| self.camera.to_screen(end)).to_vec(), width, colour);
     }
 
+    pub fn dashed_arrow(&self, from: Vec2, to: Vec2, colour: Color32) {
+        let (direction, length) = (to - from).normalize_and_length();
+        for dash in 0..(length / 0.7) as u32 {
+            let start = from + direction * 0.7 * dash as f32;
+            self.line(start, start + direction * 0.35, 0.14, colour);
+        }
+        self.regular(to - direction * 0.4, 0.4, 3, direction.to_angle(), colour);
+    }
+
     fn path(&self, mut points: Vec<Pos2>, width: f32, colour: Color32) {
         // A step of no length has no sides, and egui would make NaN of them.
         points.dedup_by(|a, b| a.distance(*b) < 0.1);

@@ -6,11 +6,11 @@ use egui::Color32;
 use glam::Vec2;
 
 use super::Pen;
-use crate::game::tuning::{MAX_HEALTH, RADIUS};
-use crate::game::{Item, Player, Weapon};
-use crate::netcode::PlayerId;
+use crate::arena::tuning::{MAX_HEALTH, RADIUS};
+use crate::arena::{Item, Player, Weapon};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::PlayerId;
 
 /// A colour and the emblem that goes with it, so that players differ by more than hue.
 #[derive(Debug, Clone, Copy)]
@@ -18,7 +18,7 @@ pub struct Livery(pub u8);
 
 impl Livery {
     pub fn of(frame: &Frame, id: PlayerId) -> Self {
-        let team = frame.world.player(id).and_then(|player| player.team).map(theme::team_colour_index);
+        let team = frame.scores.of(id).and_then(|score| score.team).map(theme::team_colour_index);
         Self(team.or(frame.roster.get(&id).map(|member| member.colour)).unwrap_or_default())
     }
 

@@ -7,15 +7,16 @@ use glam::Vec2;
 use super::particles::{Kind, Particles};
 use super::player::{self, Livery};
 use super::{Pen, arena};
-use crate::Seconds;
-use crate::game::tuning::RADIUS;
-use crate::game::{Item, Weapon};
-use crate::netcode::PlayerId;
+use crate::arena::tuning::RADIUS;
+use crate::arena::{Angle, Item, Player, Weapon};
 use crate::session::{Effect, Frame};
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::Seconds;
 
 const TRAIL_TIME: Seconds = 0.16;
 const TRAIL_STEP: Seconds = 0.03;
+const AIM_LAG: Seconds = 0.04;
 const FLASH_TIME: Seconds = 0.14;
 const MARKER_TIME: Seconds = 0.22;
 const DAMAGE_ARC_TIME: Seconds = 0.8;
@@ -24,6 +25,8 @@ const DAMAGE_ARC_TIME: Seconds = 0.8;
 struct Traces {
     trail: VecDeque<(Seconds, Vec2)>,
     hurt_at: Option<Seconds>,
+    /// Others' aims arrive only every few frames, so the mark follows a little behind.
+    aim: Option<Angle>,
 }
 
 #[derive(Default)]
@@ -42,11 +45,15 @@ impl Stage {
     /// Call it once with each frame.
     pub fn absorb(&mut self, frame: &Frame) {
         let now = frame.now;
+        let aim_share = 1.0 - (-(now - self.particles.now).max(0.0) / AIM_LAG).exp() as f32;
         self.particles.advance(now);
         self.damage.retain(|(at, _)| now - at < DAMAGE_ARC_TIME);
         self.players.retain(|&id, _| frame.position(id).is_some());
         for player in frame.world.living() {
-            let trail = &mut self.players.entry(player.id).or_default().trail;
+            let Traces { trail, aim, .. } = self.players.entry(player.id).or_default();
+            *aim = Some(
+                aim.filter(|_| player.id != frame.me).map_or(player.aim, |aim| aim.towards(player.aim, aim_share)),
+            );
             trail.retain(|&(at, place)| now - at < TRAIL_TIME && place.distance(player.position) < 12.0 * RADIUS);
             if trail.back().is_none_or(|(at, _)| now - at > TRAIL_STEP) {
                 trail.push_back((now, player.position));
@@ -144,12 +151,9 @@ impl Stage {
             pen.ring(place, RADIUS, 0.1, faded(Livery::of(frame, id).colour(), 0.8));
         }
         for player in visible() {
-            player::draw(
-                pen,
-                frame,
-                player,
-                fresh(self.players.get(&player.id).and_then(|traces| traces.hurt_at), FLASH_TIME),
-            );
+            let traces = self.players.get(&player.id);
+            let aim = traces.and_then(|traces| traces.aim).unwrap_or(player.aim);
+            player::draw(pen, frame, &Player { aim, ..*player }, fresh(traces.and_then(|it| it.hurt_at), FLASH_TIME));
         }
         self.particles.draw(pen);
         for rocket in &frame.rockets {

@@ -3,14 +3,14 @@
 use egui::{Align2, Color32, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
 
-use crate::Seconds;
-use crate::game::tuning::{RADIUS, RUN_SPEED};
-use crate::lab::{A, Focus, Recording, Scene};
-use crate::netcode::PlayerId;
+use crate::arena::tuning::{RADIUS, RUN_SPEED};
+use crate::lab::{A, B, Focus, Recording, Scene};
 use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::play::hud;
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::Seconds;
 
 /// How much of the past is kept, plotted and measured.
 const SPAN: Seconds = 4.0;
@@ -51,6 +51,7 @@ impl Evidence {
         match focus {
             Focus::Keys if viewer == A => self.draw_wait(pen),
             Focus::Path(subject, word) if viewer == A => self.draw_path(pen, subject, word),
+            Focus::Age if viewer == A => self.draw_truth(pen),
             Focus::Shots(shooter) if viewer == shooter => {
                 let Some(shot) = self.telling_shot(shooter) else { return };
                 draw_shot(pen, &shot, shot.seen, "aimed true", theme::TEXT);
@@ -66,7 +67,7 @@ impl Evidence {
             (true, true) => ("hit, though already in cover", theme::WARNING),
             (true, false) => ("hit", theme::GOOD),
             (false, true) => ("safe in cover", theme::GOOD),
-            (false, false) => ("missed: already here", theme::WARNING),
+            (false, false) => ("missed: the target was here", theme::WARNING),
         };
         if shot.is_hit {
             pen.dashed_ring(shot.seen, RADIUS, 0.14, theme::TEXT);
@@ -85,9 +86,17 @@ impl Evidence {
         let jolt = |three: &[(Seconds, Vec2)]| (three[2].1 - 2.0 * three[1].1 + three[0].1).length();
         let mut jolts = track.windows(3).filter(|three| self.now - three[2].0 < PATH_TIME && jolt(three) > JOLT);
         jolts.clone().for_each(|three| pen.disc(three[2].1, 0.2, theme::WARNING));
-        if let Some(first) = jolts.next() {
+        // A larger one has a trail and a word of its own.
+        if let Some(first) = jolts.next().filter(|&first| jolt(first) < 2.0 * RADIUS) {
             pen.text(first[2].1 + Vec2::Y * 2.0 * RADIUS, Align2::CENTER_TOP, 16.0, word, theme::WARNING);
         }
+    }
+
+    /// Where the host has B by now.
+    fn draw_truth(&self, pen: &Pen) {
+        let Some(&(_, place)) = self.recent.truth(self.id(B)).last() else { return };
+        pen.dashed_ring(place, RADIUS, 0.14, theme::TEXT);
+        pen.text(place + Vec2::Y * 1.5 * RADIUS, Align2::CENTER_TOP, 16.0, "B is really here", theme::TEXT);
     }
 
     /// Marks where A stood at the last press, with how long nothing happened.
@@ -143,9 +152,20 @@ impl Evidence {
         };
         let caption = |pieces: &[(&str, Color32)]| hud::write(painter, rect.left_top(), Align2::LEFT_TOP, 14.0, pieces);
 
+        // Heights run from 0 to 1.
+        let line = |heights: Vec<(Seconds, f32)>| {
+            let y = |height: f32| plot.bottom() - 2.0 - (plot.height() - 4.0) * height.min(1.0);
+            let points = Vec::from_iter(heights.into_iter().map(|(time, height)| pos2(x(time), y(height))));
+            painter.extend(points.windows(2).map(|pair| Shape::line(pair.to_vec(), Stroke::new(1.3, theme::ACCENT))));
+        };
+
         let subject = match focus {
             Focus::Keys => A,
             Focus::Path(subject, _) => subject,
+            Focus::Age => {
+                caption(&[("The age of A's picture", theme::TEXT), ("   up to a second", theme::DIM)]);
+                return line(self.recent.picture_ages(A).into_iter().map(|(time, age)| (time, age as f32)).collect());
+            }
             Focus::Shots(shooter) => {
                 caption(&[("The server's rulings:  ", theme::DIM), ("hit  ", theme::GOOD), ("miss", theme::DANGER)]);
                 for (time, verdict) in self.recent.verdicts.iter().filter(|(_, it)| it.player == self.id(shooter)) {
@@ -165,13 +185,8 @@ impl Evidence {
         }
         caption(&[(["A's", "B's"][subject], theme::TEXT), (" speed on A's screen", theme::TEXT), (key, theme::DIM)]);
         let track = self.recent.drawn(A, self.id(subject));
-        let points = track.windows(2).map(|pair| {
-            let speed = pair[0].1.distance(pair[1].1) / (pair[1].0 - pair[0].0) as f32;
-            pos2(x(pair[1].0), plot.bottom() - 2.0 - (plot.height() - 4.0) * (speed / TOP_SPEED).min(1.0))
-        });
-        painter.extend(
-            Vec::from_iter(points).windows(2).map(|pair| Shape::line(pair.to_vec(), Stroke::new(1.3, theme::ACCENT))),
-        );
+        let speed = |pair: &[(Seconds, Vec2)]| pair[0].1.distance(pair[1].1) / (pair[1].0 - pair[0].0) as f32;
+        line(track.windows(2).map(|pair| (pair[1].0, speed(pair) / TOP_SPEED)).collect());
     }
 }
 

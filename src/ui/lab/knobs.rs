@@ -4,9 +4,12 @@ use egui::{Slider, TextStyle, Ui, vec2};
 
 use super::LabScreen;
 use crate::lab::{A, B, Knob, Lab};
-use crate::netcode::TickRate;
-use crate::netcode::client::Technique;
 use crate::ui::keys::Action;
+use hindsight_netcode::Technique;
+use hindsight_netcode::{Endpoint, TickRate};
+
+/// Ample for two players.
+const WIDE_KBIT: f64 = 80.0;
 
 pub fn make_compact(ui: &mut Ui) {
     let (width, style) = (ui.available_width(), ui.style_mut());
@@ -33,6 +36,14 @@ fn snapshot_rate(ui: &mut Ui, lab: &mut Lab) {
     }
 }
 
+fn width(ui: &mut Ui, kbit: &mut f64) {
+    let mut shown = kbit.min(WIDE_KBIT);
+    let in_words = |kbit: f64, _| if kbit < WIDE_KBIT { format!("{kbit:.0} kb/s") } else { "wide".into() };
+    if ui.add(Slider::new(&mut shown, 12.0..=WIDE_KBIT).custom_formatter(in_words).text("width")).changed() {
+        *kbit = if shown < WIDE_KBIT { shown } else { f64::INFINITY };
+    }
+}
+
 fn speed(ui: &mut Ui, speed: &mut f64) {
     ui.add(Slider::new(speed, 0.05..=1.0).logarithmic(true).fixed_decimals(2).suffix("×").text("speed"));
 }
@@ -43,6 +54,7 @@ pub fn step(ui: &mut Ui, screen: &mut LabScreen) {
         Knob::Lag(player) => {
             slider(ui, &mut screen.lab.links[player].lag, 1000.0, 500.0, " ms", ["A's lag", "B's lag"][player]);
         }
+        Knob::Width => width(ui, &mut screen.lab.links[A].down_kbit),
         Knob::SnapshotRate => snapshot_rate(ui, &mut screen.lab),
     }
     speed(ui, &mut screen.speed);
@@ -53,7 +65,8 @@ pub fn client(ui: &mut Ui, lab: &mut Lab, player: usize) {
     slider(ui, &mut link.lag, 1000.0, 500.0, " ms", "lag");
     slider(ui, &mut link.jitter, 1000.0, 100.0, " ms", "jitter");
     slider(ui, &mut link.loss, 100.0, 50.0, "%", "loss");
-    let switches = &mut lab.sim.players[player].guest.guest.switches;
+    width(ui, &mut link.down_kbit);
+    let switches = &mut lab.sim.guests[player].guest.switches;
     egui::Grid::new(("switches", player)).spacing([6.0, 2.0]).show(ui, |ui| {
         for row in Technique::ALL.chunks(if ui.available_width() > 440.0 { 3 } else { 2 }) {
             for &technique in row {
@@ -93,6 +106,7 @@ pub fn server(ui: &mut Ui, screen: &mut LabScreen) {
             }
         }
     });
+    ui.checkbox(&mut screen.lab.sim.host.transport_mut().is_paced, "Pacing");
     let overlays = &mut screen.panels.overlays;
     ui.checkbox(&mut overlays.ghosts, "Rings: the newest snapshot");
     ui.checkbox(&mut overlays.inputs, "Dots: unacknowledged inputs");

@@ -9,26 +9,25 @@ use glam::Vec2;
 
 use self::panels::{Overlays, Panels};
 use super::app::{Screen, Shell};
-use super::keys::Action;
+use super::keys::{Action, Keys};
 use super::theme;
-use crate::Seconds;
-use crate::lab::{A, B, Lab, Scene, TOUR};
-use crate::netcode::TickRate;
-use crate::netcode::client::Technique;
-use crate::runtime::clock;
-use crate::transport::Link;
+use crate::lab::{A, B, Cure, Lab, Scene, TOUR};
+use hindsight_netcode::Link;
+use hindsight_netcode::Seconds;
+use hindsight_netcode::TickRate;
+use hindsight_netcode::clock;
 
 /// After a hitch of the window, the lab loses time rather than leap.
 const LONGEST_STEP: Seconds = 0.1;
 /// The room that is kept under the views.
 const STEP_CONTROLS_HEIGHT: f32 = 80.0;
-const ALL_CONTROLS_HEIGHT: f32 = 205.0;
+const ALL_CONTROLS_HEIGHT: f32 = 230.0;
 const TITLE_HEIGHT: f32 = 32.0;
 const PLOTS_WIDTH: f32 = 125.0;
 
 fn panels_for(step: usize) -> Panels {
     match TOUR.get(step) {
-        Some(scene) => Panels::new(Some(scene.focus), Overlays::for_step(scene.technique)),
+        Some(scene) => Panels::new(Some(scene.focus), Overlays::for_step(scene.switch.technique())),
         None => Panels::new(None, Overlays::default()),
     }
 }
@@ -78,8 +77,8 @@ impl LabScreen {
         let lab = Lab::new(self.scene(), self.lab.links, tick_rate, 1);
         let old = std::mem::replace(&mut self.lab, lab);
         self.lab.sim.host.set_snapshot_rate(old.sim.host.setup().snapshot_rate);
-        for (new, old) in self.lab.sim.players.iter_mut().zip(&old.sim.players) {
-            new.guest.guest.switches = old.guest.guest.switches;
+        for (new, old) in self.lab.sim.guests.iter_mut().zip(&old.sim.guests) {
+            new.guest.switches = old.guest.switches;
         }
         (self.tick_rate, self.is_paused) = (tick_rate, false);
         self.panels = Panels::new(None, self.panels.overlays);
@@ -92,34 +91,33 @@ impl LabScreen {
     pub fn handle(&mut self, shell: &Shell, action: Option<Action>) {
         if let Some(technique) = action.and_then(Action::technique) {
             // The step's own key works the step's own switch, whoever is being driven.
-            let player = if technique == self.scene().technique && self.step < TOUR.len() {
-                self.scene().switched.0
+            if self.step < TOUR.len() && self.scene().switch.technique() == Some(technique) {
+                self.toggle_cure();
             } else {
-                self.driven
-            };
-            self.toggle(player, technique);
+                self.lab.sim.guests[self.driven].guest.switches.toggle(technique);
+            }
         }
         if action == Some(Action::Bump) {
-            self.lab.sim.players[self.driven].guest.bump(self.lab.sim.now);
+            self.lab.sim.guests[self.driven].bump();
         }
         let camera = self.panels.camera(self.driven);
-        let mut controls = shell.input.controls(&camera, self.lab.sim.players[self.driven].guest.controls());
+        let mut controls = shell.input.controls(&camera, self.lab.sim.guests[self.driven].controls());
         controls.fire &=
             shell.input.aims_by_stick() || shell.input.pointer.is_some_and(|pointer| camera.screen.contains(pointer));
         if controls.movement != Vec2::ZERO || controls.fire || self.lab.scripts[self.driven].is_none() {
             self.lab.scripts[self.driven] = None;
-            self.lab.sim.control(self.driven, controls);
+            self.lab.sim.guests[self.driven].set_controls(controls);
         }
     }
 
-    fn toggle(&mut self, player: usize, technique: Technique) {
-        self.lab.sim.players[player].guest.guest.switches.toggle(technique);
+    fn toggle_cure(&mut self) {
+        let is_cured = self.is_cured();
+        self.scene().switch.set(&mut self.lab, !is_cured);
         self.panels.evidence = Default::default();
     }
 
     fn is_cured(&self) -> bool {
-        let (player, cured_position) = self.scene().switched;
-        self.lab.sim.players[player].guest.guest.switches.is_on(self.scene().technique) == cured_position
+        self.scene().switch.is_applied(&self.lab)
     }
 
     fn advance(&mut self, seconds: Seconds) {
@@ -131,7 +129,8 @@ impl LabScreen {
         let elapsed = (clock::now() - self.last_shown).min(LONGEST_STEP);
         self.last_shown = clock::now();
         // So that slow motion is as smooth as full speed.
-        self.lab.sim.players.iter_mut().for_each(|player| player.fps = 120.0 / self.speed);
+        let fps = 120.0 / self.speed;
+        self.lab.sim.guests.iter_mut().for_each(|player| player.fps = fps);
         if !self.is_paused {
             self.advance(elapsed * self.speed);
             ui.ctx().request_repaint();
@@ -182,7 +181,6 @@ impl LabScreen {
 
     fn tour(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let (scene, is_tour) = (self.scene(), self.step < TOUR.len());
-        let (player, cured_position) = scene.switched;
         let is_cured = self.is_cured();
         ui.horizontal(|ui| {
             if is_tour {
@@ -200,18 +198,8 @@ impl LabScreen {
                 if ui.add_enabled(self.step > 0, egui::Button::new("Back")).clicked() {
                     self.go_to(self.step - 1);
                 }
-                let action = Action::switching(scene.technique);
-                let (key, title) = (shell.settings.keys.label(action), action.title().to_lowercase());
-                let whose = ["A's", "B's"][player];
-                let cure = format!("Cure it: {whose} {title} {}  ({key})", if cured_position { "on" } else { "off" });
-                if is_tour
-                    && if is_cured {
-                        ui.button(format!("Bring the fault back  ({key})")).clicked()
-                    } else {
-                        theme::main_button(ui, &cure)
-                    }
-                {
-                    self.toggle(player, scene.technique);
+                if is_tour && cure_button(ui, scene.switch, is_cured, &shell.settings.keys) {
+                    self.toggle_cure();
                 }
             });
         });
@@ -225,4 +213,18 @@ impl LabScreen {
         };
         ui.colored_label(colour, words);
     }
+}
+
+/// True if it was clicked.
+fn cure_button(ui: &mut Ui, cure: Cure, is_cured: bool, keys: &Keys) -> bool {
+    let action = cure.technique().map(Action::switching);
+    let key = action.map(|action| format!("  ({})", keys.label(action))).unwrap_or_default();
+    let title = action.map_or("pacing", Action::title).to_lowercase();
+    let words = match cure {
+        _ if is_cured => return ui.button(format!("Bring the fault back{key}")).clicked(),
+        Cure::On(_) => format!("A's {title} on"),
+        Cure::OffForB(_) => format!("B's {title} off"),
+        Cure::Pacing => format!("the host's {title} on"),
+    };
+    theme::main_button(ui, &format!("Cure it: {words}{key}"))
 }

@@ -4,10 +4,8 @@ use egui::{Sense, Ui, vec2};
 use glam::Vec2;
 
 use super::evidence::Evidence;
-use crate::Seconds;
-use crate::game::Verdict;
+use crate::arena::Verdict;
 use crate::lab::{A, ARENA, Focus, Lab, Recording};
-use crate::netcode::client::Technique;
 use crate::session::Frame;
 use crate::session::guest::effects;
 use crate::ui::camera::Camera;
@@ -16,6 +14,8 @@ use crate::ui::draw::{Corrections, Pen, Stage};
 use crate::ui::keys::Keys;
 use crate::ui::play::graph::{Graph, Series};
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::Seconds;
+use hindsight_netcode::Technique;
 
 const VERDICT_TIME: Seconds = 0.45;
 
@@ -30,9 +30,10 @@ pub struct Overlays {
 
 impl Overlays {
     /// Only what the step's words point to.
-    pub fn for_step(technique: Technique) -> Self {
-        let (inputs, blended) = (technique == Technique::InputReplay, technique == Technique::Interpolation);
-        let corrections = technique == Technique::Smoothing;
+    pub fn for_step(technique: Option<Technique>) -> Self {
+        let (inputs, blended) =
+            (technique == Some(Technique::InputReplay), technique == Some(Technique::Interpolation));
+        let corrections = technique == Some(Technique::Smoothing);
         Self { ghosts: inputs, inputs, blended, rewound: false, corrections }
     }
 }
@@ -83,8 +84,8 @@ impl Panels {
         }
         self.verdict = recording.verdicts.last().copied().or(self.verdict);
         self.evidence.absorb(recording, lab.sim.now);
-        let Some(frame) = &lab.sim.players[A].frame else { return };
-        let (world, nobody) = (lab.sim.host.world().clone(), crate::netcode::PlayerId(u16::MAX));
+        let Some(frame) = &lab.sim.guests[A].last_frame else { return };
+        let (world, nobody) = (lab.sim.host.world().clone(), hindsight_netcode::PlayerId(u16::MAX));
         let effects = self
             .truth
             .iter()
@@ -112,7 +113,7 @@ impl Panels {
         };
         let pen = open_view(ui, ["A's screen", "B's screen"][player], &note, size);
         self.clients[player].camera = pen.camera;
-        let Some(frame) = &lab.sim.players[player].frame else { return };
+        let Some(frame) = &lab.sim.guests[player].last_frame else { return };
         self.clients[player].stage.draw(&pen, frame, self.overlays.ghosts);
         self.clients[player].corrections.draw(&pen, frame);
         if let Some(focus) = self.focus {

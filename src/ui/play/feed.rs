@@ -5,13 +5,14 @@ use std::collections::VecDeque;
 use egui::{Align2, Color32, Rect, Ui, vec2};
 
 use super::{Choice, hud};
-use crate::Seconds;
-use crate::runtime::{Joining, router};
+use crate::reach::router;
+use crate::runtime::PlayerThread;
 use crate::session::{Effect, Frame, MAX_CHAT};
 use crate::ui::app::Shell;
 use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::Seconds;
 
 const KILL_TIME: Seconds = 5.0;
 const CHAT_TIME: Seconds = 12.0;
@@ -25,6 +26,8 @@ pub struct Feed {
     kills: VecDeque<Line>,
     chat: VecDeque<Line>,
     router: Option<router::Status>,
+    /// For the host alone.
+    link_warning: Option<String>,
 }
 
 impl Feed {
@@ -32,8 +35,8 @@ impl Feed {
         let named = |id| (frame.name(id).to_owned(), Livery::of(frame, id).colour());
         for effect in &frame.effects {
             let (lines, pieces) = match effect {
-                Effect::Death { who, by, .. } => {
-                    (&mut self.kills, vec![named(*by), (" got ".into(), theme::DIM), named(*who)])
+                Effect::Kill { victim, killer } => {
+                    (&mut self.kills, vec![named(*killer), (" got ".into(), theme::DIM), named(*victim)])
                 }
                 Effect::Chat { name, line } => {
                     (&mut self.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])
@@ -49,12 +52,17 @@ impl Feed {
             self.chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
             self.router = Some(status);
         }
+        let hosting = shell.hosting.as_ref();
+        self.link_warning = hosting.and_then(|it| it.server.with(|host| host.link_warning().map(str::to_owned)));
         self.kills.truncate(MAX_LINES);
         self.chat.truncate(MAX_LINES);
     }
 
     pub fn draw(&self, pen: &Pen, frame: &Frame, is_chatting: bool) {
         let field = pen.camera.screen.shrink(22.0);
+        if let Some(warning) = &self.link_warning {
+            hud::write(&pen.painter, field.left_top(), Align2::LEFT_TOP, 14.0, &[(warning, theme::WARNING)]);
+        }
         // Kills run down from the top right, and chat up from the bottom left.
         let columns = [
             (&self.kills, KILL_TIME, field.right_top() + vec2(0.0, 36.0), Align2::RIGHT_TOP, 1.0),
@@ -88,7 +96,7 @@ pub(super) fn chat_box(
     ui: &mut Ui,
     shell: &mut Shell,
     line: &mut String,
-    joining: &Joining,
+    thread: &PlayerThread,
     field: Rect,
 ) -> Option<Choice> {
     shell.fonts.cover(ui.ctx(), line);
@@ -102,7 +110,7 @@ pub(super) fn chat_box(
         return None;
     }
     if !line.trim().is_empty() {
-        joining.client.with(|guest, _| guest.chat(line));
+        thread.with(|player| player.chat(line));
     }
     Some(Choice::Resume)
 }

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use egui::{Align2, Painter, Rect, Shape, Stroke, pos2, vec2};
 
 use super::hud;
-use crate::Seconds;
 use crate::session::{Effect, Frame};
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::Seconds;
 
 const STEP: Seconds = 0.1;
 const STEPS: usize = 80;
@@ -20,18 +20,20 @@ pub enum Series {
     InputMargin,
     InterpolationDelay,
     Corrections,
+    Snapshots,
     Down,
     Up,
 }
 
 /// Each series, its name and unit, and the least that the top of its plot stands for.
-const SERIES: [(Series, &str, &str, f64); 8] = [
+const SERIES: [(Series, &str, &str, f64); 9] = [
     (Series::RoundTrip, "round trip", "ms", 50.0),
     (Series::Jitter, "jitter", "ms", 10.0),
     (Series::Loss, "loss", "%", 10.0),
     (Series::InputMargin, "input margin", "ms", 20.0),
     (Series::InterpolationDelay, "interpolation delay", "ms", 40.0),
     (Series::Corrections, "corrections", "radii", 1.0),
+    (Series::Snapshots, "snapshots", "a second", 60.0),
     (Series::Down, "down", "kB/s", 10.0),
     (Series::Up, "up", "kB/s", 10.0),
 ];
@@ -47,11 +49,11 @@ pub struct Graph {
 impl Graph {
     pub fn absorb(&mut self, frame: &Frame) {
         for effect in &frame.effects {
-            if let Effect::Corrected(correction) = effect {
-                self.largest_correction = self.largest_correction.max(correction.size());
+            if let Effect::Corrected { from, to } = effect {
+                self.largest_correction = self.largest_correction.max(from.distance(*to));
             }
         }
-        let (timing, traffic) = (frame.net.timing, frame.net.traffic);
+        let (timing, traffic) = (frame.net.timing, frame.net.link);
         let (then, bytes_in, bytes_out) = *self.last.get_or_insert((frame.now, traffic.bytes_in, traffic.bytes_out));
         if frame.now - then < STEP {
             return;
@@ -62,12 +64,13 @@ impl Graph {
             self.samples.back().map_or(rate, |last| 0.7 * last[series as usize] + 0.3 * rate)
         };
         self.samples.push_back([
-            1000.0 * timing.round_trip,
-            1000.0 * timing.jitter,
+            1000.0 * traffic.round_trip,
+            1000.0 * traffic.jitter,
             (100.0 * traffic.loss).into(),
             1000.0 * timing.input_margin,
-            1000.0 * frame.net.interpolation_delay,
+            1000.0 * timing.interpolation_delay,
             self.largest_correction.into(),
+            timing.snapshot_rate,
             rate(Series::Down, traffic.bytes_in.saturating_sub(bytes_in)),
             rate(Series::Up, traffic.bytes_out.saturating_sub(bytes_out)),
         ]);
@@ -98,7 +101,10 @@ impl Graph {
         let values = Vec::from_iter(self.samples.iter().map(|sample| sample[series as usize]));
         let (top, bottom) =
             values.iter().fold((least_top, 0.0), |(top, bottom), &value| ((1.2 * value).max(top), value.min(bottom)));
-        let y = |value: f64| rect.bottom() - (rect.height() - 17.0) * ((value - bottom) / (top - bottom)) as f32;
+        let figure_drop = if rect.width() < 130.0 { 14.0 } else { 0.0 };
+        let y = |value: f64| {
+            rect.bottom() - (rect.height() - 17.0 - figure_drop) * ((value - bottom) / (top - bottom)) as f32
+        };
         let x = |place: usize| rect.right() - rect.width() * (values.len() - 1 - place) as f32 / (STEPS - 1) as f32;
         painter.hline(rect.x_range(), y(0.0), Stroke::new(1.0, theme::WALL));
         let points = values.iter().enumerate().map(|(place, &value)| pos2(x(place), y(value))).collect();
@@ -110,7 +116,6 @@ impl Graph {
             values.iter().rev().take(if is_corrections { 10 } else { 1 }).copied().reduce(f64::max).unwrap_or(0.0);
         let figure = format!("{latest:.*} {unit}", if is_corrections { 2 } else { usize::from(latest.abs() < 10.0) });
         let name = if rect.width() < 170.0 { name.trim_start_matches("interpolation ") } else { name };
-        let figure_drop = if rect.width() < 130.0 { 14.0 } else { 0.0 };
         hud::write(painter, rect.left_top(), Align2::LEFT_TOP, 12.0, &[(name, theme::DIM)]);
         hud::write(
             painter,

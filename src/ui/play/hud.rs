@@ -2,10 +2,10 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
 
-use crate::game::tuning::{DASH_COOLDOWN, MAX_HEALTH};
-use crate::game::{Item, Mode, Team, Weapon};
+use crate::arena::tuning::{DASH_COOLDOWN, MAX_HEALTH};
+use crate::arena::{Item, Mode, Team, Weapon};
+use crate::reach::address::Reach;
 use crate::runtime::Hosting;
-use crate::runtime::address::Reach;
 use crate::session::Frame;
 use crate::ui::draw::{Pen, Stage};
 use crate::ui::input::Input;
@@ -60,11 +60,9 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         write(painter, rect.center() - vec2(44.0, 0.0), Align2::RIGHT_CENTER, 16.0, &[(&ours, our_colour)]);
         write(painter, rect.center() + vec2(44.0, 0.0), Align2::LEFT_CENTER, 16.0, &[(&theirs, their_colour)]);
 
-        let (ping, loss) = (
-            format!("{:.0} ms", 1000.0 * frame.net.timing.round_trip),
-            format!("{:.0}%", 100.0 * frame.net.traffic.loss),
-        );
-        let loss_colour = if frame.net.traffic.loss > 0.05 { theme::WARNING } else { theme::TEXT };
+        let (ping, loss) =
+            (format!("{:.0} ms", 1000.0 * frame.net.link.round_trip), format!("{:.0}%", 100.0 * frame.net.link.loss));
+        let loss_colour = if frame.net.link.loss > 0.05 { theme::WARNING } else { theme::TEXT };
         let link = [("ping ", theme::DIM), (&ping, theme::TEXT), ("   loss ", theme::DIM), (&loss, loss_colour)];
         write(painter, rect.right_center(), Align2::RIGHT_CENTER, 14.0, &link);
     });
@@ -82,12 +80,10 @@ fn standing(frame: &Frame) -> [(String, Color32); 2] {
             (format!("{team:?}  {}", out_of(frame.world.round.team_scores[team as usize])), theme::team_colour(team))
         });
     }
-    let rival = frame.world.players.iter().filter(|player| player.id != frame.me).max_by_key(|player| player.kills);
-    let own = frame.own().map_or("Watching".into(), |own| format!("You  {}", out_of(own.kills)));
-    [
-        (own, theme::TEXT),
-        (rival.map(|rival| format!("{}  {}", rival.kills, frame.name(rival.id))).unwrap_or_default(), theme::DIM),
-    ]
+    let rival = frame.scores.ranked().into_iter().find(|&(id, _)| id != frame.me);
+    let rival = rival.map(|(id, score)| format!("{}  {}", score.kills, frame.name(id))).unwrap_or_default();
+    let own = frame.scores.of(frame.me).map_or("Watching".into(), |own| format!("You  {}", out_of(own.kills)));
+    [(own, theme::TEXT), (rival, theme::DIM)]
 }
 
 /// Health, the weapon in hand and the dash, in the bottom right corner.
@@ -149,7 +145,7 @@ pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: 
             (format!("Nothing from the host for {:.0} s", frame.net.silence), theme::WARNING)
         }
         Some(explanation) => (explanation.to_owned(), theme::TEXT),
-        None if frame.own().is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
+        None if frame.scores.of(frame.me).is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
         None if !is_newcomer => return,
         None => (format!("{movement}  move      Mouse  aim and fire      {dash}  dash      Escape  menu"), theme::TEXT),
     };

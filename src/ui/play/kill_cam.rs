@@ -4,8 +4,7 @@ use egui::{Align2, Painter, Rect, Stroke, StrokeKind, vec2};
 use glam::Vec2;
 
 use super::hud;
-use crate::Seconds;
-use crate::game::tuning::LATEST_RESPAWN;
+use crate::arena::tuning::LATEST_RESPAWN;
 use crate::session::Frame;
 use crate::session::guest::kill_cam::{CLIP_LENGTH, KillCam, Moment, place};
 use crate::ui::camera::Camera;
@@ -14,6 +13,7 @@ use crate::ui::draw::{self, Pen};
 use crate::ui::keys::Action;
 use crate::ui::settings::Settings;
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::Seconds;
 
 /// The death itself is seen first.
 const DELAY: Seconds = 0.5;
@@ -22,7 +22,7 @@ const SLOW_MOTION: f64 = 0.35;
 #[derive(Default)]
 pub struct Screening {
     /// Of the death being shown.
-    began: Option<(crate::netcode::Tick, Seconds)>,
+    began: Option<(hindsight_netcode::Tick, Seconds)>,
 }
 
 impl Screening {

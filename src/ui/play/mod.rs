@@ -26,14 +26,17 @@ use super::draw::{Corrections, Pen, Stage};
 use super::keys::Action;
 use super::screens::{Ended, Task};
 use super::theme;
-use crate::Seconds;
-use crate::runtime::address::Address;
-use crate::runtime::{Hosting, Joining};
-use crate::session::{Frame, Handover};
-use crate::transport::{Endpoint, Reason};
+use crate::reach::address::Address;
+use crate::runtime::{Hosting, PlayerThread};
+use crate::session::{Frame, Handover, LocalPlayer};
+use hindsight_netcode::Seconds;
+use hindsight_netcode::{Endpoint, Reason};
 
 /// How long the controls are shown to somebody who has yet to move.
 const HELP_TIME: Seconds = 10.0;
+const LONGEST_PAN: f32 = 10.0;
+/// Long enough for its progress to be worth showing.
+const LONG_DOWNLOAD: usize = 4 << 10;
 
 /// What has the keyboard, if the game does not.
 enum Overlay {
@@ -50,7 +53,7 @@ pub struct Playing {
     /// Whether the server is this program's own.
     is_home: bool,
     lookup: Task<Result<Vec<SocketAddr>>>,
-    joining: Option<Arc<Joining>>,
+    thread: Option<Arc<PlayerThread>>,
     /// The match that this connection is an attempt to get back to.
     fallback: Option<Handover>,
     frame: Option<Frame>,
@@ -78,7 +81,7 @@ impl Playing {
             address,
             is_home: false,
             lookup: Task::start(move || to_find.resolve()),
-            joining: None,
+            thread: None,
             fallback: None,
             frame: None,
             camera: Camera::default(),
@@ -105,7 +108,7 @@ impl Playing {
     }
 
     pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, is_escape: bool) {
-        match (action, &self.joining, &self.frame) {
+        match (action, &self.thread, &self.frame) {
             (_, _, None) if is_escape => match self.fallback.take() {
                 Some(handover) => {
                     shell.next = Some(Screen::Ended(Ended::still_lost(&self.address, Reason::NoAnswer, handover)))
@@ -114,9 +117,9 @@ impl Playing {
             },
             _ if is_escape => self.overlay = self.has_the_keys().then(|| Overlay::Pause(Pause::default())),
             (Some(Action::Chat), _, Some(_)) => self.overlay = Some(Overlay::Chat(String::new())),
-            (Some(action), Some(joining), Some(frame)) => {
+            (Some(action), Some(thread), Some(frame)) => {
                 let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
-                self.switchboard.press(action, joining, hosting, &shell.settings.keys, frame);
+                self.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
             }
             _ => {}
         }
@@ -141,7 +144,7 @@ impl Playing {
     }
 
     fn depart(&mut self, shell: &mut Shell, ends_match: bool, closes_window: bool) {
-        self.joining.iter().for_each(|joining| joining.client.with(|guest, now| guest.close(now)));
+        self.thread.iter().for_each(|thread| thread.with(|player| player.transport_mut().close()));
         if ends_match {
             shell.hosting = None;
         }
@@ -150,21 +153,19 @@ impl Playing {
 
     fn send_controls(&self, shell: &Shell) {
         let is_by_hand = shell.launch.input.is_none() && shell.launch.player.autopilot.is_none();
-        if let Some(joining) = self.joining.as_ref().filter(|_| is_by_hand) {
-            joining
-                .client
-                .with(|guest, now| guest.set_controls(shell.input.controls(&self.camera, guest.controls()), now));
+        if let Some(thread) = self.thread.as_ref().filter(|_| is_by_hand) {
+            thread.with(|player| player.set_controls(shell.input.controls(&self.camera, player.controls())));
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
         ui.ctx().request_repaint();
         self.connect(ui, shell);
-        let Some(joining) = self.joining.clone() else { return self.show_waiting(ui, None) };
-        let fresh = joining.frame();
-        let (ended, progress) = joining.client.with(|guest, _| (guest.ended(), guest.guest.dialer.download_progress()));
+        let Some(thread) = self.thread.clone() else { return self.show_waiting(ui, None) };
+        let fresh = shell.launch.trace.draw(&thread);
+        let (ended, progress) = thread.with(|player| (player.ended(), download_progress(player)));
         if let Some(reason) = ended {
-            let handover = joining.client.with(|guest, _| guest.handover());
+            let handover = thread.with(|player| player.handover());
             shell.next = Some(Screen::Ended(match (handover, self.fallback.take()) {
                 (None, Some(earlier)) => Ended::still_lost(&self.address, reason, earlier),
                 (handover, _) => Ended::because(&self.address, reason, handover),
@@ -178,7 +179,7 @@ impl Playing {
         if let Some(frame) = fresh.or(self.frame.take()) {
             self.draw(ui, shell, &frame);
             self.frame = Some(frame);
-            self.show_overlay(ui, shell, &joining);
+            self.show_overlay(ui, shell, &thread);
         }
         if self.frame.is_none() || progress.is_some() {
             self.show_waiting(ui, progress);
@@ -190,10 +191,10 @@ impl Playing {
         let Some(hosts) = self.lookup.poll(ui) else { return };
         let mut player = shell.player();
         if let Some(hosting) = shell.hosting.as_ref().filter(|_| self.is_home) {
-            player.password = hosting.server.with(|host, _| host.password().to_owned());
+            player.password = hosting.server.with(|host| host.password().to_owned());
         }
-        match hosts.and_then(|hosts| Joining::start(hosts, &player, &shell.launch.trace)).map(Arc::new) {
-            Ok(joining) => self.joining = Some(joining),
+        match hosts.and_then(|hosts| player.join(&hosts, &shell.launch.trace)).map(Arc::new) {
+            Ok(thread) => self.thread = Some(thread),
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
                 shell.next = Some(Screen::Ended(Ended::failed(Some(&self.address), format!("{error:#}"))));
@@ -217,23 +218,27 @@ impl Playing {
 
     /// What happens once for each new frame.
     fn absorb(&mut self, ui: &Ui, shell: &mut Shell, frame: &Frame) {
-        if let (Some(input), Some(joining), None) = (&mut shell.launch.input, &self.joining, &self.frame) {
-            input.drive(joining);
+        if let (Some(input), Some(thread), None) = (&mut shell.launch.input, &self.thread, &self.frame) {
+            input.drive(thread);
         }
         if self.frame.is_none() && !self.is_home {
             shell.recent.update(|recent| recent.add(self.address.to_string()));
         }
         // A spectator follows whoever leads.
-        let followed = frame.own().or_else(|| frame.world.living().max_by_key(|player| player.kills));
+        let followed = frame.own().or_else(|| frame.world.player(frame.world.round.leader));
         let target = followed.map_or(frame.rules.arena.size / 2.0, |player| player.position);
         let elapsed = self.frame.as_ref().map_or(1.0, |last| (frame.now - last.now) as f32);
-        let focus = self.focus.map_or(target, |focus| target.lerp(focus, (-12.0 * elapsed).exp()));
+        // A pan across the map would show ground whose players the host does not send.
+        let near = self.focus.filter(|focus| focus.distance(target) < LONGEST_PAN);
+        let focus = near.map_or(target, |focus| target.lerp(focus, (-12.0 * elapsed).exp()));
         self.focus = Some(focus);
 
         frame.roster.values().for_each(|member| shell.fonts.cover(ui.ctx(), &member.name));
         shell.speaker.play_frame(frame, focus, shell.settings.volume.0);
         self.stage.absorb(frame);
-        self.switchboard.absorb(frame);
+        if let Some(thread) = &self.thread {
+            self.switchboard.absorb(thread, &shell.settings.keys, frame);
+        }
         self.corrections.absorb(frame, self.switchboard.marks_corrections(frame));
         self.graph.absorb(frame);
         self.feed.absorb(ui, shell, frame);
@@ -247,8 +252,8 @@ impl Playing {
         if self.switchboard.shows_panel {
             let (rect, clicked) = netcode_panel::show(ui, &self.switchboard, frame, &shell.settings.keys);
             shell.input.widgets = rect;
-            if let Some((action, joining)) = clicked.zip(self.joining.as_ref()) {
-                self.switchboard.press(action, joining, hosting, &shell.settings.keys, frame);
+            if let Some((action, thread)) = clicked.zip(self.thread.as_ref()) {
+                self.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
             }
         }
 
@@ -279,12 +284,12 @@ impl Playing {
         hud::banner(&pen, frame, self.switchboard.explanation(frame), is_newcomer, &shell.settings.keys);
     }
 
-    fn show_overlay(&mut self, ui: &mut Ui, shell: &mut Shell, joining: &Joining) {
+    fn show_overlay(&mut self, ui: &mut Ui, shell: &mut Shell, thread: &PlayerThread) {
         let Some(frame) = &self.frame else { return };
         let choice = match &mut self.overlay {
             None => None,
-            Some(Overlay::Chat(line)) => feed::chat_box(ui, shell, line, joining, self.camera.screen),
-            Some(Overlay::Pause(pause)) => pause.show(ui, shell, frame, joining, self.is_home),
+            Some(Overlay::Chat(line)) => feed::chat_box(ui, shell, line, thread, self.camera.screen),
+            Some(Overlay::Pause(pause)) => pause.show(ui, shell, frame, thread, self.is_home),
             Some(Overlay::Farewell { closes_window }) => pause::farewell(ui, shell, frame, *closes_window),
         };
         match choice {
@@ -294,6 +299,12 @@ impl Playing {
             None => {}
         }
     }
+}
+
+/// The share of a large map that has arrived.
+fn download_progress(player: &LocalPlayer) -> Option<f32> {
+    let (arrived, length) = player.guest.link_stats().download.filter(|&(_, length)| length > LONG_DOWNLOAD)?;
+    Some(arrived as f32 / length as f32)
 }
 
 /// How an overlay was closed.

@@ -4,11 +4,11 @@ use egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
 
 use super::hud;
 use super::switchboard::Switchboard;
-use crate::netcode::client::Technique;
 use crate::session::Frame;
-use crate::transport::Link;
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::Link;
+use hindsight_netcode::Technique;
 
 pub const LINKS: [(&str, Link); 4] =
     [("off", Link::PERFECT), ("far", Link::FAR), ("awful", Link::AWFUL), ("Wi-Fi", Link::WIFI)];
@@ -37,7 +37,7 @@ pub fn link_in_words(link: Link) -> String {
 /// Smoothing and the panel's key, and whatever is making the game worse on purpose.
 pub fn show_hints(ui: &mut Ui, switchboard: &Switchboard, frame: &Frame, keys: &Keys) {
     let switched_off = Technique::ALL[1..].iter().filter(|&&technique| !frame.switches.is_on(technique));
-    let bad_link = (frame.net.link != Link::PERFECT).then_some(Action::Link);
+    let bad_link = (frame.net.emulated != Link::PERFECT).then_some(Action::Link);
     let handicaps = switched_off.map(|&technique| Action::switching(technique)).chain(bad_link);
 
     let bar = egui::Panel::bottom("hints").exact_size(26.0).frame(egui::Frame::new().fill(theme::VOID));
@@ -45,7 +45,11 @@ pub fn show_hints(ui: &mut Ui, switchboard: &Switchboard, frame: &Frame, keys: &
         let hints = [Action::Reconcile, Action::NetcodePanel].into_iter().chain(handicaps);
         let hints = Vec::from_iter(hints.map(|action| {
             let works = switchboard.shows_panel || !action.needs_panel();
-            let key = if works { format!("{}  ", keys.label(action)) } else { String::new() };
+            let key = if works {
+                format!("{}  ", keys.label(action))
+            } else {
+                format!("{}, {}  ", keys.label(Action::NetcodePanel), keys.label(action))
+            };
             (key, format!("{} ", action.title()), state(action, switchboard, frame))
         }));
         let gap = if hints.len() > 4 { "    " } else { "        " };
@@ -106,7 +110,7 @@ fn row(ui: &mut Ui, key: &str, title: &str, purpose: &str, (state, colour): (Str
 
 fn state(action: Action, switchboard: &Switchboard, frame: &Frame) -> (String, Color32) {
     let on_or = |on: bool, off_colour| if on { ("on".into(), theme::GOOD) } else { ("off".into(), off_colour) };
-    let link = frame.net.link;
+    let link = frame.net.emulated;
     match (action, action.technique()) {
         (_, Some(technique)) => on_or(frame.switches.is_on(technique), theme::WARNING),
         (Action::Ghosts, _) => on_or(switchboard.shows_ghosts, theme::DIM),

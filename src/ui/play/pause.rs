@@ -3,15 +3,15 @@
 use egui::Ui;
 
 use super::Choice;
-use crate::game::Mode;
+use crate::arena::Mode;
 use crate::maps;
-use crate::runtime::{Hosting, Joining};
+use crate::runtime::{Hosting, PlayerThread};
 use crate::session::Frame;
-use crate::transport::Reason;
 use crate::ui::app::Shell;
 use crate::ui::keys::{ACTIONS, Action};
 use crate::ui::screens::share;
 use crate::ui::theme;
+use hindsight_netcode::Reason;
 
 pub struct Pause {
     suggested_password: String,
@@ -29,7 +29,7 @@ impl Pause {
         ui: &Ui,
         shell: &mut Shell,
         frame: &Frame,
-        joining: &Joining,
+        thread: &PlayerThread,
         is_host: bool,
     ) -> Option<Choice> {
         theme::card(ui, "pause", if is_host { 790.0 } else { 400.0 }, |ui| {
@@ -38,8 +38,8 @@ impl Pause {
                 if theme::main_button(ui, "Resume") {
                     choice = Some(Choice::Resume);
                 }
-                if ui.button(if frame.own().is_some() { "Watch" } else { "Play" }).clicked() {
-                    joining.client.with(|guest, _| guest.watch(frame.own().is_some()));
+                if ui.button(if frame.scores.of(frame.me).is_some() { "Watch" } else { "Play" }).clicked() {
+                    thread.with(|player| player.watch(frame.scores.of(frame.me).is_some()));
                     choice = Some(Choice::Resume);
                 }
                 if ui.button("Leave").clicked() {
@@ -100,15 +100,15 @@ fn host_controls(ui: &mut Ui, hosting: &Hosting, frame: &Frame) -> bool {
     ui.label("Start a new round");
     ui.horizontal_wrapped(|ui| {
         for arena in maps::built_in_names().filter(|name| clicked(ui, name)).map(maps::built_in) {
-            server.with(|host, now| host.start_round(arena, now));
+            server.with(|host| host.start_round(arena));
         }
     });
     ui.horizontal(|ui| {
         if clicked(ui, "Restart") {
-            server.with(|host, now| host.restart(now));
+            server.with(|host| host.restart());
         }
         if frame.rules.terms.mode == Mode::Teams && clicked(ui, "Shuffle the teams") {
-            server.with(|host, now| host.shuffle_teams(now));
+            server.with(|host| host.shuffle_teams());
         }
     });
     egui::Grid::new("people").show(ui, |ui| {
@@ -116,7 +116,7 @@ fn host_controls(ui: &mut Ui, hosting: &Hosting, frame: &Frame) -> bool {
             ui.label(&member.name);
             for (label, reason) in [("Kick", Reason::Kicked), ("Ban", Reason::Banned)] {
                 if ui.small_button(label).clicked() {
-                    server.with(|host, now| host.expel(id, reason, now));
+                    server.with(|host| host.expel(id, reason));
                 }
             }
             ui.end_row();

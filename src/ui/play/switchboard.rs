@@ -1,11 +1,11 @@
 //! What the netcode's keys do, and a line on what each has just changed.
 
 use super::netcode_panel::{LINKS, link_in_words};
-use crate::Seconds;
-use crate::netcode::client::Technique;
-use crate::runtime::{Hosting, Joining};
+use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Effect, Frame};
 use crate::ui::keys::{Action, Keys};
+use hindsight_netcode::Seconds;
+use hindsight_netcode::{Endpoint, Technique};
 
 const SNAPSHOT_RATES: [u16; 4] = [15, 20, 60, 120];
 const EXPLANATION_TIME: Seconds = 7.0;
@@ -20,11 +20,20 @@ pub struct Switchboard {
     pub shows_ghosts: bool,
     pub shows_graph: bool,
     marks_until: Seconds,
+    /// A switch in the middle of a bump waits for its end, so that each bump is drawn in one mode.
+    is_switch_waiting: bool,
     said: Option<(Seconds, String)>,
 }
 
 impl Switchboard {
-    pub fn press(&mut self, action: Action, joining: &Joining, hosting: Option<&Hosting>, keys: &Keys, frame: &Frame) {
+    pub fn press(
+        &mut self,
+        action: Action,
+        thread: &PlayerThread,
+        hosting: Option<&Hosting>,
+        keys: &Keys,
+        frame: &Frame,
+    ) {
         if action.needs_panel() && !self.shows_panel {
             return;
         }
@@ -32,13 +41,16 @@ impl Switchboard {
             self.marks_until = frame.now + MARKING_TIME;
         }
         let words = match (action, action.technique()) {
-            (_, Some(Technique::Smoothing)) => switch_smoothing(joining, keys, frame),
+            (_, Some(Technique::Smoothing)) if thread.with(|player| player.guest.is_bumping()) => {
+                return self.is_switch_waiting ^= true;
+            }
+            (_, Some(Technique::Smoothing)) => switch_smoothing(thread, keys, frame),
             (_, Some(technique)) => {
-                let changed = what_changed(technique, toggle(technique, joining));
+                let changed = what_changed(technique, toggle(technique, thread));
                 format!("{changed} {}", how_to_see(technique, keys, frame, hosting.is_some()))
             }
-            (Action::Bump, _) => bump(joining, keys, frame),
-            (Action::Link, _) => next_link(joining),
+            (Action::Bump, _) => bump(thread, keys, frame),
+            (Action::Link, _) => next_link(thread),
             (Action::SnapshotRate, _) => {
                 hosting.map_or("Only the host can change the snapshot rate.".into(), next_snapshot_rate)
             }
@@ -55,7 +67,10 @@ impl Switchboard {
     }
 
     /// Call it once with each frame. A bump can come from input lines as well as from a key.
-    pub fn absorb(&mut self, frame: &Frame) {
+    pub fn absorb(&mut self, thread: &PlayerThread, keys: &Keys, frame: &Frame) {
+        if std::mem::take(&mut self.is_switch_waiting) {
+            self.press(Action::Reconcile, thread, None, keys, frame);
+        }
         if frame.effects.contains(&Effect::Bumped) {
             self.marks_until = frame.now + MARKING_TIME;
         }
@@ -71,41 +86,42 @@ impl Switchboard {
 }
 
 /// Returns whether it is now on.
-fn toggle(technique: Technique, joining: &Joining) -> bool {
-    joining.client.with(|guest, now| {
-        let on = !guest.guest.switches.is_on(technique);
-        guest.switch(technique, on, now);
+fn toggle(technique: Technique, thread: &PlayerThread) -> bool {
+    thread.with(|player| {
+        let on = !player.is_on(technique);
+        player.switch(technique, on);
         on
     })
 }
 
-fn switch_smoothing(joining: &Joining, keys: &Keys, frame: &Frame) -> String {
-    let changed = what_changed(Technique::Smoothing, toggle(Technique::Smoothing, joining));
-    let is_still = joining.client.with(|guest, _| guest.controls().movement == glam::Vec2::ZERO);
+fn switch_smoothing(thread: &PlayerThread, keys: &Keys, frame: &Frame) -> String {
+    let changed = what_changed(Technique::Smoothing, toggle(Technique::Smoothing, thread));
+    let is_still = thread.with(|player| player.controls().movement == glam::Vec2::ZERO);
     if let Some(obstacle) = why_no_bump(keys, frame) {
         return format!("{changed} {obstacle}");
     }
     if is_still {
-        joining.client.with(|guest, now| guest.bump(now));
+        thread.with(|player| player.bump());
         format!("{changed} Press {} again to compare.", keys.label(Action::Reconcile))
     } else {
         format!("{changed} Press {} to see it.", keys.label(Action::Bump))
     }
 }
 
-fn bump(joining: &Joining, keys: &Keys, frame: &Frame) -> String {
-    joining.client.with(|guest, now| guest.bump(now));
+fn bump(thread: &PlayerThread, keys: &Keys, frame: &Frame) -> String {
+    thread.with(|player| player.bump());
     let done = "Bump: your game guesses your place wrongly, on purpose, and the server puts it right.";
     why_no_bump(keys, frame).unwrap_or(done.into())
 }
 
 fn why_no_bump(keys: &Keys, frame: &Frame) -> Option<String> {
     if frame.position(frame.me).is_none() {
-        return Some("A bump can show it once you are in play.".into());
+        return Some("A bump works only while you are in play.".into());
     }
     let off = [Technique::Prediction, Technique::InputReplay].into_iter().find(|&it| !frame.switches.is_on(it))?;
     let action = Action::switching(off);
-    Some(format!("To see a bump, turn {} on ({}).", action.title().to_lowercase(), keys.label(action)))
+    let (title, panel) = (action.title().to_lowercase(), keys.label(Action::NetcodePanel));
+    Some(format!("To see a bump, turn {title} on in the netcode panel ({panel})."))
 }
 
 fn what_changed(technique: Technique, on: bool) -> &'static str {
@@ -138,21 +154,21 @@ fn how_to_see(technique: Technique, keys: &Keys, frame: &Frame, is_host: bool) -
         Technique::Interpolation if is_host => {
             format!("To see it, press {rate} until there are 15 snapshots a second, and {to_do}.")
         }
-        Technique::Interpolation | Technique::Extrapolation if frame.net.traffic.loss < 0.05 => {
-            format!("To see it, press {link} until the link is awful, and {to_do}.")
+        Technique::Interpolation | Technique::Extrapolation if frame.net.link.loss < 0.05 => {
+            format!("To see it, press {link} until the loss is 10%, and {to_do}.")
         }
-        _ if frame.net.timing.round_trip < SLOW_ENOUGH => {
+        _ if frame.net.link.round_trip < SLOW_ENOUGH => {
             format!("To see it, press {link} for a slow link, and {to_do}.")
         }
         _ => format!("To see it, {to_do}."),
     }
 }
 
-fn next_link(joining: &Joining) -> String {
-    let (name, link) = joining.client.with(|guest, _| {
-        let place = LINKS.iter().position(|(_, link)| *link == guest.guest.dialer.link());
+fn next_link(thread: &PlayerThread) -> String {
+    let (name, link) = thread.with(|player| {
+        let place = LINKS.iter().position(|(_, link)| *link == player.transport().emulator.link);
         let next = LINKS[place.map_or(1, |place| (place + 1) % LINKS.len())];
-        guest.guest.dialer.set_link(next.1);
+        player.set_link(next.1);
         next
     });
     if link == LINKS[0].1 {
@@ -163,7 +179,7 @@ fn next_link(joining: &Joining) -> String {
 }
 
 fn next_snapshot_rate(hosting: &Hosting) -> String {
-    let hz = hosting.server.with(|host, _| {
+    let hz = hosting.server.with(|host| {
         let (current, most) = (host.setup().snapshot_rate, host.rules().tick_rate.hz());
         let next =
             SNAPSHOT_RATES.map(|hz| hz.min(most)).into_iter().find(|&hz| hz > current).unwrap_or(SNAPSHOT_RATES[0]);

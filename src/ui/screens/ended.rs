@@ -6,13 +6,14 @@ use anyhow::Result;
 use egui::Ui;
 
 use super::{Task, back_button, is_submitted, text_field};
-use crate::runtime::address::Address;
-use crate::runtime::{Hosting, lan};
+use crate::reach::address::Address;
+use crate::reach::lan;
+use crate::runtime::Hosting;
 use crate::session::Handover;
-use crate::transport::Reason;
 use crate::ui::app::{Screen, Shell};
 use crate::ui::play::Playing;
 use crate::ui::theme;
+use hindsight_netcode::Reason;
 
 pub struct Ended {
     address: String,
@@ -107,13 +108,13 @@ impl Ended {
     fn scores(&self, ui: &mut Ui) {
         let Some(handover) = &self.handover else { return };
         egui::Grid::new("scores").min_col_width(90.0).show(ui, |ui| {
-            for (member, record) in handover.standings.iter().take(8) {
+            for (member, score) in handover.standings.iter().take(8) {
                 ui.colored_label(
-                    record.team.map_or(theme::PLAYERS[usize::from(member.colour)], theme::team_colour),
+                    score.team.map_or(theme::PLAYERS[usize::from(member.colour)], theme::team_colour),
                     &member.name,
                 );
-                ui.label(format!("kills {}", record.kills));
-                ui.weak(format!("deaths {}", record.deaths));
+                ui.label(format!("kills {}", score.kills));
+                ui.weak(format!("deaths {}", score.deaths));
                 ui.end_row();
             }
         });

@@ -6,12 +6,12 @@ use anyhow::Result;
 use egui::{DragValue, Slider, Ui};
 
 use super::{back_button, row, share, text_field};
-use crate::game::tuning::MAX_PLAYERS;
-use crate::game::{Mode, Skill, Terms};
+use crate::arena::tuning::MAX_PLAYERS;
+use crate::arena::{Mode, Skill, Terms};
 use crate::maps;
-use crate::runtime::address::{self, Reach};
-use crate::runtime::{Hosting, Place, clock};
-use crate::session::{HostConfig, MatchHost, Setup};
+use crate::reach::address::{self, Reach};
+use crate::runtime::{Hosting, Place};
+use crate::session::{Match, MatchConfig, Setup};
 use crate::ui::app::Shell;
 use crate::ui::theme;
 
@@ -112,10 +112,10 @@ impl HostForm {
     fn start(&self, shell: &mut Shell) -> Result<()> {
         // Windows copies a path with quotes round it.
         let chosen = Some(self.file.trim().trim_matches('"')).filter(|file| !file.is_empty()).or(self.map);
-        let mut config = HostConfig::new(maps::first(chosen)?, fastrand::u64(..));
+        let mut config = MatchConfig::new(maps::first(chosen)?, fastrand::u64(..));
         config.rules.terms = Terms { time_limit: 60 * self.minutes, ..self.terms };
         (config.setup, config.password) = (Setup { rotates: chosen.is_none(), ..self.setup }, self.password.clone());
-        let mut hosting = Hosting::start(MatchHost::new(config, clock::now()), self.place, &shell.launch.trace)?;
+        let mut hosting = Hosting::start(Match::new(config), self.place, &shell.launch.trace)?;
         if self.opens_port {
             hosting.open_port();
         }

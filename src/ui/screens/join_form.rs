@@ -4,8 +4,8 @@ use anyhow::Result;
 use egui::Ui;
 
 use super::{Task, back_button, is_submitted, row, text_field};
-use crate::runtime::address::Address;
-use crate::runtime::lan::{self, Found};
+use crate::reach::address::Address;
+use crate::reach::lan::{self, Found};
 use crate::ui::app::{Screen, Shell};
 use crate::ui::play::Playing;
 use crate::ui::theme;

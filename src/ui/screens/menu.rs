@@ -1,14 +1,14 @@
 //! The first screen.
 
+use crate::arena::tuning::TICK_RATE;
 use std::net::Ipv4Addr;
 
 use egui::{Align2, Button, FontId, Rect, RichText, Ui, pos2, vec2};
 use glam::Vec2;
 
 use super::{Ended, HostForm, JoinForm, SettingsForm};
-use crate::netcode::TickRate;
-use crate::runtime::{Hosting, Place, clock};
-use crate::session::{HostConfig, MatchHost};
+use crate::runtime::{Hosting, Place};
+use crate::session::{Match, MatchConfig};
 use crate::ui::app::{Screen, Shell};
 use crate::ui::camera::Camera;
 use crate::ui::draw::Pen;
@@ -16,6 +16,7 @@ use crate::ui::draw::player::Livery;
 use crate::ui::lab::LabScreen;
 use crate::ui::play::Playing;
 use crate::ui::theme::{self, faded};
+use hindsight_netcode::TickRate;
 
 pub fn show(ui: &mut Ui, shell: &mut Shell) {
     let screen = ui.max_rect();
@@ -55,7 +56,8 @@ pub fn show(ui: &mut Ui, shell: &mut Shell) {
                 shell.next = Some(Screen::Join(JoinForm::new(shell)));
             }
             if entry("Lab", "See the netcode work, with a guided tour", false) {
-                shell.next = Some(Screen::Lab(LabScreen::new(crate::lab::Scene::FREE_PLAY.link, TickRate::default())));
+                shell.next =
+                    Some(Screen::Lab(LabScreen::new(crate::lab::Scene::FREE_PLAY.link, TickRate::new(TICK_RATE))));
             }
             if entry("Settings", "Name, colour, keys and sound", false) {
                 shell.next = Some(Screen::Settings(SettingsForm::new(shell)));
@@ -97,10 +99,10 @@ fn title(ui: &Ui, rect: Rect) {
 }
 
 fn play_alone(shell: &mut Shell) {
-    let mut config = HostConfig::new(crate::maps::rotation().swap_remove(0), fastrand::u64(..));
+    let mut config = MatchConfig::new(crate::maps::rotation().swap_remove(0), fastrand::u64(..));
     (config.setup.rotates, config.setup.bots) = (true, 3);
     let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
-    match Hosting::start(MatchHost::new(config, clock::now()), place, &shell.launch.trace) {
+    match Hosting::start(Match::new(config), place, &shell.launch.trace) {
         Ok(hosting) => shell.play_on(hosting),
         Err(error) => shell.next = Some(Screen::Ended(Ended::failed(None, format!("{error:#}")))),
     }

@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 
 use egui::Ui;
 
-use crate::runtime::address::Reach;
-use crate::runtime::router::Status;
-use crate::transport::handshake;
+use crate::reach::address::Reach;
+use crate::reach::router::Status;
 use crate::ui::app::Shell;
 use crate::ui::theme;
+use hindsight_netcode::link::handshake;
 
 const MAX_SHOWN: usize = 5;
 
@@ -49,11 +49,11 @@ pub fn panel(ui: &mut Ui, shell: &mut Shell, suggestion: &str) {
             }
         }
     }
-    let password = hosting.server.with(|host, _| host.password().to_owned());
+    let password = hosting.server.with(|host| host.password().to_owned());
     if !password.is_empty() {
         ui.horizontal(|ui| copyable(ui, "password", &password));
     } else if status.is_some() && ui.button(format!("Keep strangers out with the password {suggestion}")).clicked() {
-        hosting.server.with(|host, _| host.set_password(suggestion));
+        hosting.server.with(|host| host.set_password(suggestion));
     }
 }
 

@@ -1,0 +1,229 @@
+//! Players that the computer plays. A bot looks at a world and holds controls, as a person does, so the same one serves
+//! on the server and behind `--autopilot`.
+
+mod aim;
+mod navigation;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use self::aim::Aimer;
+use super::sight::Area;
+use super::tuning::{MAX_HEALTH, RADIUS};
+use super::{Aim, Controls, Item, Player, Rules, Weapon, World};
+use hindsight_netcode::Seconds;
+
+/// About what a person sees on screen.
+const SIGHT: f32 = 48.0 * RADIUS;
+const THINK_INTERVAL: Seconds = 0.15;
+const ROUTE_LIFE: Seconds = 1.5;
+const WAIT_TO_RESPAWN: Seconds = 2.0;
+const HIDING_TIME: Seconds = 2.5;
+const BADLY_HURT: u8 = MAX_HEALTH * 2 / 5;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Skill {
+    Easy,
+    #[default]
+    Normal,
+    Hard,
+}
+
+struct Talent {
+    /// The time between two glances at a target.
+    reaction: Seconds,
+    /// The most that the aim strays, in radians.
+    tremor: f32,
+    /// How fast the aim closes in, for each second.
+    agility: f32,
+    /// The chance of a dash at each thought, in a fight.
+    daring: f32,
+    /// The share of a fight that it spends firing.
+    zeal: f32,
+}
+
+impl Skill {
+    fn talent(self) -> &'static Talent {
+        match self {
+            Self::Easy => &Talent { reaction: 0.4, tremor: 0.26, agility: 7.0, daring: 0.0, zeal: 0.45 },
+            Self::Normal => &Talent { reaction: 0.26, tremor: 0.14, agility: 12.0, daring: 0.04, zeal: 0.75 },
+            Self::Hard => &Talent { reaction: 0.16, tremor: 0.06, agility: 22.0, daring: 0.12, zeal: 1.0 },
+        }
+    }
+}
+
+/// What a bot has made up its mind to do, until it next thinks.
+#[derive(Default)]
+struct Plan {
+    target: Option<hindsight_netcode::PlayerId>,
+    movement: Vec2,
+    shoots: bool,
+    until: Seconds,
+}
+
+pub struct Bot {
+    talent: &'static Talent,
+    dice: fastrand::Rng,
+    aimer: Aimer,
+    plan: Plan,
+    /// The last place first.
+    route: Vec<Vec2>,
+    route_until: Seconds,
+    /// 1 or -1: which way it circles its target.
+    strafe: f32,
+    /// Where it is taking cover, and until when.
+    hideout: Option<(Vec2, Seconds)>,
+    last_acted: Seconds,
+    swapped: bool,
+}
+
+impl Bot {
+    pub fn new(skill: Skill, seed: u64) -> Self {
+        Self {
+            talent: skill.talent(),
+            dice: fastrand::Rng::with_seed(seed),
+            aimer: Aimer::default(),
+            plan: Plan::default(),
+            route: Vec::new(),
+            route_until: 0.0,
+            strafe: 1.0,
+            hideout: None,
+            last_acted: 0.0,
+            swapped: false,
+        }
+    }
+
+    /// What to hold now. `in_hand` is the weapon that would fire.
+    pub fn act(&mut self, rules: &Rules, world: &World, me: &Player, in_hand: Weapon, now: Seconds) -> Controls {
+        let dt = (now - std::mem::replace(&mut self.last_acted, now)) as f32;
+        if !me.is_alive() {
+            (self.route, self.hideout) = (Vec::new(), None);
+            let dash = rules.tick_rate.seconds(world.tick - me.died_at) > WAIT_TO_RESPAWN;
+            return Controls { dash, ..Controls::default() };
+        }
+        let thinks = now >= self.plan.until;
+        if thinks {
+            self.plan = self.think(rules, world, me, now);
+        }
+
+        let target = self.plan.target.and_then(|id| world.player(id)).filter(|target| target.is_alive());
+        let fire = match target {
+            Some(target) => self.aimer.track((me, in_hand), target, self.talent, &mut self.dice, (now, dt)),
+            None => {
+                self.aimer.look(self.plan.movement, self.talent, dt);
+                false
+            }
+        };
+        let is_too_far = |target: &Player| me.position.distance(target.position) > 2.5 * me.carried.stats().best_range;
+        let wanted = if target.is_some_and(is_too_far) { Weapon::Beam } else { me.carried };
+        self.swapped = wanted != in_hand && !self.swapped;
+        Controls {
+            movement: self.plan.movement,
+            aim: Aim::Radians(self.aimer.angle.radians()),
+            fire: fire && self.plan.shoots,
+            dash: thinks && target.is_some() && self.dice.f32() < self.talent.daring,
+            swap: self.swapped,
+        }
+    }
+
+    fn think(&mut self, rules: &Rules, world: &World, me: &Player, now: Seconds) -> Plan {
+        let mut enemies: Vec<_> =
+            world.living().filter(|other| other.is_enemy_of(me) && !is_idle(other, rules)).collect();
+        // The present target seems nearer, so that the aim does not flit between two.
+        let seems = |enemy: &Player| {
+            enemy.position.distance(me.position) * if Some(enemy.id) == self.plan.target { 0.6 } else { 1.0 }
+        };
+        enemies.sort_by_cached_key(|enemy| seems(enemy).to_bits());
+        let screen = Area::screen(rules.arena.size, me.position);
+        let is_visible = |enemy: &&Player| {
+            me.position.distance(enemy.position) < SIGHT
+                && screen.contains(enemy.position)
+                && rules.arena.is_clear(me.position, enemy.position)
+        };
+        let target = enemies.iter().copied().take(6).find(is_visible);
+
+        let errand = self.wanted_pickup(rules, world, me, target.is_some());
+        let threat = target.filter(|target| me.health < BADLY_HURT && target.health > me.health);
+        let found =
+            threat.and_then(|threat| cover_from(threat.position, rules, me)).map(|place| (place, now + HIDING_TIME));
+        self.hideout = found.or(self.hideout.filter(|&(_, until)| now < until));
+        let movement = match (errand.or(self.hideout.map(|(place, _)| place)), target) {
+            (Some(place), None) if errand.is_none() && place.distance(me.position) < 3.0 * RADIUS => Vec2::ZERO,
+            (Some(place), _) => self.head_for(place, rules, me, now),
+            (None, Some(target)) => self.circle(target, rules, me),
+            (None, None) => {
+                let stroll = self.route.first().copied().filter(|&end| end.distance(me.position) > 3.0 * RADIUS);
+                let place = enemies.first().map(|enemy| enemy.position).or(stroll);
+                let place = place.unwrap_or_else(|| rules.arena.spawns[self.dice.usize(..rules.arena.spawns.len())]);
+                self.head_for(place, rules, me, now)
+            }
+        };
+        let until = now + THINK_INTERVAL * (0.7 + 0.6 * self.dice.f64());
+        Plan { target: target.map(|target| target.id), movement, shoots: self.dice.f32() < self.talent.zeal, until }
+    }
+
+    /// The nearest pickup that is worth the detour.
+    fn wanted_pickup(&self, rules: &Rules, world: &World, me: &Player, is_fighting: bool) -> Option<Vec2> {
+        let worth_a_walk_of = |item| match item {
+            Item::Health if me.health < BADLY_HURT => SIGHT,
+            Item::Weapon(_) if me.ammo > 0 => 0.0,
+            _ if is_fighting => SIGHT / 5.0,
+            _ => SIGHT * 0.7,
+        };
+        let there = rules
+            .arena
+            .pickups
+            .iter()
+            .zip(&world.pickups)
+            .filter(|(_, taken)| taken.is_back(world.tick, rules.tick_rate));
+        let distance = |place: &Vec2| place.distance(me.position);
+        there
+            .filter(|(pickup, _)| {
+                pickup.item.is_of_use_to(me) && distance(&pickup.position) < worth_a_walk_of(pickup.item)
+            })
+            .map(|(pickup, _)| pickup.position)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// Sidesteps round a target, at the range that suits the weapon.
+    fn circle(&mut self, target: &Player, rules: &Rules, me: &Player) -> Vec2 {
+        let (towards, distance) = (target.position - me.position).normalize_and_length();
+        let is_blocked = rules.arena.ray(me.position, towards.perp() * self.strafe, 4.0 * RADIUS) < 4.0 * RADIUS;
+        if is_blocked || self.dice.f32() < 0.25 {
+            self.strafe = -self.strafe;
+        }
+        let approach = ((distance - me.carried.stats().best_range) / (8.0 * RADIUS)).clamp(-0.6, 1.5);
+        (towards * approach + towards.perp() * self.strafe).normalize_or_zero()
+    }
+
+    fn head_for(&mut self, place: Vec2, rules: &Rules, me: &Player, now: Seconds) -> Vec2 {
+        if now > self.route_until || self.route.first().is_none_or(|end| end.distance(place) > 6.0 * RADIUS) {
+            (self.route, self.route_until) = (navigation::route(&rules.arena, me.position, place), now + ROUTE_LIFE);
+        }
+        // Cut corners: drop every place that has a straight way to the one after it.
+        while let [.., after, _] = self.route[..]
+            && navigation::is_walkable(&rules.arena, me.position, after)
+        {
+            self.route.pop();
+        }
+        self.route.last().map_or(Vec2::ZERO, |&next| (next - me.position).normalize_or_zero())
+    }
+}
+
+/// Somebody who stands where they spawned, and has not fired, is reading the screen or trying the keys.
+fn is_idle(player: &Player, rules: &Rules) -> bool {
+    let is_on_spawn = || rules.arena.spawns.iter().any(|spawn| spawn.abs_diff_eq(player.position, 0.01));
+    player.velocity == Vec2::ZERO && player.shot.tick <= player.spawned_at && is_on_spawn()
+}
+
+/// The nearest place, within a short run, that `threat` cannot see.
+fn cover_from(threat: Vec2, rules: &Rules, me: &Player) -> Option<Vec2> {
+    let ring =
+        |radius: f32| (0..12).map(move |hour| Vec2::from_angle(hour as f32 * std::f32::consts::TAU / 12.0) * radius);
+    let mut places = [5.0, 10.0].into_iter().flat_map(ring).map(|offset| me.position + offset * RADIUS);
+    let is_hidden = |place: Vec2| {
+        let aside = (place - threat).normalize_or_zero().perp() * 2.0 * RADIUS;
+        [place - aside, place, place + aside].into_iter().all(|part| !rules.arena.is_clear(threat, part))
+    };
+    places.find(|&place| rules.arena.has_room_at(place) && is_hidden(place))
+}

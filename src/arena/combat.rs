@@ -1,0 +1,172 @@
+//! Who was hit. Only the server decides that, against the world that each shooter saw.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::sight::Area;
+use super::tuning::RADIUS;
+use super::units::{POSITION_STEPS, round_to};
+use super::{Angle, Player, Press, Rocket, Rules, Weapon, World, weapons};
+use hindsight_netcode::Seconds;
+use hindsight_netcode::{Action, History};
+use hindsight_netcode::{PlayerId, Tick};
+
+/// Longer than the slowest snapshot interval with a few losses.
+const BURST_LINGERS: Seconds = 0.5;
+/// The kill cam shows no more than this round the victim.
+const KILL_CAM_REACH: f32 = 36.0 * RADIUS;
+
+/// A shot that has landed, as the server judged it. If it kills, the victim gets this for the kill cam.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub shooter: PlayerId,
+    pub weapon: Weapon,
+    /// When it was judged.
+    pub tick: Tick,
+    /// How much earlier than that the shooter's picture was.
+    pub rewound: Seconds,
+    pub origin: Vec2,
+    pub end: Vec2,
+    /// Where that picture had everybody.
+    pub seen: Vec<(PlayerId, Vec2)>,
+}
+
+pub struct Hit {
+    pub victim: PlayerId,
+    /// Which life of the victim was hit. They may have died and come back since.
+    pub life: Tick,
+    pub damage: u8,
+    pub impulse: Vec2,
+    pub evidence: Evidence,
+}
+
+/// A shot of the beam, and whom it hit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Verdict {
+    pub player: PlayerId,
+    pub shot: u64,
+    pub hit: Option<PlayerId>,
+    /// Where the shooter's picture had the enemy nearest to the ray.
+    pub rewound_target: Option<Vec2>,
+}
+
+struct Flight {
+    rocket: Rocket,
+    shooter: Player,
+    /// How far behind the rocket its shooter sees everybody else. It is judged so for all of its flight.
+    lag: Seconds,
+    judged_until: Tick,
+}
+
+#[derive(Default)]
+pub struct Combat {
+    flights: Vec<Flight>,
+    pub hits: Vec<Hit>,
+    pub verdicts: Vec<Verdict>,
+}
+
+impl Combat {
+    /// Judges one press, if it is a shot.
+    pub fn shoot(&mut self, world: &mut World, action: &Action<Rules>, history: &History<Rules>) {
+        let (Press::Fire(weapon, angle, mark), Some(&shooter)) = (action.press, world.player(action.player)) else {
+            return;
+        };
+        let then = history.before(action).and_then(|world| world.player(shooter.id));
+        let origin = then.filter(|then| then.spawned_at == shooter.spawned_at).unwrap_or(&shooter).position;
+        let angle = mark.and_then(|mark| (mark - origin).try_normalize()).map_or(angle, Angle::of);
+        let rate = history.game.tick_rate;
+
+        if weapon.is_rocket() {
+            let rocket = Rocket { owner: shooter.id, weapon, fired_at: action.tick, origin, angle, burst: None };
+            let Some(view) = action.view else { return };
+            let lag = (rocket.launch_time(rate) - view.time(rate)).max(0.0);
+            self.flights.push(Flight { rocket, shooter, lag, judged_until: action.tick - 1 });
+        } else {
+            self.cast_rays(world, action, history, (weapon, origin, angle), &shooter);
+        }
+    }
+
+    fn cast_rays(
+        &mut self,
+        world: &mut World,
+        action: &Action<Rules>,
+        history: &History<Rules>,
+        (weapon, origin, angle): (Weapon, Vec2, Angle),
+        shooter: &Player,
+    ) {
+        let (rules, stats, seen) = (history.game, weapon.stats(), history.seen(action).unwrap_or_default());
+        let rewound = action.view.map_or(0.0, |view| rules.tick_rate.time_of(world.tick) - view.time(rules.tick_rate));
+        for ray in weapons::rays(&rules.arena, &seen, shooter, weapon, origin, angle) {
+            if weapon == Weapon::Beam {
+                let aside = |at: &Vec2| ray.direction.perp_dot(at - origin).abs();
+                let enemies = seen.living().filter(|other| other.is_enemy_of(shooter)).map(|enemy| enemy.position);
+                let rewound_target = enemies.min_by(|a, b| aside(a).total_cmp(&aside(b)));
+                let hit = ray.victim.map(|victim| victim.id);
+                self.verdicts.push(Verdict { player: shooter.id, shot: action.number, hit, rewound_target });
+            }
+            let Some(victim) = ray.victim else { continue };
+            let evidence = Evidence::new(shooter.id, weapon, world.tick, rewound, (origin, ray.end), &seen);
+            self.hits.push(Hit::new(victim, stats.damage, ray.direction * stats.knockback, evidence));
+            if let Some(shooter) = world.player_mut(shooter.id) {
+                shooter.shot.reach = origin.distance(ray.end).ceil().max(1.0) as u8;
+            }
+        }
+    }
+
+    /// Flies every rocket up to the present. One that was fired late has several ticks to make up.
+    pub fn fly_rockets(&mut self, world: &mut World, history: &History<Rules>) {
+        let (rules, rate) = (history.game, history.game.tick_rate);
+        for Flight { rocket, shooter, lag, judged_until } in &mut self.flights {
+            while rocket.burst.is_none() && *judged_until < world.tick {
+                let span = (rate.time_of(*judged_until), rate.time_of(*judged_until + 1));
+                *judged_until = *judged_until + 1;
+                let seen = history.at(span.1 - *lag).unwrap_or_default();
+                let Some(impact) = rocket.impact(&rules.arena, &seen, shooter, span, rate) else { continue };
+                rocket.burst = Some(round_to(impact.end, POSITION_STEPS));
+                let evidence =
+                    Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, (rocket.origin, impact.end), &seen);
+                self.hits.extend(blast(rules, &seen, shooter, impact.victim, &evidence));
+            }
+        }
+        self.flights.retain(|flight| world.tick - flight.judged_until < rate.ticks(BURST_LINGERS));
+        world.rockets = self.flights.iter().map(|flight| flight.rocket).collect();
+    }
+}
+
+/// The blast spares its owner, who could not have predicted being thrown by it.
+fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>, evidence: &Evidence) -> Vec<Hit> {
+    let (stats, centre) = (evidence.weapon.stats(), evidence.end);
+    let Some(splash) = evidence.weapon.splash() else { return Vec::new() };
+    let hits = seen.living().filter(|other| other.is_enemy_of(shooter)).filter_map(|victim| {
+        let (away, distance) = (victim.position - centre).normalize_and_length();
+        let is_direct = struck.is_some_and(|struck| struck.id == victim.id);
+        let force = if is_direct { 1.0 } else { (1.0 - (distance - RADIUS) / splash).min(0.8) };
+        let is_exposed = || is_direct || rules.arena.is_clear(centre, victim.position);
+        let (damage, impulse) = ((f32::from(stats.damage) * force) as u8, away * stats.knockback * force);
+        (damage > 0 && is_exposed()).then(|| Hit::new(victim, damage, impulse, evidence.clone()))
+    });
+    hits.collect()
+}
+
+impl Evidence {
+    fn new(shooter: PlayerId, weapon: Weapon, tick: Tick, rewound: Seconds, path: (Vec2, Vec2), seen: &World) -> Self {
+        let seen = seen.living().map(|player| (player.id, player.position)).collect();
+        Self { shooter, weapon, tick, rewound, origin: path.0, end: path.1, seen }
+    }
+
+    /// Leaves out all that its victim, who was sent `area`, could not see. A shot from outside starts at the edge.
+    pub fn crop(&mut self, area: Area) {
+        self.seen.retain(|&(_, place)| area.contains(place) && place.distance(self.end) < KILL_CAM_REACH);
+        let path = self.origin - self.end;
+        let room = Vec2::select(path.cmpgt(Vec2::ZERO), area.max - self.end, self.end - area.min);
+        if !area.contains(self.origin) {
+            self.origin = self.end + path * (room / path.abs()).min_element().clamp(0.0, 1.0);
+        }
+    }
+}
+
+impl Hit {
+    fn new(victim: &Player, damage: u8, impulse: Vec2, evidence: Evidence) -> Self {
+        Self { victim: victim.id, life: victim.spawned_at, damage, impulse, evidence }
+    }
+}

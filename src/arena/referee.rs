@@ -1,0 +1,130 @@
+//! What only the server decides: damage, deaths, where players spawn, and when the round ends.
+
+use glam::Vec2;
+
+use super::combat::{Combat, Evidence, Hit, Verdict};
+use super::tuning::{LATEST_RESPAWN, MAX_HEALTH, RADIUS, SHIELD_TIME};
+use super::units::{AIM_BITS, POSITION_STEPS, round_to};
+use super::{Angle, Mode, Player, Press, Rules, Score, Scores, World, movement};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::{Action, History};
+
+/// A spawn this far from every enemy is as good as any, which keeps spawns hard to predict and fights easy to find.
+const SAFE_DISTANCE: f32 = 32.0 * RADIUS;
+
+/// What one tick's judging has to tell the world outside.
+#[derive(Default)]
+pub struct Rulings {
+    pub verdicts: Vec<Verdict>,
+    pub deaths: Vec<(PlayerId, Evidence)>,
+}
+
+pub struct Referee {
+    pub scores: Scores,
+    combat: Combat,
+    dice: fastrand::Rng,
+}
+
+impl Referee {
+    pub fn new(seed: u64) -> Self {
+        Self { scores: Scores::default(), combat: Combat::default(), dice: fastrand::Rng::with_seed(seed) }
+    }
+
+    pub fn judge(&mut self, world: &mut World, actions: &[Action<Rules>], history: &History<Rules>) -> Rulings {
+        let rules = history.game;
+        // Every shot is judged before any does harm, so two in the same tick both count.
+        actions.iter().for_each(|action| self.combat.shoot(world, action, history));
+        self.combat.fly_rockets(world, history);
+        let deaths = Vec::from_iter(self.combat.hits.drain(..).filter_map(|hit| harm(rules, world, hit)));
+        for (victim, evidence) in &deaths {
+            self.scores.record_kill(*victim, evidence.shooter);
+        }
+
+        let has_asked = |id| actions.iter().any(|action| action.player == id && action.press == Press::Respawn);
+        for place in 0..world.players.len() {
+            let player = &world.players[place];
+            let has_waited = || world.tick - player.died_at >= rules.tick_rate.ticks(LATEST_RESPAWN);
+            if !player.is_alive() && (has_waited() || has_asked(player.id)) {
+                world.players[place] = self.spawn(rules, world, player);
+            }
+        }
+        let (leader, best) = self.scores.leader().unwrap_or_default();
+        world.round.leader = leader;
+        if !world.round.is_over() && is_decided(rules, world, best) {
+            world.round.over_for = 1;
+        }
+        Rulings { verdicts: std::mem::take(&mut self.combat.verdicts), deaths }
+    }
+
+    /// Gives a player their place in the scores, with a team if they need one and have none.
+    pub fn enrol(&mut self, rules: &Rules, id: PlayerId, mut score: Score) -> Score {
+        score.team = score.team.or(Some(self.scores.smaller_team())).filter(|_| rules.terms.mode == Mode::Teams);
+        self.scores.0.insert(id, score);
+        score
+    }
+
+    /// Puts an enrolled player in play. One who comes back gets the `health` that they left with, and no protection.
+    pub fn enter(&mut self, rules: &Rules, world: &mut World, id: PlayerId, health: Option<u8>) {
+        let Some(Score { team, .. }) = self.scores.of(id).filter(|_| world.player(id).is_none()) else { return };
+        let mut player = self.spawn(rules, world, &Player { id, team, ..Player::default() });
+        if let Some(health) = health {
+            let spawned_at = world.tick - rules.tick_rate.ticks(SHIELD_TIME);
+            player = Player { health, spawned_at, died_at: world.tick, ..player };
+        }
+        world.players.push(player);
+    }
+
+    fn spawn(&mut self, rules: &Rules, world: &World, player: &Player) -> Player {
+        // Team mates count for a little too, so that they do not land on each other.
+        let safety = |spot: Vec2| {
+            let weight = |other: &Player| if other.is_enemy_of(player) { 1.0 } else { 8.0 };
+            world.living().map(|other| other.position.distance(spot) * weight(other)).fold(SAFE_DISTANCE, f32::min)
+        };
+        let rated = rules.arena.spawns.iter().map(|&spot| (safety(spot) + self.dice.f32(), spot));
+        let (_, spot) = rated.max_by(|a, b| a.0.total_cmp(&b.0)).expect("an arena has a spawn");
+        let Player { id, team, hits, .. } = *player;
+        Player {
+            position: round_to(spot, POSITION_STEPS),
+            aim: Angle::of(rules.arena.size / 2.0 - spot).coarse(AIM_BITS),
+            health: MAX_HEALTH,
+            spawned_at: world.tick,
+            ..Player { id, team, hits, ..Player::default() }
+        }
+    }
+}
+
+/// Applies a hit. If it kills, returns the victim and the evidence.
+fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<(PlayerId, Evidence)> {
+    let (tick, is_harmless) = (world.tick, rules.terms.practice || world.round.is_over());
+    let victim = world.player_mut(hit.victim).filter(|victim| victim.is_alive() && victim.spawned_at == hit.life)?;
+    if !is_harmless {
+        if victim.is_shielded(tick, rules.tick_rate) {
+            return None;
+        }
+        victim.health = victim.health.saturating_sub(hit.damage);
+        victim.hurt_by = hit.evidence.shooter;
+        movement::knock(victim, hit.impulse);
+    }
+    let is_fatal = !victim.is_alive();
+    if is_fatal {
+        victim.died_at = tick;
+        victim.velocity = Vec2::ZERO;
+    }
+    if let Some(shooter) = world.player_mut(hit.evidence.shooter) {
+        shooter.hits = shooter.hits.wrapping_add(1);
+        if let Some(team) = shooter.team {
+            let score = &mut world.round.team_scores[team as usize];
+            *score = score.saturating_add(is_fatal.into());
+        }
+    }
+    is_fatal.then_some((hit.victim, hit.evidence))
+}
+
+fn is_decided(rules: &Rules, world: &World, best: Score) -> bool {
+    let best = match rules.terms.mode {
+        Mode::Ffa => best.kills,
+        Mode::Teams => world.round.team_scores.into_iter().fold(0, u16::max),
+    };
+    let has_winner = rules.terms.score_limit > 0 && best >= rules.terms.score_limit;
+    !rules.terms.practice && (has_winner || rules.time_left(world) == Some(0.0))
+}

@@ -1,0 +1,150 @@
+//! Everything that changes during a round, but for the [scores](super::Scores).
+//!
+//! There are no events: a shot, a hit or a death is a field that has changed, so a lost snapshot loses none of them.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::tuning::SHIELD_TIME;
+use super::{Angle, Steer};
+use hindsight_netcode::{PlayerId, Tick, TickRate};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct World {
+    pub tick: Tick,
+    /// In the order in which they joined.
+    pub players: Vec<Player>,
+    pub rockets: Vec<Rocket>,
+    /// One for each of the arena's pickups.
+    pub pickups: Vec<Taken>,
+    pub round: Round,
+}
+
+impl World {
+    pub fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.players.iter().find(|player| player.id == id)
+    }
+
+    pub fn player_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
+        self.players.iter_mut().find(|player| player.id == id)
+    }
+
+    /// [`World::player`], quicker when the caller knows the place that they had in a similar world.
+    pub fn player_near(&self, place: usize, id: PlayerId) -> Option<&Player> {
+        self.players.get(place).filter(|player| player.id == id).or_else(|| self.player(id))
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = &Player> {
+        self.players.iter().filter(|player| player.is_alive())
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Player {
+    pub id: PlayerId,
+    pub team: Option<Team>,
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub steer: Steer,
+    /// For looks alone. A shot carries its own, finer angle.
+    pub aim: Angle,
+    pub health: u8,
+    /// What they have picked up. The beam needs no `ammo`, and is always there as well.
+    pub carried: Weapon,
+    pub ammo: u8,
+    pub shot: Shot,
+    pub dashed_at: Tick,
+    /// Tells one life from the next, so that nobody is blended or shot across a respawn.
+    pub spawned_at: Tick,
+    pub died_at: Tick,
+    pub hurt_by: PlayerId,
+    /// Wraps. Each step is one confirmed hit on somebody else.
+    pub hits: u8,
+}
+
+impl Player {
+    pub fn is_alive(&self) -> bool {
+        self.health > 0
+    }
+
+    /// A player who comes back is a new body, and does not slide there from where they died.
+    pub fn body_id(&self) -> (PlayerId, i64) {
+        (self.id, self.spawned_at.0)
+    }
+
+    pub fn is_enemy_of(&self, other: &Self) -> bool {
+        self.id != other.id && (self.team.is_none() || self.team != other.team)
+    }
+
+    pub fn is_shielded(&self, tick: Tick, rate: TickRate) -> bool {
+        self.shot.tick <= self.spawned_at && tick - self.spawned_at < rate.ticks(SHIELD_TIME)
+    }
+}
+
+/// A player's latest shot, as exactly as others need to draw it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    pub tick: Tick,
+    pub weapon: Weapon,
+    pub angle: Angle,
+    /// How far away it hit a player, or 0.
+    pub reach: u8,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Weapon {
+    #[default]
+    Beam,
+    Scatter,
+    Rocket,
+}
+
+impl Weapon {
+    pub const ALL: [Self; 3] = [Self::Beam, Self::Scatter, Self::Rocket];
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Team {
+    Orange,
+    Blue,
+}
+
+impl Team {
+    pub const ALL: [Self; 2] = [Self::Orange, Self::Blue];
+}
+
+/// Its place follows from its launch, so it costs nothing to send while it flies.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rocket {
+    pub owner: PlayerId,
+    pub weapon: Weapon,
+    pub fired_at: Tick,
+    pub origin: Vec2,
+    pub angle: Angle,
+    /// Where it went off. It lingers a moment after that, so that everybody sees the blast.
+    pub burst: Option<Vec2>,
+}
+
+/// When a pickup was last taken, and by whom.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Taken {
+    pub at: Tick,
+    pub by: PlayerId,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    /// Ticks played. An empty server plays one a second.
+    pub elapsed: u32,
+    /// Ticks since the round ended. 0 while it is on.
+    pub over_for: u32,
+    pub team_scores: [u16; 2],
+    /// Whom spectators follow.
+    pub leader: PlayerId,
+}
+
+impl Round {
+    pub fn is_over(&self) -> bool {
+        self.over_for > 0
+    }
+}

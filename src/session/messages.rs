@@ -1,0 +1,140 @@
+//! What the two ends of a match tell each other, besides inputs and snapshots.
+
+use std::collections::BTreeMap;
+
+use blake2::{Blake2s, Digest, digest::consts::U8};
+use serde::{Deserialize, Serialize};
+
+use crate::arena::{Evidence, Round, Rules, Score, Scores, Skill};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::link::handshake;
+
+pub const MAX_NAME: usize = 16;
+pub const MAX_CHAT: usize = 200;
+/// Whom the chat says the host's console is. No player can be called so.
+pub const CONSOLE_NAME: &str = "Server";
+pub const COLOURS: u8 = 8;
+
+/// Who a player says they are. It travels with the handshake.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Greeting {
+    /// The host makes one up if it is empty.
+    pub name: String,
+    /// The host chooses one if there is none.
+    pub colour: Option<u8>,
+    /// A secret that lasts as long as the program runs. Whoever comes back with it gets their score back.
+    pub token: [u8; 16],
+    pub watching: bool,
+}
+
+impl Greeting {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), colour: None, token: handshake::random(), watching: false }
+    }
+
+    pub fn claim(&self) -> Claim {
+        Claim(Blake2s::<U8>::digest(self.token).into())
+    }
+}
+
+/// The hash of a token. Everybody has it, so that any of them can know the player again after taking over as host.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Claim([u8; 8]);
+
+impl Claim {
+    /// The same on every host, so that a bot too keeps its score. Nobody knows a token for it.
+    pub fn of_bot(index: usize) -> Self {
+        Self((index as u64).to_le_bytes())
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub colour: u8,
+    pub is_bot: bool,
+    pub claim: Claim,
+    /// In milliseconds.
+    pub ping: u16,
+}
+
+/// Everybody in the match. Those who are not also in the scores are watching.
+pub type Roster = BTreeMap<PlayerId, Member>;
+
+/// The host's settings that are not among the [`Rules`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// Stays the same when another player takes over as host.
+    pub match_id: [u8; 8],
+    /// Whether each round brings the next built-in map.
+    pub rotates: bool,
+    pub max_players: u8,
+    pub bots: u8,
+    pub skill: Skill,
+    pub snapshot_rate: u16,
+    pub max_rewind_ms: u16,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let (match_id, skill) = (handshake::random(), Skill::default());
+        Self { match_id, rotates: false, max_players: 16, bots: 0, skill, snapshot_rate: 60, max_rewind_ms: 500 }
+    }
+}
+
+/// All that it takes to carry a match on elsewhere. Every client has it at every moment.
+#[derive(Debug, Clone)]
+pub struct Handover {
+    pub rules: Rules,
+    pub setup: Setup,
+    pub round: Round,
+    /// The best first.
+    pub standings: Vec<(Member, Score)>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Message {
+    FromHost(News),
+    FromGuest(Request),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum News {
+    Setup(Setup),
+    /// Who was there first.
+    Roster(Roster),
+    Arrived(PlayerId, Member),
+    Left(PlayerId),
+    /// All of them, for a newcomer or a new round.
+    Scores(Scores),
+    /// Somebody has begun to play, or with `None`, has stopped.
+    Score(PlayerId, Option<Score>),
+    Kill {
+        victim: PlayerId,
+        killer: PlayerId,
+    },
+    /// Those that have changed, in milliseconds.
+    Pings(Vec<(PlayerId, u16)>),
+    /// With no sender, it is from the host's console.
+    Chat(Option<PlayerId>, String),
+    /// For the victim's kill cam.
+    Evidence(Evidence),
+    LinkTooSlow,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Request {
+    Chat(String),
+    Watch(bool),
+}
+
+/// A host's answer to a search on the LAN.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Advert {
+    pub match_id: [u8; 8],
+    pub name: String,
+    pub map: String,
+    pub players: u8,
+    pub max_players: u8,
+    pub has_password: bool,
+}

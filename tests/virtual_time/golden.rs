@@ -1,0 +1,96 @@
+//! Fails when what the shooter sends, or its shared step, changes and its version does not.
+
+use glam::Vec2;
+use hindsight::arena::*;
+use hindsight::session::*;
+use hindsight_netcode::{Game, PlayerId, Tick, TickRate, wire};
+
+use crate::common::*;
+
+/// The hash of the samples in each version, from the second. Add to it, and never change an entry.
+const RELEASED: &[u32] = &[0x5c88_415a];
+
+/// Three players who run, dash and fire about a wall and a pickup, as each tick would be sent.
+fn play(rules: &Rules) -> Vec<u8> {
+    let player = |id| Player {
+        id: PlayerId(id),
+        position: Vec2::new(12.0, 3.0 * f32::from(id)),
+        health: 40,
+        ..Player::default()
+    };
+    let rocket = Rocket { weapon: Weapon::Rocket, fired_at: Tick(0), burst: Some(Vec2::ONE), ..Rocket::default() };
+    let mut world = World { players: (1..=3).map(player).collect(), ..rules.empty_world() };
+    let mut sent = Vec::new();
+    for tick in 1..600 {
+        let (mut guess, id) = (world.clone(), PlayerId(1 + (tick / 20 % 3) as u16));
+        let angle = Angle((tick / 20 * 9000) as u16);
+        rules.steer(&mut world, id, Input { steer: Steer::of(angle.direction()), aim: Some(tick as u8) });
+        for press in [Press::Dash(angle), Press::Fire(Weapon::Beam, angle, None)] {
+            rules.press(&mut world, id, press, Tick(tick));
+        }
+        [&mut world, &mut guess].into_iter().for_each(|world| rules.step(world, Tick(tick)));
+        world.rockets = vec![rocket; usize::from(tick % 100 == 0)];
+        sent.extend(rules.encode(&world, &guess));
+    }
+    [sent, wire::encode(&world)].concat()
+}
+
+fn messages() -> Vec<u8> {
+    let (id, place) = (PlayerId(1), Vec2::X);
+    let evidence = Evidence {
+        shooter: id,
+        weapon: Weapon::Scatter,
+        tick: Tick(2),
+        rewound: 0.5,
+        origin: place,
+        end: place,
+        seen: vec![(id, place)],
+    };
+    let setup = Setup { match_id: [3; 8], ..Setup::default() };
+    let news = [
+        News::Setup(setup),
+        News::Roster([(id, Member::default())].into()),
+        News::Arrived(id, Member::default()),
+        News::Left(id),
+        News::Scores(Scores([(id, Score { team: Some(Team::Blue), kills: 4, deaths: 5 })].into())),
+        News::Score(id, None),
+        News::Kill { victim: id, killer: PlayerId(6) },
+        News::Pings(vec![(id, 7)]),
+        News::Chat(None, "hello".into()),
+        News::Evidence(evidence),
+        News::LinkTooSlow,
+    ];
+    let requests = [Request::Chat("hello".into()), Request::Watch(true)];
+    let presses = [Press::Fire(Weapon::Rocket, Angle(8), Some(place)), Press::Dash(Angle(9)), Press::Respawn];
+    let greeting = Greeting { token: [10; 16], ..Greeting::new("Ada") };
+    let advert = Advert {
+        match_id: [11; 8],
+        name: "a".into(),
+        map: "b".into(),
+        players: 12,
+        max_players: 13,
+        has_password: true,
+    };
+    wire::encode(&(
+        news.map(Message::FromHost),
+        requests.map(Message::FromGuest),
+        presses,
+        Input::default(),
+        greeting,
+        advert,
+    ))
+}
+
+#[test]
+fn the_wire_and_the_step_are_those_of_the_version() {
+    let mut layout = Layout::from((*arena_with(&[[16.0, 4.0, 2.0, 9.0]])).clone());
+    layout.pickups.push(Pickup { item: Item::Health, position: Vec2::new(12.0, 6.0) });
+    let arena = std::sync::Arc::new(layout.try_into().unwrap());
+    let rules = Rules { arena, tick_rate: TickRate::new(120), terms: Terms::default() };
+    let samples = [wire::encode(&rules), play(&rules), messages()].concat();
+    let hash = samples.iter().fold(0_u32, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+    assert!(
+        RELEASED.len() + 1 == usize::from(Rules::VERSION) && RELEASED.last() == Some(&hash),
+        "the wire or the step has changed: raise VERSION in session/game.rs, and add {hash:#x} to RELEASED"
+    );
+}
