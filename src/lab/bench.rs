@@ -18,7 +18,7 @@ pub const B: usize = 1;
 pub const ARENA: Vec2 = Vec2::new(28.0, 36.0);
 /// Time enough to join on the worst link that the lab allows.
 const MAX_JOIN_TIME: Seconds = 30.0;
-const OUTAGE: Seconds = 0.1;
+const OUTAGE: Seconds = 0.25;
 const OUTAGE_EVERY: Seconds = 1.5;
 /// Added to a hit's own, so that a shove can be seen from across the room.
 const SHOVE: f32 = 65.0;

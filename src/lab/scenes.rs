@@ -174,7 +174,7 @@ pub const TOUR: [Scene; 8] = [
         switch: Cure::On(Technique::Extrapolation),
         focus: Focus::Path(B, "froze, then leapt"),
         knob: Knob::SnapshotRate,
-        snapshot_rate: 10,
+        snapshot_rate: 30,
         scripts: [Script::Stand, Script::Lap],
         has_outages: true,
         figure: ("longest freeze of B", "ms"),

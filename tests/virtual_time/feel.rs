@@ -84,7 +84,8 @@ fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand(
             .iter_mut()
             .for_each(|player| player.fps = dice.choice([10.0, 30.0, 60.0, 144.0, 500.0]).unwrap());
         duel.play(8.0);
-        let figures = duel.measure(20.0);
+        // Enough snapshots that the worst hundredth of the frames is more than one burst of loss.
+        let figures = duel.measure(f64::max(20.0, 1500.0 / f64::from(snapshots)));
 
         // The way up pays for jitter, stalls and the ticks that it takes to repeat a lost input, and the way down
         // for jitter, stalls and the snapshots that it waits for.

@@ -24,7 +24,7 @@ fn each_switch_changes_the_drawn_frames() {
         let (on, off) = without(WATCHER, Technique::Interpolation, rate, Link::LAN);
         assert!(on.remote_hitch_pct == 0.0 && off.remote_hitch_pct > 80.0, "{off:?}");
     }
-    let (on, off) = without(WATCHER, Technique::Extrapolation, 20, Link::new(80.0, 10.0, 5.0));
+    let (on, off) = without(WATCHER, Technique::Extrapolation, 20, Link::new(80.0, 10.0, 8.0));
     assert!(on.remote_hitch_pct < 1.0 && off.remote_hitch_pct > 3.0, "{on:?} {off:?}");
     let (on, off) = without(WATCHER, Technique::LagCompensation, 60, SLOW);
     assert!(on.disputed_shots == 0 && off.disputed_shots > off.shots / 4, "{off:?}");

@@ -67,10 +67,15 @@ impl Recent {
         let ongoing = extremes(self.slices.iter().rev().skip(usize::from(self.slices.len() > 1)).take(2)).0;
         let cap = match apart.map(|(_, &delay)| delay).reduce(f64::max) {
             Some(elsewhere) => elsewhere.max(ongoing + NOISE),
-            None => slices.get(usize::from(slices.len() > 2)).copied().unwrap_or(0.0),
+            None => self.recurring(),
         };
         let covered = &slices[..SLICES_COVERED.min(slices.len())];
         covered.iter().map(|delay| delay.min(cap)).sum::<f64>() / covered.len().max(1) as f64
+    }
+
+    /// The worst that has happened twice.
+    pub fn recurring(&self) -> Seconds {
+        self.worst_first().get(usize::from(self.slices.len() > 2)).copied().unwrap_or(0.0)
     }
 
     pub fn worst(&self) -> Seconds {

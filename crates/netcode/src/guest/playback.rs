@@ -7,6 +7,8 @@ use crate::{Game, Seconds, Snapshots, TickRate};
 
 /// A guess this short is too nearly right to see, so it is not worth any delay to avoid.
 const HARMLESS_EXTRAPOLATION: Seconds = 0.03;
+/// A wait that so many lost snapshots would explain is taken for loss, and not for a stall.
+const LOSSES_COVERED: f64 = 3.0;
 
 pub struct Playback {
     timeline: Timeline,
@@ -29,7 +31,7 @@ impl Playback {
     }
 
     /// Call it when `snapshots` has gained a new newest.
-    pub fn on_snapshot<G: Game>(&mut self, snapshots: &Snapshots<G>, rate: TickRate, now: Seconds) {
+    pub fn on_snapshot<G: Game>(&mut self, snapshots: &Snapshots<G>, rate: TickRate, loss: f32, now: Seconds) {
         let times = Vec::from_iter(snapshots.iter().rev().take(5).map(|snapshot| rate.time_of(snapshot.tick)));
         let [newest, previous, ..] = times[..] else { return };
         // One number that covers the snapshot interval, jitter and loss alike.
@@ -38,7 +40,13 @@ impl Playback {
 
         // Cover the usual wait in full. Of the rare long ones, leave to extrapolation what it can hide.
         let shortest_gap = times.windows(2).map(|pair| pair[0] - pair[1]).fold(MAX_EXTRAPOLATION, f64::min);
-        let wait = self.waits.usual().max(self.waits.worth_covering() - HARMLESS_EXTRAPOLATION.max(shortest_gap));
+        let usual = self.waits.usual();
+        let mut wait = usual.max(self.waits.worth_covering() - HARMLESS_EXTRAPOLATION.max(shortest_gap));
+        if loss > 0.0 {
+            // A link that has lost snapshots will lose more.
+            let after_losses = self.waits.recurring().min(usual + LOSSES_COVERED * self.interval);
+            wait = wait.max(after_losses - HARMLESS_EXTRAPOLATION);
+        }
         self.timeline.steer(now, -wait);
         self.delay += 0.1 * (newest - self.time(now) - self.delay);
         // The oldest of these, since jitter may yet fill a gap among the newest.

@@ -102,7 +102,7 @@ impl<G: Game> Replica<G> {
             timelines.clock.on_report(tick, report, now);
         }
         if is_newest {
-            timelines.playback.on_snapshot(&self.snapshots, rate, now);
+            timelines.playback.on_snapshot(&self.snapshots, rate, link.loss, now);
             presses_done.into_iter().for_each(|done| self.acknowledge_presses(done));
             self.confirm_events(tick, events, inboxes);
             self.has_news = true;

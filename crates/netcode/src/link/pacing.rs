@@ -92,8 +92,12 @@ impl Pacer {
         self.limit().filter(|_| !self.has_bulk)
     }
 
-    pub fn set_fair_rate(&mut self, rate: f64) {
-        self.fair_rate = if self.has_bulk { 0.0 } else { rate };
+    /// On a full uplink, bulk data gets no more than a player would.
+    pub fn set_shares(&mut self, fair_rate: f64, bulk_limit: f64) {
+        self.fair_rate = if self.has_bulk { 0.0 } else { fair_rate };
+        if self.has_bulk {
+            self.rate = self.rate.min(bulk_limit).max(LEAST_RATE);
+        }
     }
 
     pub fn allows_play(&mut self, now: Seconds) -> bool {

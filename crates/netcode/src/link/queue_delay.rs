@@ -20,7 +20,7 @@ const SAMPLES_TIME: Seconds = 1.0;
 /// A queue holds up every datagram, and jitter only some. So the least of the last few delays counts, and
 /// the more jitter there is, the more of them.
 const FILTER_LENGTHS: std::ops::RangeInclusive<usize> = 3..=10;
-const JITTER_FOR_EACH: Seconds = 0.002;
+const JITTER_FOR_EACH: Seconds = 0.001;
 
 /// The receiver's report on the newest datagram that it has.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -153,9 +153,8 @@ impl QueueDelay {
     }
 
     fn filtered(&self) -> impl Iterator<Item = &Sample> {
-        self.newest(
-            ((1.5 + self.jitter / JITTER_FOR_EACH) as usize).clamp(*FILTER_LENGTHS.start(), *FILTER_LENGTHS.end()),
-        )
+        let length = (self.jitter / JITTER_FOR_EACH).round() as usize;
+        self.newest(length.clamp(*FILTER_LENGTHS.start(), *FILTER_LENGTHS.end()))
     }
 
     pub fn queue(&self) -> Seconds {

@@ -23,9 +23,12 @@ impl Uplink {
     pub fn survey<'a>(&mut self, pacers: impl Iterator<Item = &'a mut Pacer>) {
         let pacers = Vec::from_iter(pacers);
         let limits = || pacers.iter().filter_map(|pacer| pacer.share());
-        (self.peers, self.narrow_peers, self.rate) = (pacers.len(), limits().count(), limits().sum());
+        self.peers = pacers.len();
+        self.narrow_peers = limits().count();
+        self.rate = limits().sum();
         let fair_rate = self.rate / self.narrow_peers.max(1) as f64;
-        pacers.into_iter().for_each(|pacer| pacer.set_fair_rate(fair_rate));
+        let bulk_limit = self.share_for_newcomer().unwrap_or(f64::MAX);
+        pacers.into_iter().for_each(|pacer| pacer.set_shares(fair_rate, bulk_limit));
     }
 
     /// What a newcomer should start at, if the uplink seems full.
