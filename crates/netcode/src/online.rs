@@ -11,8 +11,6 @@ use crate::{Error, Link, Seconds, clock};
 
 /// An idle thread looks this often at whether it should end.
 const LONGEST_WAIT: Seconds = 0.1;
-/// With this many peers, waking for each datagram would cost more than all else, so they wait for the next tick.
-const BUSY_FROM: usize = 8;
 /// A name may stand for any number of addresses, and each is sent the handshake.
 const MAX_ADDRESSES: usize = 8;
 
@@ -127,7 +125,7 @@ impl<E: Endpoint> Online<E> {
             while !is_stopping() {
                 let mut online = lock(&shared);
                 online.turn(&mut each_turn);
-                let (wake_at, is_busy) = (online.next_wake(), online.transport().peer_count() >= BUSY_FROM);
+                let (wake_at, is_busy) = (online.next_wake(), online.transport().is_busy());
                 drop(online);
                 if is_busy && Socket::STAMPS_ARRIVALS {
                     clock::sleep_until(wake_at);

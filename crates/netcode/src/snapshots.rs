@@ -54,7 +54,8 @@ impl<G: Game> Guess<G> {
 
 /// The snapshots of the last few seconds, oldest first.
 pub struct Snapshots<G: Game> {
-    kept: VecDeque<Arc<Snapshot<G>>>,
+    /// With their ticks beside them, so that a search follows no pointers.
+    kept: VecDeque<(Tick, Arc<Snapshot<G>>)>,
     span: i64,
 }
 
@@ -65,33 +66,38 @@ impl<G: Game> Snapshots<G> {
 
     /// Takes them in any order, as the network delivers them.
     pub(crate) fn insert(&mut self, snapshot: Arc<Snapshot<G>>) {
-        let place = self.kept.partition_point(|kept| kept.tick < snapshot.tick);
-        if self.kept.get(place).is_none_or(|next| next.tick != snapshot.tick) {
-            self.kept.insert(place, snapshot);
+        if self.get(snapshot.tick).is_none() {
+            self.kept.insert(self.count_until(snapshot.tick), (snapshot.tick, snapshot));
         }
-        let oldest = self.kept[self.kept.len() - 1].tick - self.span;
-        while self.kept.pop_front_if(|kept| kept.tick < oldest).is_some() {}
+        let oldest = self.kept[self.kept.len() - 1].0 - self.span;
+        while self.kept.pop_front_if(|(tick, _)| *tick < oldest).is_some() {}
+    }
+
+    /// How many are at or before `tick`. The search is from the newest, since nearly every answer is there.
+    fn count_until(&self, tick: Tick) -> usize {
+        self.kept.iter().rposition(|(kept, _)| *kept <= tick).map_or(0, |place| place + 1)
     }
 
     pub fn get(&self, tick: Tick) -> Option<&Arc<Snapshot<G>>> {
-        self.kept.binary_search_by_key(&tick, |kept| kept.tick).ok().map(|place| &self.kept[place])
+        let (kept, snapshot) = self.kept.get(self.count_until(tick).checked_sub(1)?)?;
+        (*kept == tick).then_some(snapshot)
     }
 
     pub fn newest(&self) -> Option<&Arc<Snapshot<G>>> {
-        self.kept.back()
+        self.iter().next_back()
     }
 
     /// The last one at or before `tick`, or failing that the oldest.
     pub fn at_or_before(&self, tick: Tick) -> Option<&Arc<Snapshot<G>>> {
-        self.kept.get(self.kept.partition_point(|kept| kept.tick <= tick).saturating_sub(1))
+        self.kept.get(self.count_until(tick).saturating_sub(1)).map(|(_, snapshot)| snapshot)
     }
 
     pub fn after(&self, tick: Tick) -> Option<&Arc<Snapshot<G>>> {
-        self.kept.get(self.kept.partition_point(|kept| kept.tick <= tick))
+        self.kept.get(self.count_until(tick)).map(|(_, snapshot)| snapshot)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Arc<Snapshot<G>>> + ExactSizeIterator {
-        self.kept.iter()
+        self.kept.iter().map(|(_, snapshot)| snapshot)
     }
 
     pub(crate) fn clear(&mut self) {

@@ -72,6 +72,7 @@ impl<G: Game> Host<G> {
     }
 
     pub(super) fn handle_link_events(&mut self) {
+        let due_at = self.next_batch_at();
         while let Some((peer, event)) = self.transport.poll_event() {
             let player = PlayerId(peer.0.into());
             match event {
@@ -81,7 +82,8 @@ impl<G: Game> Host<G> {
                 }
                 LinkEvent::Received { channel: Channel::Unreliable, bytes, at } => {
                     let Some(remote) = self.remotes.get_mut(&player) else { continue };
-                    if remote.receive_inputs(&self.game, &bytes, self.tick, at).is_err() {
+                    // If the host itself is running late, that is not the link's doing.
+                    if remote.receive_inputs(&self.game, &bytes, self.tick, at.min(due_at)).is_err() {
                         log::debug!("player {player} sent inputs that make no sense");
                     }
                 }

@@ -67,8 +67,7 @@ impl<G: Game> InputQueue<G> {
         let inputs = message.runs.iter().rev().flat_map(|&(input, length)| std::iter::repeat_n(input, length.into()));
         self.waiting.extend((oldest.0..).map(Tick).zip(inputs).filter(|&(tick, _)| tick > self.newest_received));
 
-        // If the host itself is running late, that is not the link's doing.
-        let margin = self.rate.time_of(newest) - at.min(self.rate.time_of(played + 1));
+        let margin = self.rate.time_of(newest) - at;
         if self.tightest.is_none_or(|(_, tightest)| margin < tightest) {
             self.tightest = Some((newest, margin));
         }

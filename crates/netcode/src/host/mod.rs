@@ -26,6 +26,7 @@ use crate::{
 
 /// A host that was held up for longer than this skips the ticks that it missed, rather than rush through them.
 const MAX_CATCH_UP: Seconds = 0.25;
+const MAX_BATCH: Seconds = 0.05;
 /// However slow a guest's link seems, it is shown no further ahead than this.
 const MAX_LOOKAHEAD: Seconds = 0.6;
 /// A baseline that has not been needed for this long will not be again.
@@ -246,6 +247,15 @@ impl<G: Game> Host<G> {
         self.game.tick_rate().time_of(self.tick + 1)
     }
 
+    /// With many guests, waking up is much of the cost, so the ticks between two snapshots are played together.
+    fn next_batch_at(&self) -> Seconds {
+        let (rate, first) = (self.game.tick_rate(), self.tick + 1);
+        let room = if self.transport.is_busy() { rate.ticks(MAX_BATCH) } else { 0 };
+        let mut batch = (0..room).map(|later| first + later);
+        let last = batch.find(|&tick| replication::is_snapshot_tick(tick, rate, self.config.snapshot_rate));
+        rate.time_of(last.unwrap_or(first))
+    }
+
     fn take_commands(&mut self) -> Commands<G> {
         let (mut commands, rate) = (std::mem::take(&mut self.local), self.game.tick_rate());
         for (&player, remote) in &mut self.remotes {
@@ -315,6 +325,6 @@ impl<G: Game> Endpoint for Host<G> {
     }
 
     fn next_wake(&self) -> Seconds {
-        self.next_tick_at().min(self.transport.next_wake())
+        self.next_batch_at().min(self.transport.next_wake())
     }
 }

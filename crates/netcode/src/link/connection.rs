@@ -139,7 +139,7 @@ impl Connection {
                 Frame::Ack(ack) => self.outgoing.acknowledge(ack, now),
                 Frame::Feedback(feedback) => {
                     self.peer_loss = feedback.loss();
-                    self.pacer.on_feedback(feedback, self.outgoing.unsent() > MAX_RIDER, now);
+                    self.pacer.on_feedback(feedback, self.has_bulk(), now);
                 }
                 Frame::Goodbye(reason) => self.ended = Some(reason),
                 Frame::PathChallenge(token) => {
@@ -228,6 +228,11 @@ impl Connection {
         self.ended = Some(reason);
     }
 
+    /// Whether more is waiting than could ride with an unreliable message.
+    pub fn has_bulk(&self) -> bool {
+        self.outgoing.unsent() > MAX_RIDER
+    }
+
     /// Whether [`Connection::send_reliable`] may have anything to do.
     pub fn has_reliable_work(&self) -> bool {
         self.incoming.owes_ack || !self.outgoing.is_idle()
@@ -237,7 +242,7 @@ impl Connection {
     pub fn send_reliable(&mut self, is_paced: bool, now: Seconds) {
         let has_ride = now - self.last_unreliable < RIDE_WAIT;
         loop {
-            let has_new = self.outgoing.has_new() && !(has_ride && self.outgoing.unsent() <= MAX_RIDER);
+            let has_new = self.outgoing.has_new() && (self.has_bulk() || !has_ride);
             let is_due = has_new || self.outgoing.has_resend(now);
             let is_overdue = self.outgoing.has_resend(now - MAX_RESEND_DELAY);
             if !(is_due && (!is_paced || self.pacer.allows_bulk(now) || has_ride && is_overdue)) {

@@ -110,7 +110,7 @@ impl QueueDelay {
     /// Returns when the datagram that it reports on was sent, unless it is old news.
     pub fn on_feedback(&mut self, feedback: Feedback, now: Seconds) -> Option<Seconds> {
         let nonce = feedback.nonce.expand(self.ledger.back()?.nonce as i64) as u64;
-        let sent = self.ledger[self.ledger.binary_search_by_key(&nonce, |sent| sent.nonce).ok()?];
+        let sent = *self.ledger.iter().rfind(|sent| sent.nonce <= nonce).filter(|sent| sent.nonce == nonce)?;
         let last = self.samples.back().copied();
         if last.is_some_and(|last| last.sent.nonce >= nonce) {
             return None;

@@ -17,6 +17,7 @@ const MAX_CONNECTIONS_FOR_A_HOUSEHOLD: usize = 10;
 /// Heartbeats and time-outs need no finer timing than this.
 const UPKEEP_INTERVAL: Seconds = 0.05;
 const BULK_INTERVAL: Seconds = 0.01;
+const BUSY_FROM: usize = 8;
 /// While its old address still sends, a player has not moved: somebody is passing on copies of their datagrams.
 const QUIET_BEFORE_MOVE: Seconds = 0.15;
 
@@ -146,11 +147,18 @@ impl Transport {
     }
 
     pub fn next_wake(&self) -> Seconds {
-        let is_busy = self.peers.values().any(|peer| peer.connection.has_reliable_work());
-        let rest = if self.peers.is_empty() { 1.0 } else { UPKEEP_INTERVAL };
-        let own =
-            self.dial.as_ref().map_or(self.now + if is_busy { BULK_INTERVAL } else { rest }, |dial| dial.retry_at);
+        let own = match &self.dial {
+            Some(dial) => dial.retry_at,
+            None if self.peers.is_empty() => self.now + 1.0,
+            None if self.peers.values().any(|peer| peer.connection.has_bulk()) => self.now + BULK_INTERVAL,
+            None => self.now + UPKEEP_INTERVAL,
+        };
         own.min(self.emulator.next_due())
+    }
+
+    /// Whether there are so many peers that waking for each datagram would cost more than all else.
+    pub fn is_busy(&self) -> bool {
+        self.peers.len() >= BUSY_FROM
     }
 
     pub fn send(&mut self, to: PeerId, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
