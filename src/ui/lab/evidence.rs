@@ -14,7 +14,7 @@ use hindsight_netcode::Seconds;
 
 /// How much of the past is kept, plotted and measured.
 const SPAN: Seconds = 4.0;
-const PATH_TIME: Seconds = 1.6;
+const PATH_TIME: Seconds = 1.9;
 /// A change of pace from one frame to the next, beyond any that running makes.
 const JOLT: f32 = 0.2 * RADIUS;
 const NOTICEABLE_WAIT: Seconds = 0.05;
@@ -86,8 +86,8 @@ impl Evidence {
         let jolt = |three: &[(Seconds, Vec2)]| (three[2].1 - 2.0 * three[1].1 + three[0].1).length();
         let mut jolts = track.windows(3).filter(|three| self.now - three[2].0 < PATH_TIME && jolt(three) > JOLT);
         jolts.clone().for_each(|three| pen.disc(three[2].1, 0.2, theme::WARNING));
-        // A larger one has a trail and a word of its own.
-        if let Some(first) = jolts.next().filter(|&first| jolt(first) < 2.0 * RADIUS) {
+        // A large correction of A's has a trail and a word of its own.
+        if let Some(first) = jolts.next().filter(|&first| subject == B || jolt(first) < 2.0 * RADIUS) {
             pen.text(first[2].1 + Vec2::Y * 2.0 * RADIUS, Align2::CENTER_TOP, 16.0, word, theme::WARNING);
         }
     }
@@ -119,7 +119,8 @@ impl Evidence {
             let &(_, truth) = path.iter().find(|(tick, _)| tick >= time)?;
             let seen = frame.position(target)?;
             let is_true = shot.direction.perp_dot(seen - shot.origin).abs() < RADIUS;
-            let is_in_cover = frame.rules.arena.hides(truth, shot.origin);
+            // Cover is what the step with B as the shooter is about.
+            let is_in_cover = shooter == B && frame.rules.arena.hides(truth, shot.origin);
             (is_true && frame.rules.arena.is_clear(shot.origin, seen)).then_some(Shot {
                 origin: shot.origin,
                 seen,
@@ -128,7 +129,7 @@ impl Evidence {
                 is_in_cover,
             })
         });
-        shots.max_by_key(|shot| shot.is_in_cover && shooter != A)
+        shots.max_by_key(|shot| shot.is_in_cover)
     }
 
     /// The step's own figure, over the last few seconds.
