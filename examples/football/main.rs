@@ -47,7 +47,7 @@ fn main() -> anyhow::Result<()> {
     while let Some(controls) = screen.read() {
         guest.set_link(if screen.wants_lag { Link::new(150.0, 10.0, 5.0) } else { Link::PERFECT });
         guest.set_input(controls)?;
-        screen.said.iter().try_for_each(|line| guest.broadcast(line))?;
+        screen.send_chat(|line| guest.broadcast(line));
         guest.update()?;
         guest.confirmed().for_each(|goal| screen.cheer(goal));
         guest.messages().for_each(|(from, line)| screen.chat(from.unwrap_or_default().0, &line));

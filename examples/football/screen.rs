@@ -18,7 +18,7 @@ pub struct Screen {
     /// Tab switches it.
     pub wants_lag: bool,
     /// A line of chat that has just been finished with Enter.
-    pub said: Option<String>,
+    said: Option<String>,
     typed: String,
     news: String,
 }
@@ -31,7 +31,6 @@ impl Screen {
 
     /// `None` once the window is closed.
     pub fn read(&mut self) -> Option<Controls> {
-        self.said = None;
         for event in self.canvas.events()? {
             match event {
                 Event::TextInput { text, .. } if self.typed.len() < MAX_LINE => self.typed += &text,
@@ -44,6 +43,13 @@ impl Screen {
             }
         }
         Some(Controls { throttle: self.canvas.axis(Down, Up), wheel: self.canvas.axis(Left, Right) })
+    }
+
+    /// A line that is refused, as when they come too fast, is no reason to end the game.
+    pub fn send_chat<E: ToString>(&mut self, send: impl FnOnce(&String) -> Result<(), E>) {
+        if let Some(Err(error)) = self.said.take().as_ref().map(send) {
+            self.news = error.to_string();
+        }
     }
 
     pub fn cheer(&mut self, Goal(team): Goal) {

@@ -1,6 +1,6 @@
 //! The things that move. A game lends its own numbers, so it can use any maths crate, or none.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::{PI, TAU};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -142,13 +142,25 @@ fn product([x1, y1, z1, w1]: [f32; 4], [x2, y2, z2, w2]: [f32; 4]) -> [f32; 4] {
 
 pub(crate) type Poses = BTreeMap<BodyId, Pose>;
 
+/// Bodies with the same id, such as ship 1 and crate 1, are told apart by their order.
+fn bodies<G: Game>(world: &mut G::World) -> Vec<Body<'_>> {
+    let mut bodies = G::bodies(world);
+    let mut taken = BTreeSet::new();
+    for body in &mut bodies {
+        while !taken.insert(body.id) {
+            body.id = BodyId(body.id.0.wrapping_add(1));
+        }
+    }
+    bodies
+}
+
 pub(crate) fn poses<G: Game>(world: &mut G::World) -> Poses {
-    G::bodies(world).iter().map(|body| (body.id, body.pose())).collect()
+    bodies::<G>(world).iter().map(|body| (body.id, body.pose())).collect()
 }
 
 /// Gives each body the pose that `change` returns for it, if any.
 pub(crate) fn repose<G: Game>(world: &mut G::World, mut change: impl FnMut(BodyId, Pose) -> Option<Pose>) {
-    for body in G::bodies(world) {
+    for body in bodies::<G>(world) {
         if let Some(pose) = change(body.id, body.pose()) {
             body.set(pose);
         }
@@ -172,6 +184,16 @@ mod tests {
     fn a_heading_turns_the_shorter_way_round() {
         let facing = |heading| Pose { heading, ..Pose::ZERO };
         assert!((facing(3.0).towards(facing(-3.0), 0.5, 1.0).heading - PI).abs() < 1e-5);
+    }
+
+    #[test]
+    fn two_bodies_with_one_id_each_keep_their_own_path() {
+        use crate::toy::{Line, Runner, Toy};
+        let line = |places: [f32; 2]| Line {
+            runners: places.map(|x| Runner { x, ..Runner::default() }).into(),
+            ..Line::default()
+        };
+        assert_eq!(blend::<Toy>(&line([0.0, 10.0]), &line([0.0, 20.0]), 0.5), line([0.0, 15.0]));
     }
 
     #[test]

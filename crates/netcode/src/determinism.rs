@@ -1,5 +1,6 @@
 //! Finds out whether a game's step is a pure function of its world, and where it is not.
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use crate::command::{Commands, advance};
@@ -25,40 +26,66 @@ pub(crate) fn check<G: Game<World: Debug>>(
     tick: Tick,
     commands: &Commands<G>,
 ) -> Option<Divergence> {
-    let as_received = |world: &G::World| wire::decode::<G::World>(&wire::encode(world)).ok();
-    let mut ends = [world.clone(), as_received(world)?];
+    let differs = |field: &str, first: &str, second: &str| Divergence {
+        tick,
+        field: field.to_owned(),
+        first: first.to_owned(),
+        second: second.to_owned(),
+    };
+    let as_received = |world: &G::World| wire::decode::<G::World>(&wire::try_encode("", world).ok()?).ok();
+    let mut ends = match as_received(world) {
+        Some(received) => [world.clone(), received],
+        None => return Some(differs("the world", "whole", "unreadable for bincode")),
+    };
     for end in &mut ends {
         advance(game, end, tick, &mut commands.clone());
     }
-    if wire::encode(&ends[0]) == wire::encode(&ends[1]) {
+    let [first, second] = ends.each_ref().map(|end| wire::try_encode("", end).ok());
+    if first == second {
         return None;
     }
-    let [first, second] = [as_received(&ends[0])?, as_received(&ends[1])?].map(|end| format!("{end:#?}"));
-    let (first, second) = fields(&first).into_iter().zip(fields(&second)).find(|(first, second)| first != second)?;
-    Some(Divergence { tick, field: first.0, first: first.1, second: second.1 })
+    // By their paths, since two hash maps with the same entries are in different orders.
+    let [first, second] = [as_received(&ends[0])?, as_received(&ends[1])?].map(|end| fields(&format!("{end:#?}")));
+    let [on_host, on_guest] = [&first, &second].map(|fields| BTreeMap::from_iter(fields.iter().cloned()));
+    let (field, _) = first.iter().chain(&second).find(|(field, _)| on_host.get(field) != on_guest.get(field))?;
+    let [first, second] = [&on_host, &on_guest].map(|fields| fields.get(field).map_or("missing", String::as_str));
+    Some(differs(field, first, second))
+}
+
+/// One level of a field's path.
+struct Level {
+    name: String,
+    index: usize,
+    /// Whether what is in it stands in braces, and so in no order.
+    has_braces: bool,
 }
 
 /// Each line of `{:#?}` as the path of its field, and its value. The indentation gives the nesting.
 fn fields(printed: &str) -> Vec<(String, String)> {
-    let mut path: Vec<(String, usize)> = Vec::new();
-    let lines = printed.lines().skip(1).map(|line| {
-        let (text, depth) = (line.trim().trim_end_matches(','), (line.len() - line.trim_start().len()) / 4);
+    let mut path: Vec<Level> = Vec::new();
+    let mut fields = Vec::new();
+    for line in printed.lines() {
+        let text = line.trim().trim_end_matches(',');
         if text.starts_with([']', '}', ')']) {
-            path.truncate(depth);
-            return (join(&path), "at its end".to_owned());
+            continue;
         }
-        let index = path.get(depth.saturating_sub(1)).map_or(0, |(_, index)| index + 1);
-        let (name, value) =
-            text.split_once(": ").map_or((format!("[{index}]"), text), |(name, value)| (format!(".{name}"), value));
-        path.truncate(depth.saturating_sub(1));
-        path.push((name, index));
-        (join(&path), value.to_owned())
-    });
-    lines.collect()
+        let depth = (line.len() - line.trim_start().len()) / 4;
+        let index = path.get(depth).map_or(0, |before| before.index + 1);
+        path.truncate(depth);
+        let (name, value) = match (text.split_once(": "), path.last()) {
+            (_, None) => (String::new(), text),
+            (Some((name, value)), _) => (format!(".{name}"), value),
+            (None, Some(set)) if set.has_braces => (format!(".{text}"), "there"),
+            (None, Some(_)) => (format!("[{index}]"), text),
+        };
+        path.push(Level { name, index, has_braces: text.ends_with('{') });
+        fields.push((join(&path), value.to_owned()));
+    }
+    fields
 }
 
-fn join(path: &[(String, usize)]) -> String {
-    String::from_iter(path.iter().map(|(name, _)| name.as_str())).trim_start_matches('.').to_owned()
+fn join(path: &[Level]) -> String {
+    String::from_iter(path.iter().map(|level| level.name.as_str())).trim_start_matches('.').to_owned()
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ pub enum Error {
     IllegalInput,
     #[error("the host has yet to carry out the last {MAX_PENDING_PRESSES} presses")]
     TooManyPresses,
-    #[error("messages are being sent faster than they can be carried")]
+    #[error("too many messages are waiting, or they are being sent faster than they may")]
     Backlog,
     #[error("{0} events were dropped, because 16 MiB of them lay unread")]
     EventsDropped(usize),
@@ -22,6 +22,8 @@ pub enum Error {
     NotConnected,
     #[error("a host's tick rate cannot change")]
     OtherTickRate,
+    #[error("the snapshot rate must be at least 1")]
+    NoSnapshots,
     #[error(transparent)]
     Disconnected(#[from] Reason),
     #[error("{doing}: {cause}")]

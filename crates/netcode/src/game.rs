@@ -54,7 +54,7 @@ pub trait Game: Data {
     /// send. It needs a `step` that gives the same bits on every machine. A checksum finds out if it does not.
     const STEPS_BASELINES: bool = false;
 
-    /// Whether an honest player could hold this. Any other input is refused before it is used.
+    /// Whether an honest player could hold this. The host plays the default in place of any other.
     fn is_legal(input: Self::Input) -> bool;
 
     /// Records in the world what a player holds.
@@ -79,7 +79,7 @@ pub trait Game: Data {
     fn leave(&self, world: &mut Self::World, player: PlayerId) {}
 
     /// Starts an action that was pressed at `tick`, which is in the past if it came late. False if it is not allowed.
-    /// It comes from the network: check every field.
+    /// It comes from the network: check every field. For it to make an event, note it in the world for `step` to find.
     fn press(&self, world: &mut Self::World, player: PlayerId, press: Self::Press, tick: Tick) -> bool {
         true
     }
@@ -95,7 +95,7 @@ pub trait Game: Data {
     }
 
     /// The part of the world that a player may see, or `None` for all of it. Nothing else is sent to them. By the time
-    /// they draw it, they will have played on for `lookahead`.
+    /// they draw it, they will have played on for `lookahead`. Events are hidden by [`Game::is_witness`].
     fn visible(&self, world: &Self::World, player: PlayerId, lookahead: Seconds) -> Option<Self::World> {
         None
     }

@@ -85,10 +85,11 @@ impl<E: Endpoint> Online<E> {
     }
 
     /// Receives, plays the ticks that are due, and sends. Call it every frame. It fails once a guest's connection has
-    /// ended.
+    /// ended, from the call after the one that brought the last messages.
     pub fn update(&mut self) -> Result<(), Error> {
+        let ended = self.transport().ended();
         self.turn(|_| {});
-        Ok(self.transport().ended().map_or(Ok(()), Err)?)
+        Ok(ended.map_or(Ok(()), Err)?)
     }
 
     /// Sleeps until there is something to update, for a loop that has no frames to set its pace.

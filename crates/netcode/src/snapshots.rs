@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use crate::command::extrapolate;
-use crate::{Game, Seconds, Tick, wire};
+use crate::{Error, Game, Seconds, Tick, wire};
 
 /// The world at the end of a tick, as one guest is sent it.
 pub struct Snapshot<G: Game> {
@@ -21,6 +21,14 @@ impl<G: Game> Snapshot<G> {
     /// Keeps the host's own bytes, since a `HashMap` would be written in another order here.
     pub(crate) fn from_bytes(tick: Tick, bytes: Vec<u8>) -> Result<Self, wire::Malformed> {
         Ok(Self { tick, world: wire::decode(&bytes)?, bytes: bytes.into() })
+    }
+
+    /// For a world that may hold what cannot be written.
+    pub(crate) fn try_bytes(&self) -> Result<&[u8], Error> {
+        if self.bytes.get().is_none() {
+            drop(self.bytes.set(wire::try_encode("the world", &self.world)?));
+        }
+        Ok(self.bytes())
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

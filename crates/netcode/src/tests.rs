@@ -38,7 +38,7 @@ fn each_limit_is_an_error_that_names_it_and_the_connection_lives_on() {
     let errors = [
         (guest.send(&words(20_000)), "the message is 20004 bytes, and the limit is 16384"),
         (guest.broadcast(&words(2000)), "the limit is 1024"),
-        ((0..21).try_for_each(|_| guest.broadcast(&words(1))), "faster than"),
+        ((0..21).try_for_each(|_| guest.broadcast(&words(1))), "faster than they may"),
         (guest.set_input(2), "is_legal"),
         ((0..25).try_for_each(|_| guest.press(0.0).map(drop)), "the last 24 presses"),
         (sim.host.send(FIRST, &words(2 << 20)), "the limit is 1048576"),
@@ -67,7 +67,7 @@ fn a_large_world_is_drawn_and_one_that_outgrows_the_limit_is_reported_to_both_si
 
     sim.host.world_mut().padding = noise(2 << 20);
     sim.run(1.0);
-    assert_eq!(sim.guests[0].transport().ended(), Some(Reason::WorldTooLarge));
+    assert_eq!(sim.guests[0].transport().ended(), Some(Reason::UnsendableWorld));
     assert!(sim.host.events().iter().any(|event| matches!(event, HostEvent::Failed(Error::TooLarge { .. }))));
 }
 
@@ -77,17 +77,17 @@ struct Impostor<W>(std::marker::PhantomData<W>);
 
 impl<W: Data> Game for Impostor<W> {
     type World = W;
-    type Input = ();
+    type Input = [u8; 3];
     type Press = ();
     type Event = ();
     type Message = ();
     const NAME: &str = Toy::NAME;
     const TELEPORT: f32 = 1.0;
 
-    fn is_legal(_: ()) -> bool {
+    fn is_legal(_: [u8; 3]) -> bool {
         true
     }
-    fn steer(&self, _: &mut W, _: PlayerId, _: ()) {}
+    fn steer(&self, _: &mut W, _: PlayerId, _: [u8; 3]) {}
     fn step(&self, _: &mut W, _: Tick, _: &mut Vec<()>) {}
     fn bodies(_: &mut W) -> Vec<Body<'_>> {
         Vec::new()
@@ -106,6 +106,51 @@ fn a_build_with_another_version_or_another_world_is_told_so() {
     let ends = [0, 1].map(|guest| sim.guests[guest].transport().ended().unwrap());
     assert!(matches!(ends, [Reason::OtherBuild, Reason::OtherVersion { .. }]), "{ends:?}");
     assert!(sim.host.world().runners.is_empty());
+}
+
+#[test]
+fn a_build_with_other_inputs_is_told_so() {
+    let mut sim = Sim::new(Host::new(Toy, Line::default()).unwrap(), 1);
+    sim.join(Guest::<Impostor<Line>>::new(), SLOW);
+    sim.run(3.0);
+    assert_eq!(sim.guests[0].transport().ended(), Some(Reason::OtherBuild));
+}
+
+#[test]
+fn a_last_message_comes_before_the_goodbye() {
+    let mut sim = two_guests(Toy, SLOW);
+    sim.guests[0].send(&"good game".into()).unwrap();
+    sim.guests[0].transport_mut().close();
+    sim.host.send(SECOND, &"x".repeat(1000)).unwrap();
+    sim.host.dismiss(SECOND, Reason::Kicked);
+    sim.run(1.0);
+    assert!(sim.host.events().iter().any(|event| matches!(event, HostEvent::Message(FIRST, _))));
+    assert_eq!((sim.guests[1].messages().count(), sim.guests[1].transport().ended()), (1, Some(Reason::Kicked)));
+}
+
+#[test]
+fn a_world_that_comes_to_hold_what_bincode_cannot_carry_is_reported() {
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    enum Odd {
+        Unwritable {
+            #[serde(flatten)]
+            inner: Line,
+        },
+        Unreadable(Tagged),
+    }
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Only,
+    }
+    for odd in [Odd::Unwritable { inner: Line::default() }, Odd::Unreadable(Tagged::Only)] {
+        let mut sim = Sim::new(Host::new(Impostor(Default::default()), Vec::new()).unwrap(), 1);
+        sim.join(Guest::<Impostor<Vec<Odd>>>::new(), SLOW);
+        sim.run(2.0);
+        sim.host.world_mut().push(odd);
+        assert_eq!(sim.check_determinism(1.0).unwrap_err().field, "the world");
+        assert!(sim.host.events().iter().any(|event| matches!(event, HostEvent::Failed(Error::Unsendable { .. }))));
+    }
 }
 
 #[test]
@@ -128,7 +173,7 @@ fn a_hash_map_survives_deltas_although_each_machine_orders_it_otherwise() {
         sim.host.world_mut().insert(7 * key % 200, key);
         sim.run(0.03);
     }
-    sim.run(1.0);
+    assert_eq!(sim.check_determinism(1.0), Ok(()));
     assert_eq!(&sim.guests[0].picture().unwrap().world, sim.host.world());
 }
 

@@ -3,6 +3,8 @@
 use bincode::Options;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use crate::Error;
+
 /// Bytes that are not a valid message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("malformed message")]
@@ -35,11 +37,22 @@ pub(crate) fn decode_first<'a, T: Serialize + Deserialize<'a>>(bytes: &mut &'a [
     Ok(value)
 }
 
-/// Encodes a value, and says why if it cannot be sent or cannot be read again.
-pub(crate) fn encode_checked<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, String> {
-    let bytes = options().serialize(value).map_err(|error| error.to_string())?;
-    options().deserialize::<T>(&bytes).map_err(|error| error.to_string())?;
+/// Encodes a value of the game's own, or says why `what` cannot be.
+pub(crate) fn try_encode(what: &'static str, value: &impl Serialize) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::with_capacity(64);
+    options().serialize_into(&mut bytes, value).map_err(|error| unsendable(what, error))?;
     Ok(bytes)
+}
+
+/// The same, and it must be readable again.
+pub(crate) fn encode_checked<T: Serialize + DeserializeOwned>(what: &'static str, value: &T) -> Result<Vec<u8>, Error> {
+    let bytes = try_encode(what, value)?;
+    options().deserialize::<T>(&bytes).map_err(|error| unsendable(what, error))?;
+    Ok(bytes)
+}
+
+fn unsendable(what: &'static str, error: bincode::Error) -> Error {
+    Error::Unsendable { what, cause: error.to_string() }
 }
 
 fn options() -> impl Options {

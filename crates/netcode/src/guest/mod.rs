@@ -129,7 +129,13 @@ impl<G: Game> Guest<G> {
 
     /// What the player holds, from the next tick on.
     pub fn set_input(&mut self, input: G::Input) -> Result<(), Error> {
-        self.input = G::is_legal(input).then_some(input).ok_or(Error::IllegalInput)?;
+        if !G::is_legal(input) {
+            return Err(Error::IllegalInput);
+        }
+        if input != self.input {
+            wire::encode_checked("the input", &input)?;
+        }
+        self.input = input;
         Ok(())
     }
 
@@ -145,20 +151,21 @@ impl<G: Game> Guest<G> {
         if pending >= MAX_PENDING_PRESSES {
             return Err(Error::TooManyPresses);
         }
+        wire::encode_checked("the press", &press)?;
         self.presses.push((press, view.filter(|_| self.switches.is_on(Technique::LagCompensation))));
         Ok(done + pending as u64)
     }
 
     /// For the host. Messages arrive once, and in order. Those that are sent before joining wait for that.
     pub fn send(&mut self, message: &G::Message) -> Result<(), Error> {
-        let bytes = wire::encode(&ToHost::<G>::Message(message.clone()));
+        let bytes = wire::encode_checked("the message", &ToHost::<G>::Message(message.clone()))?;
         Error::check_size("the message", bytes.len(), MAX_FROM_GUEST)?;
         self.send_bytes(bytes)
     }
 
     /// The same for every guest, this one too, as chat is. Up to 1,024 bytes; 20 at once, and then 5 a second.
     pub fn broadcast(&mut self, message: &G::Message) -> Result<(), Error> {
-        let bytes = wire::encode(&ToHost::<G>::Broadcast(message.clone()));
+        let bytes = wire::encode_checked("the broadcast", &ToHost::<G>::Broadcast(message.clone()))?;
         Error::check_size("the broadcast", bytes.len(), MAX_BROADCAST)?;
         if self.broadcasts.allow(self.now()) { self.send_bytes(bytes) } else { Err(Error::Backlog) }
     }

@@ -4,7 +4,7 @@ use super::remote::{Remote, Stage};
 use super::{Host, HostEvent};
 use crate::link::{Channel, LinkEvent, LinkStats, PeerId};
 use crate::messages::{MAX_BROADCAST, MAX_WORLD, ToGuest, ToHost};
-use crate::{Error, Game, PlayerId, Reason, wire};
+use crate::{Error, Game, PlayerId, Reason, Seconds, wire};
 
 fn peer_of(player: PlayerId) -> Option<PeerId> {
     player.0.try_into().ok().map(PeerId)
@@ -20,7 +20,8 @@ impl<G: Game> Host<G> {
         }
     }
 
-    /// Ends a guest's connection, and tells them why. [`Reason::Banned`] also keeps their address out.
+    /// Ends a guest's connection, and tells them why. [`Reason::Banned`] also keeps their address out. The goodbye
+    /// carries the last kilobyte of messages: to send more, first wait for [`LinkStats::is_flushed`].
     pub fn dismiss(&mut self, player: PlayerId, reason: Reason) {
         if let Some(peer) = peer_of(player) {
             self.transport.disconnect(peer, reason);
@@ -48,8 +49,9 @@ impl<G: Game> Host<G> {
     }
 
     fn encode(sender: Option<PlayerId>, message: &G::Message) -> Result<Vec<u8>, Error> {
-        let bytes = wire::encode(&ToGuest::<G>::Message(sender, message.clone()));
-        Error::check_size("the message", bytes.len(), MAX_WORLD).map(|()| bytes)
+        let bytes = wire::encode_checked("the message", message)?;
+        Error::check_size("the message", bytes.len(), MAX_WORLD)?;
+        Ok(wire::encode(&ToGuest::<G>::Message(sender, message.clone())))
     }
 
     fn send_bytes(&mut self, player: PlayerId, bytes: &[u8]) -> Result<(), Error> {
@@ -76,25 +78,38 @@ impl<G: Game> Host<G> {
         while let Some((peer, event)) = self.transport.poll_event() {
             let player = PlayerId(peer.0.into());
             match event {
-                LinkEvent::Connected { .. } if !self.config.asks_before_admitting => self.admit(player),
                 LinkEvent::Connected { greeting, household } => {
                     self.events.push(HostEvent::Greeted { player, greeting, household });
+                    if !self.config.asks_before_admitting {
+                        self.admit(player);
+                    }
                 }
                 LinkEvent::Received { channel: Channel::Unreliable, bytes, at } => {
-                    let Some(remote) = self.remotes.get_mut(&player) else { continue };
                     // If the host itself is running late, that is not the link's doing.
-                    if remote.receive_inputs(&self.game, &bytes, self.tick, at.min(due_at)).is_err() {
-                        log::debug!("player {player} sent inputs that make no sense");
-                    }
+                    self.handle_inputs(player, &bytes, at.min(due_at));
                 }
                 LinkEvent::Received { channel: Channel::Reliable, bytes, .. } => self.handle_reliable(player, &bytes),
                 LinkEvent::Ended(reason) => {
                     if self.remotes.remove(&player).is_some_and(|remote| remote.stage == Stage::Playing) {
                         self.game.leave(&mut self.world, player);
                     }
+                    // The fault may be that no build could read this world.
+                    if reason == Reason::OtherBuild
+                        && let Err(error) = wire::encode_checked("the world", &self.world)
+                    {
+                        self.events.push(HostEvent::Failed(error));
+                    }
                     self.events.push(HostEvent::Left(player, reason));
                 }
             }
+        }
+    }
+
+    fn handle_inputs(&mut self, player: PlayerId, bytes: &[u8], at: Seconds) {
+        let Some(remote) = self.remotes.get_mut(&player) else { return };
+        let Ok(message) = wire::decode(bytes) else { return self.dismiss(player, Reason::OtherBuild) };
+        if remote.receive_inputs(&self.game, message, self.tick, at).is_err() {
+            log::debug!("player {player} sent inputs that make no sense");
         }
     }
 
@@ -104,12 +119,12 @@ impl<G: Game> Host<G> {
             (Ok(ToHost::Message(message)), _) => {
                 self.events.push_message(HostEvent::Message(player, message), bytes.len())
             }
+            (Ok(ToHost::Broadcast(message)), _) if !self.config.relays_broadcasts => {
+                self.events.push_message(HostEvent::Message(player, message), bytes.len())
+            }
             (Ok(ToHost::Broadcast(message)), _) => {
                 let is_within_limits = bytes.len() <= MAX_BROADCAST && remote.broadcasts.allow(self.transport.now());
-                if !(self.config.relays_broadcasts
-                    && is_within_limits
-                    && self.broadcast_from(Some(player), &message).is_ok())
-                {
+                if !is_within_limits || self.broadcast_from(Some(player), &message).is_err() {
                     self.dismiss(player, Reason::Misbehaved);
                 }
             }

@@ -53,7 +53,6 @@ impl<G: Game> InputQueue<G> {
         let count: usize = message.runs.iter().map(|&(_, length)| usize::from(length)).sum();
         let is_well_formed = (1..=MAX_REPEATED_TICKS).contains(&count)
             && message.runs.len() <= MAX_RUNS
-            && message.runs.iter().all(|&(input, _)| G::is_legal(input))
             && message.presses.len() <= MAX_PENDING_PRESSES
             && (newest - played).abs() <= self.rate.ticks(MAX_LEAD);
         if !is_well_formed {
@@ -64,7 +63,9 @@ impl<G: Game> InputQueue<G> {
         }
 
         let oldest = newest - (count as i64 - 1);
-        let inputs = message.runs.iter().rev().flat_map(|&(input, length)| std::iter::repeat_n(input, length.into()));
+        let checked = |input| if G::is_legal(input) { input } else { G::Input::default() };
+        let runs = message.runs.iter().rev();
+        let inputs = runs.flat_map(|&(input, length)| std::iter::repeat_n(checked(input), length.into()));
         self.waiting.extend((oldest.0..).map(Tick).zip(inputs).filter(|&(tick, _)| tick > self.newest_received));
 
         let margin = self.rate.time_of(newest) - at;
@@ -132,11 +133,11 @@ mod tests {
     #[test]
     fn an_illegal_input_is_never_played_and_a_legal_one_is_held_through_a_short_silence() {
         let mut queue = InputQueue::<Toy>::new(FIRST, TickRate::new(60), Tick(0));
-        for (tick, input, is_taken) in [(1, 1, true), (2, 100, false)] {
+        for (tick, input) in [(1, 100), (2, 1)] {
             let (tick, ack) = (Tick(tick).short(), Tick(0).short());
             let message = InputMessage { tick, ack, runs: vec![(input, 1)], first_press: 0, presses: Vec::new() };
-            assert_eq!(queue.receive(message, Tick(0), 0.0).is_ok(), is_taken);
+            queue.receive(message, Tick(0), 0.0).unwrap();
         }
-        assert_eq!([1, 2, 19, 20].map(|tick| queue.input_for(Tick(tick))), [1, 1, 1, 0]);
+        assert_eq!([1, 2, 20, 21].map(|tick| queue.input_for(Tick(tick))), [0, 1, 1, 0]);
     }
 }

@@ -17,12 +17,12 @@ use self::offer::Offer;
 use self::remote::{Remote, Stage};
 use self::replication::Deltas;
 use crate::command::{Commands, advance};
-use crate::determinism;
 use crate::inbox::Inbox;
 use crate::link::{Household, Protocol, Transport};
 use crate::{
     Action, Background, Divergence, Endpoint, Error, Game, PlayerId, Reason, Seconds, Snapshot, Snapshots, Tick, View,
 };
+use crate::{determinism, wire};
 
 /// A host that was held up for longer than this skips the ticks that it missed, rather than rush through them.
 const MAX_CATCH_UP: Seconds = 0.25;
@@ -44,7 +44,8 @@ pub struct HostConfig {
     pub password: String,
     /// Whether each guest waits for [`Host::admit`] or [`Host::dismiss`], after a [`HostEvent::Greeted`].
     pub asks_before_admitting: bool,
-    /// Whether guests may [broadcast](crate::Guest::broadcast). Without it, the program decides what to pass on.
+    /// Whether a guest's [broadcast](crate::Guest::broadcast) is passed on. If not, it comes as a
+    /// [`HostEvent::Message`], and the program decides.
     pub relays_broadcasts: bool,
 }
 
@@ -63,7 +64,7 @@ impl Default for HostConfig {
 
 #[derive(Debug)]
 pub enum HostEvent<G: Game> {
-    /// See [`HostConfig::asks_before_admitting`].
+    /// A guest has connected. See [`HostConfig::asks_before_admitting`].
     Greeted {
         player: PlayerId,
         greeting: Vec<u8>,
@@ -105,12 +106,16 @@ impl<G: Game> Host<G> {
         Self::with_config(game, world, HostConfig::default())
     }
 
-    /// Listens at an address such as `"0.0.0.0:27600"`, on a thread of its own, until the result is dropped.
+    /// Listens at an address such as `"0.0.0.0:27600"`, on a thread of its own, until the result is dropped. It is
+    /// short for `Host::new(..)?.listen(..)?.spawn()`.
     pub fn start(game: G, world: G::World, address: impl ToSocketAddrs) -> Result<Background<Self>, Error> {
         Ok(Self::new(game, world)?.listen(address)?.spawn())
     }
 
     pub fn with_config(game: G, world: G::World, config: HostConfig) -> Result<Self, Error> {
+        if config.snapshot_rate == 0 {
+            return Err(Error::NoSnapshots);
+        }
         let protocol = Protocol::new(G::NAME, G::VERSION);
         Ok(Self {
             transport: Transport::for_host(protocol, &config.password, config.max_guests.into()),
@@ -171,7 +176,7 @@ impl<G: Game> Host<G> {
     }
 
     pub fn set_snapshot_rate(&mut self, hz: u16) {
-        self.config.snapshot_rate = hz;
+        self.config.snapshot_rate = hz.max(1);
     }
 
     /// How many inputs and presses are waiting for their ticks, over all guests.
@@ -274,6 +279,9 @@ impl<G: Game> Host<G> {
     }
 
     fn announce(&mut self, event: G::Event) {
+        if let Err(error) = wire::encode_checked("an event", &event) {
+            return self.events.push(HostEvent::Failed(error));
+        }
         for (&player, remote) in &mut self.remotes {
             if remote.stage == Stage::Playing && self.game.is_witness(&self.world, player, &event) {
                 remote.replication.events.push_back((self.tick, event.clone()));
@@ -296,8 +304,8 @@ impl<G: Game> Host<G> {
                     visible.map_or_else(|| everything.clone(), |world| Arc::new(Snapshot::new(self.tick, world)));
                 match remote.send_snapshot(&self.game, snapshot, &mut self.deltas, &mut self.transport) {
                     Ok(()) => {}
-                    Err(error @ Error::TooLarge { .. }) => {
-                        self.transport.disconnect(remote.peer, Reason::WorldTooLarge);
+                    Err(error @ (Error::TooLarge { .. } | Error::Unsendable { .. })) => {
+                        self.transport.disconnect(remote.peer, Reason::UnsendableWorld);
                         self.events.push(HostEvent::Failed(error));
                     }
                     Err(_) => self.transport.disconnect(remote.peer, Reason::FellBehind),

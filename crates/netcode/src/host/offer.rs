@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::messages::MAX_WORLD;
-use crate::{Error, Game, delta, wire};
+use crate::{Data, Error, Game, delta, wire};
 
 pub struct Offer {
     pub bytes: Arc<Vec<u8>>,
@@ -15,8 +15,8 @@ pub struct Offer {
 impl Offer {
     /// Also checks that `world` can be sent.
     pub fn new<G: Game>(game: &G, world: &G::World, before: Option<&Self>) -> Result<Self, Error> {
-        check("the world", wire::encode_checked(world))?;
-        let bytes = check("the game", wire::encode_checked(game))?;
+        check("the world", world)?;
+        let bytes = check("the game", game)?;
         if let Some(same) = before.filter(|before| *before.bytes == bytes) {
             let delta = Some((same.bytes.clone(), wire::compress(&delta::encode(&bytes, &bytes))));
             return Ok(Self { bytes: same.bytes.clone(), whole: same.whole.clone(), delta });
@@ -36,7 +36,7 @@ impl Offer {
     }
 }
 
-fn check(what: &'static str, encoded: Result<Vec<u8>, String>) -> Result<Vec<u8>, Error> {
-    let bytes = encoded.map_err(|cause| Error::Unsendable { what, cause })?;
+fn check(what: &'static str, value: &impl Data) -> Result<Vec<u8>, Error> {
+    let bytes = wire::encode_checked(what, value)?;
     Error::check_size(what, bytes.len(), MAX_WORLD).map(|()| bytes)
 }

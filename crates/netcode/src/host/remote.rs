@@ -89,8 +89,13 @@ impl<G: Game> Remote<G> {
         transport.now() - self.loading_at > MAX_LOADING_TIME
     }
 
-    pub fn receive_inputs(&mut self, game: &G, bytes: &[u8], played: Tick, at: Seconds) -> Result<(), Malformed> {
-        let message: InputMessage<G> = wire::decode(bytes)?;
+    pub fn receive_inputs(
+        &mut self,
+        game: &G,
+        message: InputMessage<G>,
+        played: Tick,
+        at: Seconds,
+    ) -> Result<(), Malformed> {
         let (tick, ack) = (played.nearest(message.tick), played.nearest(message.ack));
         if ack > played {
             return Err(Malformed);
@@ -116,7 +121,7 @@ impl<G: Game> Remote<G> {
         deltas: &mut Deltas<G>,
         transport: &mut Transport,
     ) -> Result<(), Error> {
-        Error::check_size("the world", snapshot.bytes().len(), MAX_WORLD)?;
+        Error::check_size("the world", snapshot.try_bytes()?.len(), MAX_WORLD)?;
         if let Some(baseline) = self.replication.baseline.clone() {
             let (encoding, delta) = deltas.encode(game, &baseline, &snapshot, self.replication.steps_baselines);
             let message = self.message(snapshot.tick, encoding, delta);

@@ -14,6 +14,8 @@ use crate::{Seconds, wire};
 
 /// Nothing acknowledges a goodbye, so it is said several times.
 const GOODBYES: usize = 5;
+/// A goodbye carries this much of what has not been acknowledged, so that it overtakes no last message.
+const LAST_WORDS: usize = 1080;
 /// Well above the fastest tick rate with a map on its way.
 const MAX_DATAGRAMS: RateLimit = RateLimit::new(4000.0, 2000.0);
 pub const IP_AND_UDP_HEADERS: usize = 28;
@@ -224,7 +226,12 @@ impl Connection {
     }
 
     pub fn close(&mut self, reason: Reason, now: Seconds) {
-        (0..GOODBYES).for_each(|_| self.send_packet(wire::encode(&Frame::Goodbye(reason)), false, now));
+        let mut packet = Vec::new();
+        for segment in self.outgoing.last_segments(LAST_WORDS, now) {
+            wire::append(&mut packet, &Frame::Segment(segment));
+        }
+        wire::append(&mut packet, &Frame::Goodbye(reason));
+        (0..GOODBYES).for_each(|_| self.send_packet(packet.clone(), false, now));
         self.ended = Some(reason);
     }
 

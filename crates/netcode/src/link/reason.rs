@@ -9,13 +9,13 @@ pub enum Reason {
     Quit,
     #[error("the host ended the match")]
     HostEnded,
-    #[error("the connection was lost: the host has crashed, or the network is down")]
+    #[error("the connection was lost: nothing came from the other side for 8 s")]
     TimedOut,
     #[error(
         "no answer; check the address and port, that the host is running, and that its firewall and router let UDP in"
     )]
     NoAnswer,
-    #[error("the host runs another version of the game (protocol {theirs}, yours is {ours}); update the older one")]
+    #[error("the host runs another version of the game (protocol {}, yours is {}); update the older one", dotted(*.theirs), dotted(*.ours))]
     OtherVersion { ours: u16, theirs: u16 },
     #[error("wrong password; ask the host for it")]
     WrongPassword,
@@ -35,10 +35,10 @@ pub enum Reason {
     Replaced,
     #[error("the other side broke the protocol; check that both run the same release")]
     Misbehaved,
-    #[error("the host's game cannot be read by this build; check that both run the same one")]
+    #[error("one side cannot read what the other sends; check that both run the same build")]
     OtherBuild,
-    #[error("the host's world has outgrown what can be sent")]
-    WorldTooLarge,
+    #[error("the host's world has become one that cannot be sent; the host has been told why")]
+    UnsendableWorld,
     #[error("the link could not carry what the host had to send")]
     FellBehind,
 }
@@ -48,4 +48,10 @@ impl Reason {
     pub fn is_host_gone(self) -> bool {
         matches!(self, Self::HostEnded | Self::TimedOut)
     }
+}
+
+/// The library's version, and then the game's.
+fn dotted(version: u16) -> String {
+    let [library, game] = version.to_be_bytes();
+    format!("{library}.{game}")
 }

@@ -11,6 +11,8 @@ use crate::Seconds;
 use crate::wire::{self, Malformed};
 
 pub const MAX_SEGMENT: usize = 1070;
+/// A segment's frame, number and length.
+const MAX_HEADER: usize = 13;
 const WINDOW: u64 = 64;
 /// A peer that lets this much pile up is not keeping up.
 pub const MAX_BACKLOG: usize = 4 << 20;
@@ -85,6 +87,15 @@ impl Outgoing {
         segment.resend_at = now + (timeout * 1.5_f64.powi(segment.tries)).min(MAX_RESEND_WAIT);
         segment.tries += 1;
         Some(Segment { number, bytes: &segment.bytes })
+    }
+
+    /// All that has not been acknowledged, as far as it fits in `room`.
+    pub fn last_segments(&mut self, mut room: usize, now: Seconds) -> impl Iterator<Item = Segment<'_>> {
+        self.cut(MAX_SEGMENT - MAX_HEADER, now);
+        self.in_flight.iter().map_while(move |(&number, segment)| {
+            room = room.checked_sub(segment.bytes.len() + MAX_HEADER)?;
+            Some(Segment { number, bytes: &segment.bytes })
+        })
     }
 
     fn cut(&mut self, size: usize, now: Seconds) -> Option<u64> {
