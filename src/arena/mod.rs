@@ -24,7 +24,7 @@ pub use self::bots::{Bot, Skill};
 pub use self::combat::{Evidence, Verdict};
 pub use self::controls::{Aim, Command, Controller, Controls, Fire, OnScreen};
 pub use self::layout::{Arena, Item, Layout, Pickup, Wall};
-pub use self::referee::{Referee, Rulings};
+pub use self::referee::{Referee, Rulings, Wound};
 pub use self::rules::{Input, Mode, Press, Rules, Terms};
 pub use self::scores::{Score, Scores};
 pub use self::units::{Angle, Steer};

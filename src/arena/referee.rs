@@ -16,18 +16,31 @@ const SAFE_DISTANCE: f32 = 32.0 * RADIUS;
 #[derive(Default)]
 pub struct Rulings {
     pub verdicts: Vec<Verdict>,
-    pub deaths: Vec<(PlayerId, Evidence)>,
+    pub wounds: Vec<Wound>,
+}
+
+pub struct Wound {
+    pub victim: PlayerId,
+    pub is_fatal: bool,
+    pub evidence: Evidence,
 }
 
 pub struct Referee {
     pub scores: Scores,
+    /// Those who cannot see yet, and so cannot be hurt.
+    pub blind: Vec<PlayerId>,
     combat: Combat,
     dice: fastrand::Rng,
 }
 
 impl Referee {
     pub fn new(seed: u64) -> Self {
-        Self { scores: Scores::default(), combat: Combat::default(), dice: fastrand::Rng::with_seed(seed) }
+        Self {
+            scores: Scores::default(),
+            blind: Vec::new(),
+            combat: Combat::default(),
+            dice: fastrand::Rng::with_seed(seed),
+        }
     }
 
     pub fn judge(&mut self, world: &mut World, actions: &[Action<Rules>], history: &History<Rules>) -> Rulings {
@@ -35,9 +48,10 @@ impl Referee {
         // Every shot is judged before any does harm, so two in the same tick both count.
         actions.iter().for_each(|action| self.combat.shoot(world, action, history));
         self.combat.fly_rockets(world, history);
-        let deaths = Vec::from_iter(self.combat.hits.drain(..).filter_map(|hit| harm(rules, world, hit)));
-        for (victim, evidence) in &deaths {
-            self.scores.record_kill(*victim, evidence.shooter);
+        let hits = self.combat.hits.drain(..).filter(|hit| !self.blind.contains(&hit.victim));
+        let wounds = Vec::from_iter(hits.filter_map(|hit| harm(rules, world, hit)));
+        for wound in wounds.iter().filter(|wound| wound.is_fatal) {
+            self.scores.record_kill(wound.victim, wound.evidence.shooter);
         }
 
         let has_asked = |id| actions.iter().any(|action| action.player == id && action.press == Press::Respawn);
@@ -53,7 +67,7 @@ impl Referee {
         if !world.round.is_over() && is_decided(rules, world, best) {
             world.round.over_for = 1;
         }
-        Rulings { verdicts: std::mem::take(&mut self.combat.verdicts), deaths }
+        Rulings { verdicts: std::mem::take(&mut self.combat.verdicts), wounds }
     }
 
     /// Gives a player their place in the scores, with a team if they need one and have none.
@@ -93,8 +107,8 @@ impl Referee {
     }
 }
 
-/// Applies a hit. If it kills, returns the victim and the evidence.
-fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<(PlayerId, Evidence)> {
+/// Applies a hit, unless its victim is gone or protected.
+fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
     let (tick, is_harmless) = (world.tick, rules.terms.practice || world.round.is_over());
     let victim = world.player_mut(hit.victim).filter(|victim| victim.is_alive() && victim.spawned_at == hit.life)?;
     if !is_harmless {
@@ -117,7 +131,7 @@ fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<(PlayerId, Evidenc
             *score = score.saturating_add(is_fatal.into());
         }
     }
-    is_fatal.then_some((hit.victim, hit.evidence))
+    Some(Wound { victim: hit.victim, is_fatal, evidence: hit.evidence })
 }
 
 fn is_decided(rules: &Rules, world: &World, best: Score) -> bool {

@@ -120,6 +120,8 @@ pub enum News {
     /// For the victim's kill cam.
     Evidence(Evidence),
     LinkTooSlow,
+    /// A hit by somebody whom its victim is not sent, from the edge of their screen on.
+    ShotFromOutside(Evidence),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

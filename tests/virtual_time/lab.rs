@@ -26,3 +26,13 @@ fn the_table_is_the_same_for_a_seed_and_follows_the_link() {
     assert!((85.0..115.0).contains(&(slow.rows[0].off - quick.rows[0].off)));
     assert_eq!(Table::measure(Link::new(0.0, 0.0, 100.0), TickRate::new(TICK_RATE), 3), None);
 }
+
+#[test]
+fn pacing_cures_a_queue_that_is_full_already_within_seconds() {
+    let scene = &TOUR[7];
+    let mut lab = scene.set_up(scene.link, TickRate::new(TICK_RATE), false, 1);
+    lab.run(20.0);
+    scene.switch.set(&mut lab, true);
+    let ages = [4.0, 3.0].map(|seconds| (scene.figure_of)(&lab.run(seconds)));
+    assert!(ages[0] < 750.0 && ages[1] < 250.0, "{ages:?}");
+}

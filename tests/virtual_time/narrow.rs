@@ -31,12 +31,16 @@ fn fight(people: usize, bots: u8, map: &str, widths: [f64; 2], seed: u64) -> Sim
     let mut sim = Sim::new(config);
     set_widths(&mut sim, widths);
     for player in 0..people {
-        sim.join("", Link::PERFECT);
-        sim.guests[player].autopilot = Some(Bot::new(Skill::Normal, seed + player as u64));
-        sim.guests[player].fps = 10.0;
+        join_autopilot(&mut sim, seed + player as u64);
         sim.run(0.2);
     }
     sim
+}
+
+fn join_autopilot(sim: &mut Sim, seed: u64) {
+    let player = sim.join("", Link::PERFECT);
+    sim.guests[player].autopilot = Some(Bot::new(Skill::Normal, seed));
+    sim.guests[player].fps = 10.0;
 }
 
 fn set_widths(sim: &mut Sim, [up_kbit, down_kbit]: [f64; 2]) {
@@ -209,4 +213,43 @@ fn a_newcomer_s_map_yields_to_those_who_play_and_a_slow_one_is_waited_for() {
     assert_plays_well(&mut sim, 160.0, "while two fetch the map");
     sim.run(150.0);
     assert_eq!(sim.host.world().players.len(), 8);
+}
+
+#[test]
+fn a_crowd_that_joins_a_narrow_uplink_in_a_rush_plays_well_on_a_short_or_a_long_way() {
+    for seed in 0..8 {
+        let mut dice = fastrand::Rng::with_seed(seed);
+        let (up_kbit, lag_ms, gap) = (250.0 + 200.0 * dice.f64(), [40.0, 250.0][seed as usize % 2], 0.3 * dice.f64());
+        let mut sim = fight(0, 0, "arcade", [WIDE; 2], seed);
+        sim.host.set_link(Link { up_kbit, ..Link::new(lag_ms, 0.0, 0.0) });
+        for player in 0..16 {
+            join_autopilot(&mut sim, seed + player);
+            sim.run(gap);
+        }
+        sim.run(10.0);
+        let case = format!("{up_kbit:.0} kbit/s, {lag_ms} ms, {gap:.2} s apart");
+        // A longer way costs its own delay, and as much again in rarer snapshots, since deltas grow with it.
+        assert_plays_well(&mut sim, 160.0 + (lag_ms - 40.0) + (400.0 - up_kbit).max(0.0) / 2.0, &case);
+    }
+}
+
+#[test]
+fn a_narrow_guest_who_joins_a_crowd_is_not_flooded_and_not_hurt_before_they_can_see() {
+    for (bots, map) in [(63, "arcade"), (127, "citadel")] {
+        let mut sim = fight(0, bots, map, [48.0, 32.0], 1);
+        sim.run(5.0);
+        join_autopilot(&mut sim, 1);
+        let began = sim.now;
+        while sim.guests[0].last_frame.is_none() {
+            sim.run(0.01);
+            let own = sim.guests[0].guest.me().and_then(|me| sim.host.world().player(me));
+            assert!(own.is_none_or(|own| own.health == 100));
+        }
+        println!("{map}: the first frame came after {:.1} s", sim.now - began);
+        assert!(sim.now - began < 3.0);
+        let figures = measure(&mut sim, 10.0);
+        println!("{figures:.1?}");
+        // So many in view are more than this link can carry well, but the picture keeps moving.
+        assert!(figures.dropped_pct < 20.0 && figures.age_p90_ms < 2000.0, "{figures:?}");
+    }
 }

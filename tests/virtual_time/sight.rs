@@ -75,3 +75,16 @@ fn the_kill_cam_shows_nothing_that_its_victim_could_not_see() {
     assert_eq!(Vec::from_iter(evidence.seen.iter().map(|(id, _)| *id)), [sim.id(1)]);
     assert!(evidence.origin.x > 100.0 - SCREEN.x / 2.0 - 8.0, "{evidence:?}");
 }
+
+#[test]
+fn a_hit_from_off_the_screen_is_drawn_from_its_edge_and_the_kill_cam_invents_no_shooter() {
+    let mut sim = standing(plain(), Link::LAN, &[[2.0, 20.0], [100.0, 20.0]]);
+    let shooter = sim.id(0);
+    truth(&mut sim, 1).health = 1;
+    shoot(&mut sim, 0, 1);
+    let is_its_tracer =
+        |effect: &Effect| matches!(*effect, Effect::Shot { by, origin, .. } if by == shooter && origin.x > 30.0);
+    assert_eq!(effects(&mut sim, 1, 1.0).into_iter().filter(is_its_tracer).count(), 1);
+    let clip = &sim.frame(1).kill_cam.as_ref().unwrap().as_the_shooter_saw_it;
+    assert!(clip.iter().flatten().all(|(id, _)| *id != shooter));
+}

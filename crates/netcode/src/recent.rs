@@ -4,6 +4,7 @@
 //! that stalls, so this keeps the worst sample of each tenth of a second and reads the answer off those.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use crate::Seconds;
 
@@ -62,8 +63,8 @@ impl Recent {
     /// afterwards, so none counts for more than has happened at another time, or is still happening.
     pub fn worth_covering(&self) -> Seconds {
         let (slices, worst) = (self.worst_first(), self.worst());
-        let worst_place = self.slices.iter().position(|&delay| delay == worst).unwrap_or(0);
-        let apart = self.slices.iter().enumerate().filter(|(place, _)| place.abs_diff(worst_place) > SLICES_OF_A_SPELL);
+        let spell = self.spell_of(worst);
+        let apart = self.slices.iter().enumerate().filter(|(place, _)| !spell.contains(place));
         let ongoing = extremes(self.slices.iter().rev().skip(usize::from(self.slices.len() > 1)).take(2)).0;
         let cap = match apart.map(|(_, &delay)| delay).reduce(f64::max) {
             Some(elsewhere) => elsewhere.max(ongoing + NOISE),
@@ -71,6 +72,15 @@ impl Recent {
         };
         let covered = &slices[..SLICES_COVERED.min(slices.len())];
         covered.iter().map(|delay| delay.min(cap)).sum::<f64>() / covered.len().max(1) as f64
+    }
+
+    /// The places of the unbroken run of bad slices round the worst, and of those near it.
+    fn spell_of(&self, worst: Seconds) -> RangeInclusive<usize> {
+        let place = self.slices.iter().position(|&delay| delay == worst).unwrap_or(0);
+        let bad = self.usual() + (worst - self.usual()) / 4.0 + NOISE;
+        let before = self.slices.range(..place).rev().take_while(|&&delay| delay > bad).count();
+        let after = self.slices.range(place..).skip(1).take_while(|&&delay| delay > bad).count();
+        (place - before).saturating_sub(SLICES_OF_A_SPELL)..=place + after + SLICES_OF_A_SPELL
     }
 
     /// The worst that has happened twice.

@@ -24,6 +24,8 @@ pub struct Frame {
     /// Exactly what to draw: the local player as predicted, and those near them as interpolated.
     pub world: World,
     pub view: View,
+    /// What the camera follows: the local player, but for a bump, which would move their aim. Or else the leader.
+    pub focus: Vec2,
     /// The tick that the local player is living in, for their cooldowns.
     pub own_tick: Tick,
     pub weapon: Weapon,
@@ -90,7 +92,9 @@ impl LocalPlayer {
         let others = world.rockets.iter().filter(|rocket| rocket.burst.is_none() && Some(rocket.owner) != predicted);
         let others = others.map(|rocket| rockets::drawn(rocket, &rules, view.time(rules.tick_rate)));
         let rockets = others.chain(self.rockets.drawn(&rules)).collect();
-        self.run_kill_cam(&rules, &world, me);
+        let unbumped = self.predicted_self().filter(|_| self.guest.is_bumping());
+        self.run_kill_cam(&rules, &world, me, unbumped.as_ref());
+        let followed = unbumped.as_ref().or(own).or_else(|| world.player(world.round.leader));
 
         let newest = self.guest.snapshots()?.newest()?;
         let frame = Frame {
@@ -101,6 +105,7 @@ impl LocalPlayer {
             scores: self.bulletin.scores.clone(),
             me,
             view,
+            focus: followed.map_or(rules.arena.size / 2.0, |player| player.position),
             own_tick: predicted.and(self.guest.prediction()).unwrap_or(&world).tick,
             weapon: own.map_or(Weapon::Beam, |own| self.controller.weapon(own)),
             rockets,
@@ -120,7 +125,7 @@ impl LocalPlayer {
         Some(frame)
     }
 
-    fn run_kill_cam(&mut self, rules: &Rules, world: &World, me: PlayerId) {
+    fn run_kill_cam(&mut self, rules: &Rules, world: &World, me: PlayerId, unbumped: Option<&Player>) {
         match (world.player(me).filter(|own| !own.is_alive()), self.guest.snapshots()) {
             (Some(dead), Some(snapshots)) if self.kill_cam.is_none() => {
                 self.kill_cam = self.recorder.cut(rules, snapshots, dead.died_at).map(Arc::new);
@@ -129,8 +134,7 @@ impl LocalPlayer {
             (None, _) => {
                 self.kill_cam = None;
                 // A bump is no part of the fight, and would pass for an error of the netcode.
-                let unbumped = self.predicted_self().filter(|_| self.guest.is_bumping());
-                self.recorder.record(world, unbumped.as_ref(), self.now());
+                self.recorder.record(world, unbumped, self.now());
             }
         }
     }

@@ -74,6 +74,8 @@ impl Recorder {
         *as_the_shooter_saw_it.last_mut()? = evidence.seen.clone();
         for (step, (seen, truth)) in (0..).zip(as_the_shooter_saw_it.iter_mut().zip(&as_the_server_had_it)) {
             let is_muzzle = step == CLIP_STEPS && !evidence.weapon.is_rocket();
+            // A shot from off the screen starts at its edge, where nobody stood.
+            let is_muzzle = is_muzzle && place(truth, evidence.shooter).is_some();
             let shooter = if is_muzzle { Some(evidence.origin) } else { place(truth, evidence.shooter) };
             seen.retain(|(id, _)| *id != evidence.shooter);
             seen.extend(shooter.map(|position| (evidence.shooter, position)));

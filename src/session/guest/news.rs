@@ -98,7 +98,14 @@ impl LocalPlayer {
                     "Your link is too slow for full lag compensation (the limit is {limit} ms): lead your targets"
                 )));
             }
-            News::Arrived(..) | News::Evidence(_) => {}
+            News::ShotFromOutside(shot) if is_sane(&shot) => {
+                // Just outside the screen, the snapshots have the shooter and their shot after all.
+                if self.drawn().is_some_and(|drawn| drawn.player(shot.shooter).is_none()) {
+                    let Evidence { shooter: by, weapon, origin, end, .. } = shot;
+                    self.show(Effect::Shot { by, weapon, origin, ends: vec![end] });
+                }
+            }
+            News::Arrived(..) | News::Evidence(_) | News::ShotFromOutside(_) => {}
         }
     }
 }

@@ -15,7 +15,7 @@ use self::lobby::{Identity, Lobby, Occupant};
 use super::{Advert, Handover, Message, News, Roster, Setup};
 use crate::arena::sight::Area;
 use crate::arena::tuning::{MAX_PLAYERS, RESULTS_TIME, TICK_RATE};
-use crate::arena::{Arena, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World};
+use crate::arena::{Arena, Evidence, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound};
 use crate::{maps, text};
 
 /// Connections beyond the seats, for those who are being refused or are taking their own seat back.
@@ -207,6 +207,7 @@ impl Match {
 
     fn play_tick(&mut self) {
         self.steer_bots();
+        self.referee.blind = self.host.still_blind();
         let was_over = self.world().round.is_over();
         let (mut rulings, mut too_slow) = (Rulings::default(), Vec::new());
         self.host.play_tick(|world, actions, history, _| {
@@ -239,9 +240,18 @@ impl Match {
             self.reports.push(HostReport::Tick { time, players });
         }
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
-        for (victim, mut evidence) in rulings.deaths {
+        rulings.wounds.into_iter().for_each(|wound| self.tell_of(wound));
+    }
+
+    fn tell_of(&mut self, Wound { victim, is_fatal, mut evidence }: Wound) {
+        let area = Area::of(self.rules(), self.world(), victim, 0.0);
+        let is_from_outside = !area.contains(evidence.origin) && !evidence.weapon.is_rocket();
+        evidence.crop(area);
+        if is_from_outside {
+            self.tell(victim, News::ShotFromOutside(Evidence { seen: Vec::new(), ..evidence }));
+        }
+        if is_fatal {
             self.tell_all(News::Kill { victim, killer: evidence.shooter });
-            evidence.crop(Area::of(self.rules(), self.world(), victim, 0.0));
             self.tell(victim, News::Evidence(evidence));
         }
     }

@@ -5,6 +5,7 @@ use egui::{Align2, Color32};
 use glam::Vec2;
 
 use super::Pen;
+use crate::arena::Arena;
 use crate::arena::tuning::RADIUS;
 use crate::session::{Effect, Frame};
 use crate::ui::theme::{self, faded};
@@ -17,8 +18,10 @@ const MAX_MARKS: usize = 64;
 const SMALLEST_MARKED: f32 = 0.05 * RADIUS;
 const SMALLEST_TRAILED: f32 = 2.5 * RADIUS;
 const TRAIL_TIME: Seconds = 6.0;
-/// Between a trail and the other mode's.
-const SPACING: f32 = 5.0 * RADIUS;
+/// The other mode's trail is kept for so long.
+const MEMORY: Seconds = 60.0;
+/// From a trail to the other mode's, to either side, the best first.
+const SPACINGS: [f32; 6] = [4.0, -4.0, 5.5, -5.5, 2.6, -2.6];
 
 struct Trail {
     began: Seconds,
@@ -27,6 +30,7 @@ struct Trail {
     /// One for each frame, from the last before the correction.
     drawn: Vec<Vec2>,
     is_smoothed: bool,
+    velocity: Vec2,
 }
 
 #[derive(Default)]
@@ -56,7 +60,8 @@ impl Corrections {
     fn add(&mut self, from: Vec2, to: Vec2, frame: &Frame) {
         if let Some(first) = self.last_drawn.filter(|_| from.distance(to) >= SMALLEST_TRAILED) {
             let is_smoothed = frame.switches.is_on(Technique::Smoothing);
-            let trail = Trail { began: frame.now, correction: to - from, drawn: vec![first], is_smoothed };
+            let velocity = frame.own().map_or(Vec2::ZERO, |own| own.velocity);
+            let trail = Trail { began: frame.now, correction: to - from, drawn: vec![first], is_smoothed, velocity };
             if let Some(last) = self.trail.replace(trail).filter(|last| last.is_smoothed != is_smoothed) {
                 self.other_trail = Some(last);
             }
@@ -92,21 +97,29 @@ impl Corrections {
             return;
         }
         let (start, direction) = (trail.drawn[0], trail.correction.normalize_or(Vec2::X));
-        let inward = frame.rules.arena.size / 2.0 - start;
-        let sides = [1.0, -1.0].map(|side| side * direction.perp() * direction.perp().dot(inward).signum());
-        let has_room = |side: &&Vec2| {
-            let beside = start + **side * SPACING;
-            [beside, beside + trail.correction].into_iter().all(|end| frame.rules.arena.has_room_at(end))
-        };
-        let side = *sides.iter().find(has_room).unwrap_or(&sides[0]);
+        let other = self.other_trail.as_ref().filter(|other| trail.began - other.began < MEMORY);
+        let offset = trail.offset_of_neighbour(&frame.rules.arena, direction);
+        let side = offset.normalize();
         trail.draw(pen, start, direction, -side, opacity);
-        if let Some(other) = &self.other_trail {
-            other.draw(pen, start + side * SPACING, direction, side, 0.8 * opacity);
+        if let Some(other) = other {
+            other.draw(pen, start + offset, direction, side, 0.8 * opacity);
         }
     }
 }
 
 impl Trail {
+    /// Where the other mode's trail and its word lie on open ground, behind a player who is running.
+    fn offset_of_neighbour(&self, arena: &Arena, direction: Vec2) -> Vec2 {
+        let clutter = |offset: &Vec2| {
+            let along =
+                [-1.2, -0.8, -0.4, 0.0, 0.5, 1.0].map(|share| self.drawn[0] + *offset + self.correction * share);
+            let is_in_the_way = offset.dot(self.velocity) > 0.0;
+            along.into_iter().filter(|&place| !arena.has_room_at(place)).count() + 4 * usize::from(is_in_the_way)
+        };
+        let offsets = SPACINGS.map(|spacing| direction.perp() * spacing * RADIUS);
+        offsets.into_iter().min_by_key(clutter).expect("there are some")
+    }
+
     /// As long as the correction takes to draw. Any more would be plain running.
     fn recording_time(&self) -> Seconds {
         if self.is_smoothed { 0.25 } else { 1e-4 }

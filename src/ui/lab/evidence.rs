@@ -32,6 +32,8 @@ struct Shot {
 
 #[derive(Default)]
 pub struct Evidence {
+    /// Whether the step's switch is on its cure. What little is left of the fault is then not marked.
+    pub is_cured: bool,
     recent: Recording,
     now: Seconds,
 }
@@ -65,12 +67,15 @@ impl Evidence {
         let Some(shot) = self.telling_shot(shooter) else { return };
         let (words, colour) = match (shot.is_hit, shot.is_in_cover) {
             (true, true) => ("hit, though already in cover", theme::WARNING),
-            (true, false) => ("hit", theme::GOOD),
+            (true, false) => ("hit: rewound to here", theme::GOOD),
             (false, true) => ("safe in cover", theme::GOOD),
             (false, false) => ("missed: the target was here", theme::WARNING),
         };
         if shot.is_hit {
             pen.dashed_ring(shot.seen, RADIUS, 0.14, theme::TEXT);
+        }
+        if shot.is_hit && !shot.is_in_cover {
+            return draw_shot(pen, &shot, shot.seen, words, colour);
         }
         draw_shot(pen, &shot, shot.truth, words, colour);
     }
@@ -82,6 +87,9 @@ impl Evidence {
         let track = self.recent.drawn(A, self.id(subject));
         for &(time, place) in track.iter().filter(|(time, _)| self.now - time < PATH_TIME) {
             pen.disc(place, 0.13, faded(colour, 3.0 * (1.0 - (self.now - time) / PATH_TIME) as f32));
+        }
+        if self.is_cured {
+            return;
         }
         let jolt = |three: &[(Seconds, Vec2)]| (three[2].1 - 2.0 * three[1].1 + three[0].1).length();
         let mut jolts = track.windows(3).filter(|three| self.now - three[2].0 < PATH_TIME && jolt(three) > JOLT);

@@ -90,11 +90,11 @@ impl LabScreen {
 
     pub fn handle(&mut self, shell: &Shell, action: Option<Action>) {
         if let Some(technique) = action.and_then(Action::technique) {
-            // The step's own key works the step's own switch, whoever is being driven.
-            if self.step < TOUR.len() && self.scene().switch.technique() == Some(technique) {
-                self.toggle_cure();
-            } else {
+            // A step has only its own switch, whoever is being driven.
+            if self.step == TOUR.len() {
                 self.lab.sim.guests[self.driven].guest.switches.toggle(technique);
+            } else if self.scene().switch.technique() == Some(technique) {
+                self.toggle_cure();
             }
         }
         if action == Some(Action::Bump) {
@@ -122,6 +122,7 @@ impl LabScreen {
 
     fn advance(&mut self, seconds: Seconds) {
         let recording = self.lab.run(seconds);
+        self.panels.evidence.is_cured = self.is_cured();
         self.panels.absorb(&self.lab, recording);
     }
 

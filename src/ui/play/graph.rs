@@ -6,6 +6,7 @@ use egui::{Align2, Painter, Rect, Shape, Stroke, pos2, vec2};
 
 use super::hud;
 use crate::session::{Effect, Frame};
+use crate::ui::draw::Pen;
 use crate::ui::theme::{self, faded};
 use hindsight_netcode::Seconds;
 
@@ -80,12 +81,13 @@ impl Graph {
         (self.last, self.largest_correction) = (Some((frame.now, traffic.bytes_in, traffic.bytes_out)), 0.0);
     }
 
-    /// Every series, down the left of the painter's area.
-    pub fn draw_panel(&self, painter: &Painter) {
+    /// Every series, down the left of the arena.
+    pub fn draw_panel(&self, pen: &Pen, frame: &Frame) {
         let panel = Rect::from_min_size(
-            painter.clip_rect().left_top() + vec2(16.0, 58.0),
+            pen.camera.screen.left_top() + vec2(16.0, 58.0),
             vec2(230.0, 12.0 + 42.0 * SERIES.len() as f32),
         );
+        let painter = &hud::making_way(pen, frame, panel);
         painter.rect_filled(panel, 6.0, faded(theme::VOID, 0.85));
         for (row, (series, ..)) in SERIES.into_iter().enumerate() {
             self.draw_series(

@@ -224,9 +224,7 @@ impl Playing {
         if self.frame.is_none() && !self.is_home {
             shell.recent.update(|recent| recent.add(self.address.to_string()));
         }
-        // A spectator follows whoever leads.
-        let followed = frame.own().or_else(|| frame.world.player(frame.world.round.leader));
-        let target = followed.map_or(frame.rules.arena.size / 2.0, |player| player.position);
+        let target = frame.focus;
         let elapsed = self.frame.as_ref().map_or(1.0, |last| (frame.now - last.now) as f32);
         // A pan across the map would show ground whose players the host does not send.
         let near = self.focus.filter(|focus| focus.distance(target) < LONGEST_PAN);
@@ -275,7 +273,7 @@ impl Playing {
             scoreboard::show(ui, frame);
         } else if is_in_view {
             if self.switchboard.shows_graph {
-                self.graph.draw_panel(&pen.painter);
+                self.graph.draw_panel(&pen, frame);
             }
             self.kill_cam.draw(&pen.painter, frame, &shell.settings);
         }

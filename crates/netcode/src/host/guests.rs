@@ -64,7 +64,12 @@ impl<G: Game> Host<G> {
         self.remotes.keys().copied().collect()
     }
 
-    /// Whether a guest has the present game, and so can see.
+    /// The guests who have yet to answer their first snapshot of this game. A fair game does not harm them.
+    pub fn still_blind(&self) -> Vec<PlayerId> {
+        self.remotes.iter().filter(|(_, remote)| !remote.can_see).map(|(&player, _)| player).collect()
+    }
+
+    /// Whether a guest has the present game.
     pub fn is_playing(&self, player: PlayerId) -> bool {
         self.remotes.get(&player).is_some_and(|remote| remote.stage == Stage::Playing)
     }

@@ -6,7 +6,7 @@ use super::inputs::InputQueue;
 use super::lag_compensation::Rewinder;
 use super::offer::Offer;
 use super::replication::{Deltas, Replication};
-use crate::link::{Channel, MAX_UNRELIABLE, PeerId, RateLimit, Transport};
+use crate::link::{Channel, MAX_DATAGRAM, MAX_UNRELIABLE, PeerId, RateLimit, Transport};
 use crate::messages::{BROADCASTS_A_SECOND, Encoding, InputMessage, MAX_WORLD, SnapshotPart, ToGuest};
 use crate::wire::{self, Malformed};
 use crate::{Error, Game, PlayerId, Seconds, Snapshot, Tick};
@@ -16,6 +16,7 @@ const MAX_LOADING_TIME: Seconds = 20.0;
 const MAX_UNACKNOWLEDGED_EVENTS: usize = 16_384;
 /// So that no guest can keep the host busy with them.
 const WHOLE_SNAPSHOT_INTERVAL: Seconds = 0.1;
+const LONGEST_DELTA_TIME: Seconds = 0.25;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
@@ -36,8 +37,10 @@ pub struct Remote<G: Game> {
     /// When some of that was last on its way.
     loading_at: Seconds,
     whole_at: Seconds,
-    /// While a whole snapshot is leaving, deltas against it would only be in its way.
-    is_sending_whole: bool,
+    /// A long whole snapshot that has not been acknowledged. Deltas against it would only be in its way.
+    awaited: Tick,
+    /// Whether it has sent an input in this game, which it does once it has a snapshot.
+    pub can_see: bool,
     pub broadcasts: RateLimit,
     pub inputs: InputQueue<G>,
     pub rewinder: Rewinder,
@@ -54,7 +57,8 @@ impl<G: Game> Remote<G> {
             game: Arc::default(),
             loading_at: 0.0,
             whole_at: f64::MIN,
-            is_sending_whole: false,
+            awaited: Tick::LONG_AGO,
+            can_see: false,
             // A larger burst than the guest allows itself, since a stalled link bunches them.
             broadcasts: RateLimit::new(BROADCASTS_A_SECOND, 150.0),
             inputs: InputQueue::new(player, game.tick_rate(), played),
@@ -69,6 +73,7 @@ impl<G: Game> Remote<G> {
             return Ok(());
         }
         self.stage = Stage::Loading { is_outdated: false };
+        self.can_see = false;
         self.loading_at = transport.now();
         self.replication.sent.clear();
         self.replication.baseline = None;
@@ -100,6 +105,7 @@ impl<G: Game> Remote<G> {
         if ack > played {
             return Err(Malformed);
         }
+        self.can_see = self.stage == Stage::Playing;
         self.replication.on_ack(ack);
         self.inputs.receive(message, played, at)?;
         self.rewinder.on_input(tick, self.replication.ack, game.tick_rate(), at);
@@ -107,11 +113,9 @@ impl<G: Game> Remote<G> {
     }
 
     /// Whether it should have a snapshot now. On a narrow link, it gets only some.
-    pub fn wants_snapshot(&mut self, transport: &mut Transport) -> bool {
-        if self.is_sending_whole {
-            self.is_sending_whole = transport.stats(self.peer).is_some_and(|stats| stats.unsent > 0);
-        }
-        self.stage == Stage::Playing && !self.is_sending_whole && transport.has_room(self.peer)
+    pub fn wants_snapshot(&self, transport: &mut Transport) -> bool {
+        let is_waiting = self.replication.baseline.is_some() && self.replication.ack < self.awaited;
+        self.stage == Stage::Playing && !is_waiting && transport.has_room(self.peer)
     }
 
     pub fn send_snapshot(
@@ -125,7 +129,7 @@ impl<G: Game> Remote<G> {
         if let Some(baseline) = self.replication.baseline.clone() {
             let (encoding, delta) = deltas.encode(game, &baseline, &snapshot, self.replication.steps_baselines);
             let message = self.message(snapshot.tick, encoding, delta);
-            if message.len() <= MAX_UNRELIABLE {
+            if message.len() <= self.longest_delta(transport) {
                 self.replication.sent.insert(snapshot);
                 return transport.send(self.peer, Channel::Unreliable, &message);
             }
@@ -136,11 +140,17 @@ impl<G: Game> Remote<G> {
         let message = wire::compress(&self.message(snapshot.tick, Encoding::Whole, snapshot.bytes()));
         let whole: ToGuest<G> = ToGuest::Whole { tick: snapshot.tick, snapshot: &message };
         self.whole_at = transport.now();
-        self.is_sending_whole = true;
+        self.awaited = if message.len() > MAX_DATAGRAM { snapshot.tick } else { Tick::LONG_AGO };
         // It is sure to arrive, so it can be the baseline at once.
         self.replication.baseline = Some(snapshot.clone());
         self.replication.sent.insert(snapshot);
         transport.send(self.peer, Channel::Reliable, &wire::encode(&whole))
+    }
+
+    /// On a narrow link, a longer one would overflow the queue, and so would all after it.
+    fn longest_delta(&self, transport: &Transport) -> usize {
+        let limit = transport.stats(self.peer).and_then(|stats| stats.limit).unwrap_or(f64::MAX);
+        ((LONGEST_DELTA_TIME * limit) as usize).clamp(2 * MAX_DATAGRAM, MAX_UNRELIABLE)
     }
 
     fn message(&mut self, tick: Tick, encoding: Encoding, world: &[u8]) -> Vec<u8> {

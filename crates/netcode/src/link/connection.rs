@@ -81,6 +81,7 @@ pub struct Connection {
     /// A host's pacer has the most to do, so a guest reports more often.
     feedback_interval: Seconds,
     feedback_at: Seconds,
+    owes_feedback: bool,
     peer_loss: f32,
     last_unreliable: Seconds,
     /// Sealed, and ready to leave.
@@ -107,6 +108,7 @@ impl Connection {
             newest: None,
             feedback_interval,
             feedback_at: now,
+            owes_feedback: false,
             peer_loss: 0.0,
             last_unreliable: f64::MIN,
             datagrams: Vec::new(),
@@ -130,6 +132,7 @@ impl Connection {
         let Some(packet) = self.laminar.unframe(&packet, now) else { return true };
         let mut rest = packet.payload();
         while let Ok(frame) = wire::decode_first(&mut rest) {
+            self.owes_feedback |= matches!(frame, Frame::Unreliable | Frame::Fragment(_));
             match frame {
                 Frame::Unreliable => deliver(Channel::Unreliable, std::mem::take(&mut rest).to_vec()),
                 Frame::Fragment(fragment) => {
@@ -192,6 +195,7 @@ impl Connection {
         }
         if let Some((nonce, at)) = self.newest.filter(|&(_, at)| now >= self.feedback_at && now - at < 0.25) {
             self.feedback_at = now + self.feedback_interval;
+            self.owes_feedback = false;
             let feedback = Feedback::new(nonce, at, self.stats.bytes_in, self.cipher.loss(), now);
             wire::append(&mut packet, &Frame::Feedback(feedback));
         }
@@ -266,6 +270,12 @@ impl Connection {
     }
 
     pub fn keep_alive(&mut self, now: Seconds) {
+        // A peer that is flooding us has to hear of it, even if we have nothing else to say.
+        if self.owes_feedback && now - self.last_unreliable > 2.0 * RIDE_WAIT && now > self.feedback_at + RIDE_WAIT {
+            let packet = self.reports(now);
+            self.owes_feedback = false;
+            self.send_packet(packet, false, now);
+        }
         if let Some(heartbeat) = self.laminar.heartbeat(now) {
             self.seal(&heartbeat, false, now);
         }

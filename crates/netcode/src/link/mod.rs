@@ -22,6 +22,7 @@ mod socket;
 mod stream;
 mod transport;
 mod uplink;
+mod window;
 
 use std::net::SocketAddr;
 

@@ -10,11 +10,14 @@
 //! **The price.** Fewer snapshots, so others are drawn a little further in the past.
 
 use super::queue_delay::{Feedback, QueueDelay};
+use super::window::Window;
 use crate::Seconds;
 
 /// A queue shorter than this, and than the link's jitter explains, is left alone.
 const TOLERATED_QUEUE: Seconds = 0.02;
 const JITTER_MARGIN: f64 = 4.0;
+/// On a very narrow link, datagrams of different lengths pass for great jitter.
+const MOST_TOLERATED: Seconds = 0.11;
 /// Bulk data backs off at this share of that queue, and so leaves the link to those who are playing.
 const BULK_TOLERANCE: f64 = 0.5;
 /// In bytes a second, as all rates here are.
@@ -56,6 +59,7 @@ pub struct Pacer {
     /// When play will have paid for what it has sent, and when everything will have. So bulk never delays play.
     play_paid_at: Seconds,
     all_paid_at: Seconds,
+    pub window: Window,
 }
 
 impl Pacer {
@@ -72,6 +76,7 @@ impl Pacer {
             has_bulk: false,
             play_paid_at: f64::MIN,
             all_paid_at: f64::MIN,
+            window: Window::new(now),
         }
     }
 
@@ -80,11 +85,12 @@ impl Pacer {
         self.is_narrow.then_some(self.rate)
     }
 
-    /// Starts out as narrow as the others are. A newcomer would otherwise take their queue for the length of its route.
-    pub fn begin_narrow(&mut self, rate: f64) {
+    /// Takes the link for narrow, with no sign of that from its delay.
+    pub fn begin_narrow(&mut self, rate: f64, now: Seconds) {
         self.rate = rate;
         self.is_narrow = true;
-        self.last_held_back = self.calm_since;
+        self.calm_since = now;
+        self.last_held_back = now;
     }
 
     /// Its limit, unless it is only taking what play leaves.
@@ -98,6 +104,12 @@ impl Pacer {
         if self.has_bulk {
             self.rate = self.rate.min(bulk_limit).max(LEAST_RATE);
         }
+    }
+
+    /// Forgets what has been sent beyond the rate.
+    pub fn clear_debt(&mut self) {
+        self.play_paid_at = f64::MIN;
+        self.all_paid_at = f64::MIN;
     }
 
     pub fn allows_play(&mut self, now: Seconds) -> bool {
@@ -121,6 +133,7 @@ impl Pacer {
     }
 
     pub fn charge(&mut self, bytes: u64, is_bulk: bool, now: Seconds) {
+        self.window.last_sent = now;
         let slack = SLACK.max(if self.is_narrow { NARROW_BURST } else { FIRST_BURST } / self.rate);
         let paid = |paid_at: Seconds| paid_at.max(now - slack) + bytes as f64 / self.rate;
         if is_bulk || self.is_narrow {
@@ -134,10 +147,13 @@ impl Pacer {
     pub fn on_feedback(&mut self, feedback: Feedback, has_bulk: bool, now: Seconds) {
         let Some(sent_at) = self.delay.on_feedback(feedback, now) else { return };
         self.has_bulk = has_bulk;
-        let tolerated = TOLERATED_QUEUE + JITTER_MARGIN * self.delay.jitter;
+        self.window.on_feedback(&self.delay, feedback.loss(), now);
+        let tolerated = (TOLERATED_QUEUE + JITTER_MARGIN * self.delay.jitter).min(MOST_TOLERATED);
         let tolerated = if has_bulk { BULK_TOLERANCE * tolerated } else { tolerated };
         if self.delay.queue() > tolerated {
             self.back_off(tolerated, sent_at, now);
+        } else if let Some(delivered) = self.window.drowning_at.filter(|_| !self.is_narrow) {
+            self.begin_narrow(0.5 * delivered, now);
         } else {
             self.speed_up(now);
         }
@@ -208,6 +224,8 @@ impl Pacer {
         let eagerness = if self.fair_rate > 0.0 { (self.fair_rate / self.rate).powi(2).clamp(0.15, 4.0) } else { 1.0 };
         let calm = now - self.calm_since;
         let gentle = eagerness * (0.06 + 0.1 * calm) + 0.06 * calm * calm + FIXED_STEP / self.rate;
-        gentle.min(doubling)
+        // The longer the way, the further it overshoots before it hears of that.
+        let caution = (0.25 / (self.delay.round_trip + 0.15)).min(1.0);
+        (caution * gentle).min(doubling)
     }
 }

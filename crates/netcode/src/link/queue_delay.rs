@@ -21,6 +21,8 @@ const SAMPLES_TIME: Seconds = 1.0;
 /// the more jitter there is, the more of them.
 const FILTER_LENGTHS: std::ops::RangeInclusive<usize> = 3..=10;
 const JITTER_FOR_EACH: Seconds = 0.001;
+/// Where reports are few, older ones would hide a queue for too long.
+const FILTER_TIME: Seconds = 0.7;
 
 /// The receiver's report on the newest datagram that it has.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -71,6 +73,8 @@ struct Sample {
 pub struct Trend {
     /// Bytes a second.
     pub delivered: f64,
+    /// How many were sent.
+    pub datagrams: u64,
     /// The share of what was sent that arrived.
     pub passed: f64,
     pub delay_change: Seconds,
@@ -86,6 +90,8 @@ pub struct QueueDelay {
     /// How many of them that is the mean of.
     swings: f64,
     pub round_trip: Seconds,
+    /// How much of the first delay to take for a queue, since other peers are waiting in one.
+    pub known_queue: Seconds,
 }
 
 impl QueueDelay {
@@ -98,6 +104,7 @@ impl QueueDelay {
             base_round_trip: f64::MAX,
             jitter: 0.008,
             swings: 6.0,
+            known_queue: 0.0,
             round_trip,
         }
     }
@@ -137,6 +144,11 @@ impl QueueDelay {
         let weight = if self.samples.is_empty() { 1.0 } else { 0.2 };
         self.round_trip += weight * (sample.round_trip - self.round_trip);
 
+        if self.samples.is_empty() {
+            let queue = self.known_queue.min(sample.round_trip);
+            self.base_one_way = sample.one_way - queue;
+            self.base_round_trip = sample.round_trip - queue;
+        }
         self.base_round_trip = self.base_round_trip.min(sample.round_trip);
         // The two clocks drift apart, but neither way can have grown by more than the round trip has.
         let lowest_base = sample.one_way - (sample.round_trip - self.base_round_trip);
@@ -154,11 +166,24 @@ impl QueueDelay {
 
     fn filtered(&self) -> impl Iterator<Item = &Sample> {
         let length = (self.jitter / JITTER_FOR_EACH).round() as usize;
-        self.newest(length.clamp(*FILTER_LENGTHS.start(), *FILTER_LENGTHS.end()))
+        let newest = self.samples.back().map_or(0.0, |sample| sample.sent.at);
+        let fresh = self.samples.iter().rev().take_while(|sample| newest - sample.sent.at < FILTER_TIME).count();
+        self.newest(length.min(fresh).clamp(*FILTER_LENGTHS.start(), *FILTER_LENGTHS.end()))
     }
 
     pub fn queue(&self) -> Seconds {
         self.filtered().map(|sample| sample.one_way - self.base_one_way).reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// The bytes that have left since the newest datagram that was reported on.
+    pub fn in_flight(&self) -> u64 {
+        let reported = self.samples.back().map_or(0, |sample| sample.sent.bytes);
+        self.ledger.back().map_or(0, |sent| sent.bytes - reported)
+    }
+
+    /// The round trip with no queue, or 0 if it is not known yet.
+    pub fn base_round_trip(&self) -> Seconds {
+        self.samples.back().map_or(0.0, |_| self.base_round_trip)
     }
 
     /// Over the last `span` of arrivals, or a little more.
@@ -170,6 +195,7 @@ impl QueueDelay {
             (arrival(new) - arrival(old), ((new.received - old.received) * BYTES_UNIT as i64) as f64);
         (took > 0.0).then(|| Trend {
             delivered: received / took,
+            datagrams: new.sent.nonce - old.sent.nonce,
             passed: received / (new.sent.bytes - old.sent.bytes) as f64,
             delay_change: new.one_way - old.one_way,
         })

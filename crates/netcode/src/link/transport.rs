@@ -184,8 +184,14 @@ impl Transport {
     /// Whether the link has room for an unreliable message now. If not, skip it: a later one will be fresher.
     pub fn has_room(&mut self, to: PeerId) -> bool {
         let Some(Peer { connection: Connection { pacer, .. }, .. }) = self.peers.get_mut(&to) else { return false };
-        let is_wide = !self.is_paced || pacer.limit().is_none();
-        is_wide || (self.uplink.is_free(self.now) & pacer.allows_play(self.now))
+        if !self.is_paced {
+            pacer.clear_debt();
+            return true;
+        }
+        if pacer.window.is_full(&pacer.delay, self.now) {
+            return false;
+        }
+        pacer.limit().is_none() || (self.uplink.is_free(self.now) & pacer.allows_play(self.now))
     }
 
     /// Seals any bytes in place of a laminar packet, so that a fuzzer can get past the encryption.
@@ -312,7 +318,7 @@ impl Transport {
 
     fn connect(&mut self, id: PeerId, mut connection: Connection, address: SocketAddr, greeting: Vec<u8>) {
         if let Some(rate) = self.uplink.share_for_newcomer() {
-            connection.pacer.begin_narrow(rate);
+            connection.pacer.begin_narrow(rate, self.now);
         }
         self.peers.insert(id, Peer { connection, address, address_last_used: self.now });
         self.events.push_back((id, LinkEvent::Connected { greeting, household: Household::of(address.ip()) }));

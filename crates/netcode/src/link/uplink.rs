@@ -28,7 +28,14 @@ impl Uplink {
         self.rate = limits().sum();
         let fair_rate = self.rate / self.narrow_peers.max(1) as f64;
         let bulk_limit = self.share_for_newcomer().unwrap_or(f64::MAX);
-        pacers.into_iter().for_each(|pacer| pacer.set_shares(fair_rate, bulk_limit));
+        let mut queues = Vec::from_iter(pacers.iter().map(|pacer| pacer.delay.queue()));
+        queues.sort_by(f64::total_cmp);
+        // From the upper half, since a latecomer may have taken some of the queue for its route.
+        let queue = queues.get(3 * queues.len().saturating_sub(1) / 4).copied().unwrap_or(0.0);
+        for pacer in pacers {
+            pacer.set_shares(fair_rate, bulk_limit);
+            pacer.delay.known_queue = queue;
+        }
     }
 
     /// What a newcomer should start at, if the uplink seems full.
