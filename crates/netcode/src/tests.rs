@@ -205,3 +205,18 @@ fn a_host_and_a_guest_play_over_real_sockets_from_one_loop_with_no_thread() {
     let error = std::iter::repeat_with(|| guest.update()).find_map(Result::err).unwrap();
     assert!(matches!(error, Error::Disconnected(Reason::HostEnded)));
 }
+
+#[test]
+fn a_guest_who_was_given_up_joins_again_by_itself_with_what_it_said_meanwhile() {
+    let mut sim = two_guests(Toy, SLOW);
+    sim.guests[0].set_link(CUT);
+    sim.run(2.0);
+    sim.guests[0].send(&"still there?".into()).unwrap();
+    sim.host.dismiss(FIRST, Reason::TimedOut);
+    sim.guests[0].set_link(SLOW);
+    sim.run(2.0);
+    let me = sim.guests[0].picture().unwrap().me;
+    assert!(sim.guests[0].events().iter().any(|event| matches!(event, GuestEvent::Reconnected)));
+    assert!(sim.host.events().iter().any(|event| matches!(event, HostEvent::Message(from, _) if *from == me)));
+    assert_eq!(sim.host.players(), [SECOND, me]);
+}

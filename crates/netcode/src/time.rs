@@ -87,6 +87,20 @@ impl TickRate {
         (seconds * f64::from(self.0) + 0.5) as i64
     }
 
+    /// The length of a cooldown that begins at `start`. If `seconds` is no whole number of ticks, some in a row are a
+    /// tick longer than others, so that they keep their length on average.
+    pub fn cooldown(self, start: Tick, seconds: Seconds) -> i64 {
+        let length = (seconds * f64::from(self.0)).max(1.0);
+        // Imagine cooldowns end to end from tick 0, and take the length of the one that `start` is in.
+        let begins = |count: f64| (count * length + 0.5).floor();
+        let count = ((start.0 as f64 + 0.5) / length).ceil() - 1.0;
+        if (length - length.round()).abs() < 1e-9 {
+            length.round() as i64
+        } else {
+            (begins(count + 1.0) - begins(count)) as i64
+        }
+    }
+
     pub fn time_of(self, tick: Tick) -> Seconds {
         self.seconds(tick.0)
     }
@@ -102,5 +116,21 @@ impl TryFrom<u16> for TickRate {
     type Error = &'static str;
     fn try_from(hz: u16) -> Result<Self, Self::Error> {
         if Self::RANGE.contains(&hz) { Ok(Self(hz)) } else { Err("the tick rate must be from 20 to 240") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cooldowns_in_a_row_keep_their_length_to_within_two_ticks_at_every_rate() {
+        for rate in TickRate::RANGE.map(TickRate::new) {
+            for (seconds, first) in [(0.15, 7), (0.55, 1 << 33), (1.2, -1000)] {
+                let last = (0..200).fold(Tick(first), |start, _| start + rate.cooldown(start, seconds));
+                let error = rate.seconds(last.0 - first) - 200.0 * seconds;
+                assert!(error.abs() < 2.0 * rate.interval(), "{rate:?}, {seconds}: {error}");
+            }
+        }
     }
 }

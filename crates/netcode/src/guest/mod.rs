@@ -43,6 +43,9 @@ pub struct Picture<G: Game> {
 pub enum GuestEvent {
     /// A game has begun, or given way to another.
     Started,
+    /// The host had given this guest up, which has joined again by itself, as a new player. The last messages that it
+    /// sent before the silence may not have arrived.
+    Reconnected,
     Corrected(Correction),
     /// Soon after this tick, a [stepped baseline](Game::STEPS_BASELINES) came out otherwise than on the host. That
     /// snapshot was dropped, and a whole one is on its way.
@@ -83,7 +86,7 @@ pub struct Guest<G: Game> {
     presses: Vec<(G::Press, Option<View>)>,
     on_screen: Option<View>,
     sender: Sender,
-    /// Messages that wait for the game to begin.
+    /// Messages that wait for the game to begin, or for the host to be found again.
     unsent: Vec<Vec<u8>>,
     broadcasts: RateLimit,
     has_mismatched: bool,
@@ -171,13 +174,21 @@ impl<G: Game> Guest<G> {
     }
 
     fn send_bytes(&mut self, bytes: Vec<u8>) -> Result<(), Error> {
-        match (self.transport.ended(), &self.replica) {
-            (Some(reason), _) => return Err(reason.into()),
-            (None, Some(_)) => return self.transport.send(PeerId::HOST, Channel::Reliable, &bytes),
-            (None, None) if self.unsent.len() == MAX_MESSAGES_BEFORE_JOINING => return Err(Error::Backlog),
-            (None, None) => self.unsent.push(bytes),
+        if let Some(reason) = self.transport.ended() {
+            return Err(reason.into());
         }
-        Ok(())
+        if self.unsent.len() == MAX_MESSAGES_BEFORE_JOINING {
+            return Err(Error::Backlog);
+        }
+        self.unsent.push(bytes);
+        self.send_waiting()
+    }
+
+    fn send_waiting(&mut self) -> Result<(), Error> {
+        if self.replica.is_none() || self.transport.is_reconnecting() {
+            return Ok(());
+        }
+        self.unsent.drain(..).try_for_each(|bytes| self.transport.send(PeerId::HOST, Channel::Reliable, &bytes))
     }
 
     /// The game's events since the last call, each once and as soon as it is known: when it is predicted, or failing

@@ -2,6 +2,7 @@
 
 use super::baseline::Failure;
 use super::replica::Replica;
+use super::sending::Sender;
 use super::{Guest, GuestEvent};
 use crate::link::{Channel, LinkEvent, MAX_FROM_HOST, PeerId};
 use crate::messages::{MAX_WORLD, ToGuest, ToHost};
@@ -28,6 +29,10 @@ impl<G: Game> Guest<G> {
                     self.handle_reliable(&bytes, &mut pile)?
                 }
                 LinkEvent::Ended(reason) => self.inboxes.events.push(GuestEvent::Failed(reason.into())),
+                LinkEvent::Connected { .. } if self.replica.is_some() => {
+                    pile = Pile::default();
+                    self.forget_connection();
+                }
                 LinkEvent::Connected { .. } => {}
             }
         }
@@ -40,7 +45,16 @@ impl<G: Game> Guest<G> {
                 self.handle_snapshot(message, newest.tick)?;
             }
         }
-        Ok(())
+        self.send_waiting().map_err(|_| Reason::FellBehind)
+    }
+
+    fn forget_connection(&mut self) {
+        self.replica = None;
+        self.sender = Sender::default();
+        self.presses.clear();
+        self.on_screen = None;
+        self.has_mismatched = false;
+        self.inboxes.events.push(GuestEvent::Reconnected);
     }
 
     fn handle_reliable(&mut self, bytes: &[u8], pile: &mut Pile) -> Result<(), Reason> {
@@ -71,10 +85,8 @@ impl<G: Game> Guest<G> {
             None => self.replica = Some(Replica::new(game, me)),
         }
         self.inboxes.events.push(GuestEvent::Started);
-        for message in [wire::encode(&ToHost::<G>::Ready)].into_iter().chain(self.unsent.drain(..)) {
-            self.transport.send(PeerId::HOST, Channel::Reliable, &message).map_err(|_| Reason::FellBehind)?;
-        }
-        Ok(())
+        let ready = wire::encode(&ToHost::<G>::Ready);
+        self.transport.send(PeerId::HOST, Channel::Reliable, &ready).map_err(|_| Reason::FellBehind)
     }
 
     fn handle_snapshot(&mut self, message: &[u8], near: Tick) -> Result<(), Reason> {

@@ -41,6 +41,9 @@ pub(super) enum Frame<'a> {
     Goodbye(Reason),
     PathChallenge(PathToken),
     PathProof(PathToken),
+    /// From a guest who hears nothing. It is answered like a challenge, and is as long, so that a new address can be
+    /// sent one.
+    Probe(PathToken),
 }
 
 /// What is known of the link to one peer.
@@ -86,6 +89,7 @@ pub struct Connection {
     last_unreliable: Seconds,
     /// Sealed, and ready to leave.
     pub datagrams: Vec<Vec<u8>>,
+    pub probed_at: Seconds,
     pub path_proof: Option<PathToken>,
     pub ended: Option<Reason>,
 }
@@ -112,6 +116,7 @@ impl Connection {
             peer_loss: 0.0,
             last_unreliable: f64::MIN,
             datagrams: Vec::new(),
+            probed_at: now,
             path_proof: None,
             ended: None,
         }
@@ -147,7 +152,7 @@ impl Connection {
                     self.pacer.on_feedback(feedback, self.has_bulk(), now);
                 }
                 Frame::Goodbye(reason) => self.ended = Some(reason),
-                Frame::PathChallenge(token) => {
+                Frame::PathChallenge(token) | Frame::Probe(token) => {
                     self.send_packet(wire::encode(&Frame::PathProof(token)), false, now);
                     break;
                 }
@@ -227,6 +232,13 @@ impl Connection {
     /// A datagram for an address that claims to be the peer's new one.
     pub fn path_challenge(&mut self, token: PathToken, now: Seconds) -> Vec<u8> {
         self.cipher.seal(&self.laminar.frame(wire::encode(&Frame::PathChallenge(token)), now))
+    }
+
+    pub fn probe(&mut self, now: Seconds) {
+        self.probed_at = now;
+        if self.ended.is_none() {
+            self.send_packet(wire::encode(&Frame::Probe(PathToken::default())), false, now);
+        }
     }
 
     pub fn close(&mut self, reason: Reason, now: Seconds) {

@@ -12,6 +12,8 @@ use crate::Seconds;
 const RETRY_INTERVAL: Seconds = 0.1;
 /// For each step of the handshake.
 const PATIENCE: Seconds = 4.0;
+/// A laptop that has woken may need this long to find its network again.
+const PATIENCE_TO_RETURN: Seconds = 7.0;
 
 #[derive(Default)]
 enum Stage {
@@ -32,6 +34,7 @@ pub struct Dial {
     /// The current step, repeated until it is answered.
     request: Vec<u8>,
     asked_at: Option<Seconds>,
+    patience: Seconds,
     pub retry_at: Seconds,
     /// The quickest step so far. A slower one includes a retry.
     pub round_trip: Seconds,
@@ -49,14 +52,26 @@ impl Dial {
             stage: Stage::Greeting,
             request: protocol.write(attempt, &Step::Hello { padding: &[0; REQUEST_SIZE] }),
             asked_at: None,
+            patience: PATIENCE,
             retry_at: 0.0,
             round_trip: PATIENCE,
         }
     }
 
+    /// Another handshake with the same host.
+    pub fn again(&self) -> Self {
+        let fresh = Self::new(self.protocol, &self.password, self.greeting.clone());
+        Self { hosts: self.hosts.clone(), patience: PATIENCE_TO_RETURN, ..fresh }
+    }
+
+    /// Whether the host may have taken us in already.
+    pub fn is_confirming(&self) -> bool {
+        matches!(self.stage, Stage::Confirming(_))
+    }
+
     /// The requests that are due.
     pub fn update(&mut self, now: Seconds) -> Result<Vec<Datagram>, Reason> {
-        if now - *self.asked_at.get_or_insert(now) > PATIENCE {
+        if now - *self.asked_at.get_or_insert(now) > self.patience {
             return Err(Reason::NoAnswer);
         }
         if now < self.retry_at {

@@ -19,8 +19,9 @@ use crate::{Seconds, wire};
 /// A cookie is good in the period that it was made in, and the next.
 const COOKIE_PERIOD: Seconds = 10.0;
 const HANDSHAKE_LIFE: Seconds = 8.0;
-/// Also the limit on guessing a password.
+/// Also the limit on guessing a password. One that leads to a stay counts for nothing, so any number can share a router.
 const HANDSHAKES_FOR_A_HOUSEHOLD: RateLimit = RateLimit::new(1.0, 12.0);
+const SHORTEST_STAY: Seconds = 5.0;
 const HANDSHAKES_IN_ALL: RateLimit = RateLimit::new(60.0, 160.0);
 
 struct Handshake {
@@ -149,7 +150,17 @@ impl Gate {
                 Err(reason) => self.protocol.write(attempt, &Step::Refuse(reason)),
             };
         }
+        if let Some(limit) = self.household_limits.get_mut(&Household::of(from.ip())).filter(|_| arrival.is_some()) {
+            limit.charge(-1.0, now);
+        }
         Some(Answer { datagram: handshake.answer.clone(), arrival })
+    }
+
+    pub fn on_left(&mut self, address: SocketAddr, stay: Seconds, now: Seconds) {
+        let household = Household::of(address.ip());
+        if stay < SHORTEST_STAY && !household.is_loopback() {
+            self.household_limits.entry(household).or_insert(HANDSHAKES_FOR_A_HOUSEHOLD).charge(1.0, now);
+        }
     }
 
     pub fn forget_expired(&mut self, now: Seconds) {

@@ -47,6 +47,11 @@ impl RateLimit {
         allowed
     }
 
+    /// Takes one from the bucket even if it is empty, or with a negative `count`, puts one back.
+    pub(super) fn charge(&mut self, count: f64, now: Seconds) {
+        self.rested_at = self.rested_at.max(now) + count / self.per_second;
+    }
+
     pub fn is_rested(&self, now: Seconds) -> bool {
         self.rested_at <= now
     }

@@ -147,7 +147,7 @@ impl Pacer {
     pub fn on_feedback(&mut self, feedback: Feedback, has_bulk: bool, now: Seconds) {
         let Some(sent_at) = self.delay.on_feedback(feedback, now) else { return };
         self.has_bulk = has_bulk;
-        self.window.on_feedback(&self.delay, feedback.loss(), now);
+        self.window.on_feedback(&self.delay, feedback.loss(), self.is_narrow, now);
         let tolerated = (TOLERATED_QUEUE + JITTER_MARGIN * self.delay.jitter).min(MOST_TOLERATED);
         let tolerated = if has_bulk { BULK_TOLERANCE * tolerated } else { tolerated };
         if self.delay.queue() > tolerated {

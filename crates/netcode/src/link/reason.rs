@@ -9,7 +9,7 @@ pub enum Reason {
     Quit,
     #[error("the host ended the match")]
     HostEnded,
-    #[error("the connection was lost: nothing came from the other side for 8 s")]
+    #[error("the connection was lost: the other side has stopped, or the network between is down")]
     TimedOut,
     #[error(
         "no answer; check the address and port, that the host is running, and that its firewall and router let UDP in"
@@ -25,8 +25,6 @@ pub enum Reason {
     NoPassword,
     #[error("the server is full; try again when somebody has left")]
     Full,
-    #[error("too many players are connected from your address; one of them has to leave first")]
-    TooManyFromAddress,
     #[error("the host kicked you")]
     Kicked,
     #[error("the host has banned your address")]

@@ -1,33 +1,48 @@
 //! The real UDP socket, between the network and a [`Transport`].
 
-use std::io::{self, ErrorKind};
+use std::collections::HashMap;
+use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
+use quinn_udp::{BATCH_SIZE, RecvMeta, Transmit, UdpSocketState};
 use rustix::event::{PollFd, PollFlags, poll};
 use socket2::{Domain, Type};
 
-use super::{Datagram, MAX_DATAGRAM, Transport};
+use super::{MAX_DATAGRAM, Transport};
 use crate::Seconds;
 
 /// However fast datagrams come, the game gets its turn after this many.
 const MAX_READS: usize = 1024;
+const READS_AT_ONCE: usize = if BATCH_SIZE < 8 { BATCH_SIZE } else { 8 };
+/// The system may join one sender's datagrams into a read this long.
+const READ_SIZE: usize = 1 << 16;
 /// Room for a flood, or for a tick's worth of 128 players, between two reads.
 const RECEIVE_BUFFER: usize = 1 << 20;
-
 /// A datagram that seems older has met a change of the system's clock, or a program that stood still.
 const MAX_AGE: Seconds = 0.25;
+/// Twice this many senders are remembered at most. A player renews their entry several times a second.
+const MAX_SENDERS: usize = 4096;
 
 /// Judges a datagram and its sender.
 pub type Filter = Box<dyn Fn(SocketAddr, &[u8]) -> bool + Send + Sync>;
 
 pub struct Socket {
     socket: UdpSocket,
+    state: UdpSocketState,
     address: SocketAddr,
+    memory: Mutex<Memory>,
     /// A second socket that only listens, and which of its datagrams to pass on.
     broadcasts: Option<(UdpSocket, Filter)>,
     has_broadcast: AtomicBool,
+}
+
+struct Memory {
+    buffer: Vec<u8>,
+    /// Which of our addresses each sender wrote to, lately and before that. Their router drops an answer from another.
+    written_to: [HashMap<SocketAddr, IpAddr>; 2],
 }
 
 impl Socket {
@@ -40,7 +55,14 @@ impl Socket {
         let ip =
             ip.unwrap_or_else(|| if has_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() });
         let socket = open((ip, port).into(), false)?;
-        Ok(Self { address: socket.local_addr()?, socket, broadcasts: None, has_broadcast: AtomicBool::new(false) })
+        Ok(Self {
+            state: UdpSocketState::new((&socket).into())?,
+            address: socket.local_addr()?,
+            memory: Mutex::new(Memory { buffer: vec![0; READS_AT_ONCE * READ_SIZE], written_to: Default::default() }),
+            socket,
+            broadcasts: None,
+            has_broadcast: AtomicBool::new(false),
+        })
     }
 
     /// A socket for reaching `hosts`. If they are on this machine, nothing else can reach it.
@@ -74,84 +96,76 @@ impl Socket {
 
     /// Gives the transport what has arrived.
     pub fn read(&self, transport: &mut Transport) {
-        let now = transport.now();
-        if let Some((socket, is_wanted)) = &self.broadcasts
-            && self.has_broadcast.swap(false, Ordering::Relaxed)
-        {
-            drain(socket, |from, datagram, _| {
-                if is_wanted(from, datagram) {
-                    transport.handle_datagram(from, datagram, now);
+        if self.has_broadcast.swap(false, Ordering::Relaxed) {
+            self.read_broadcasts(transport);
+        }
+        let Memory { buffer, written_to } = &mut *self.memory();
+        let mut slices = Vec::from_iter(buffer.chunks_mut(READ_SIZE).map(IoSliceMut::new));
+        let mut reads = [RecvMeta::default(); READS_AT_ONCE];
+        let unix_now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        for _ in 0..MAX_READS / READS_AT_ONCE {
+            let count = match self.state.recv((&self.socket).into(), &mut slices, &mut reads) {
+                Ok(count) => count,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return,
+                // Windows reports here that some peer has gone, which is no reason to stop reading.
+                Err(_) => continue,
+            };
+            for (read, slice) in reads[..count].iter().zip(&slices) {
+                let from = plain(read.addr);
+                // A guest's own address may change, and it then has to send from the new one.
+                if let Some(own) = read.dst_ip.filter(|_| transport.is_host() && self.address.ip().is_unspecified()) {
+                    remember(written_to, from, own);
                 }
-            });
-        }
-        drain(&self.socket, |from, datagram, age| transport.handle_datagram(from, datagram, now - age));
-    }
-
-    /// Sends what the transport has to say.
-    pub fn flush(&self, transport: &mut Transport) {
-        let in_own_family = |(to, datagram): Datagram| match to {
-            SocketAddr::V4(v4) if self.address.is_ipv6() => ((v4.ip().to_ipv6_mapped(), v4.port()).into(), datagram),
-            other => (other, datagram),
-        };
-        send_all(&self.socket, &Vec::from_iter(std::iter::from_fn(|| transport.poll_datagram()).map(in_own_family)));
-    }
-}
-
-/// In one call, so that a tick's snapshots leave together. A datagram that cannot be sent is one more that was lost.
-#[cfg(target_os = "linux")]
-fn send_all(socket: &UdpSocket, datagrams: &[Datagram]) {
-    use rustix::net::{MMsgHdr, SendAncillaryBuffer, SendFlags, SocketAddrAny, sendmmsg};
-    let part = |(to, bytes)| (SocketAddrAny::from(to), [io::IoSlice::new(bytes)], SendAncillaryBuffer::default());
-    let mut parts = Vec::from_iter(datagrams.iter().map(|(to, bytes)| (*to, &bytes[..])).map(part));
-    let mut headers = Vec::from_iter(parts.iter_mut().map(|(to, bytes, none)| MMsgHdr::new_with_addr(to, bytes, none)));
-    let mut done = 0;
-    while done < headers.len() {
-        done += sendmmsg(socket, &mut headers[done..], SendFlags::empty()).unwrap_or(0).max(1);
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn send_all(socket: &UdpSocket, datagrams: &[Datagram]) {
-    datagrams.iter().for_each(|(to, bytes)| drop(socket.send_to(bytes, to)));
-}
-
-/// Hands `handle` each datagram, with how long it has waited to be read.
-fn drain(socket: &UdpSocket, mut handle: impl FnMut(SocketAddr, &[u8], Seconds)) {
-    let (mut buffer, now) = ([0; MAX_DATAGRAM + 1], SystemTime::now());
-    for _ in 0..MAX_READS {
-        match receive(socket, &mut buffer) {
-            Ok((length, from, stamp)) if length <= MAX_DATAGRAM => {
-                let age = stamp.and_then(|stamp| now.duration_since(stamp).ok()).unwrap_or_default();
-                handle(plain(from), &buffer[..length], age.as_secs_f64().min(MAX_AGE));
+                let age = read.timestamp.map_or(0.0, |stamp| unix_now.saturating_sub(stamp).as_secs_f64());
+                for datagram in slice[..read.len].chunks(read.stride.max(1)).filter(|it| it.len() <= MAX_DATAGRAM) {
+                    transport.handle_datagram(from, datagram, transport.now() - age.min(MAX_AGE));
+                }
             }
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return,
-            // Too long, or Windows reporting that some peer has gone: no reason to stop reading.
-            _ => {}
+            if count < READS_AT_ONCE {
+                return;
+            }
         }
+    }
+
+    fn read_broadcasts(&self, transport: &mut Transport) {
+        let Some((socket, is_wanted)) = &self.broadcasts else { return };
+        let mut buffer = [0; MAX_DATAGRAM];
+        for _ in 0..MAX_READS {
+            match socket.recv_from(&mut buffer) {
+                Ok((length, from)) if is_wanted(from, &buffer[..length]) => {
+                    transport.handle_datagram(from, &buffer[..length], transport.now());
+                }
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return,
+                _ => {}
+            }
+        }
+    }
+
+    /// Sends what the transport has to say. A datagram that cannot be sent is one more that was lost.
+    pub fn flush(&self, transport: &mut Transport) {
+        let memory = self.memory();
+        while let Some((to, datagram)) = transport.poll_datagram() {
+            let src_ip = memory.written_to.iter().find_map(|senders| senders.get(&to)).copied();
+            let destination = match to {
+                SocketAddr::V4(v4) if self.address.is_ipv6() => (v4.ip().to_ipv6_mapped(), v4.port()).into(),
+                other => other,
+            };
+            let transmit = Transmit { destination, src_ip, contents: &datagram, ecn: None, segment_size: None };
+            drop(self.state.try_send((&self.socket).into(), &transmit));
+        }
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 }
 
-#[cfg(target_os = "linux")]
-fn receive(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr, Option<SystemTime>)> {
-    use std::os::fd::AsRawFd;
-
-    use nix::sys::socket::{ControlMessageOwned, MsgFlags, SockaddrStorage, recvmsg};
-    let (mut slices, mut control) = ([io::IoSliceMut::new(buffer)], nix::cmsg_space!(nix::sys::time::TimeSpec));
-    let message = recvmsg::<SockaddrStorage>(socket.as_raw_fd(), &mut slices, Some(&mut control), MsgFlags::empty())?;
-    let stamp = message.cmsgs()?.find_map(|control| match control {
-        ControlMessageOwned::ScmTimestampns(stamp) => Some(SystemTime::UNIX_EPOCH + Duration::from(stamp)),
-        _ => None,
-    });
-    let from = message.address.and_then(|from| {
-        let v4 = from.as_sockaddr_in().map(|&v4| SocketAddr::from(v4));
-        v4.or(from.as_sockaddr_in6().map(|&v6| v6.into()))
-    });
-    Ok((message.bytes, from.ok_or(ErrorKind::InvalidData)?, stamp))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn receive(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr, Option<SystemTime>)> {
-    socket.recv_from(buffer).map(|(length, from)| (length, from, None))
+fn remember(written_to: &mut [HashMap<SocketAddr, IpAddr>; 2], sender: SocketAddr, own: IpAddr) {
+    if written_to[0].len() >= MAX_SENDERS {
+        written_to.swap(0, 1);
+        written_to[0].clear();
+    }
+    written_to[0].insert(sender, own);
 }
 
 fn open(address: SocketAddr, shared: bool) -> io::Result<UdpSocket> {
@@ -165,8 +179,6 @@ fn open(address: SocketAddr, shared: bool) -> io::Result<UdpSocket> {
     socket.set_broadcast(true)?;
     socket.set_nonblocking(true)?;
     socket.set_recv_buffer_size(RECEIVE_BUFFER)?;
-    #[cfg(target_os = "linux")]
-    nix::sys::socket::setsockopt(&socket, nix::sys::socket::sockopt::ReceiveTimestampns, &true)?;
     socket.bind(&address.into())?;
     Ok(socket.into())
 }

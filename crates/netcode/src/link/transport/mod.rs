@@ -1,5 +1,7 @@
 //! All of one machine's connections. It is the same for a host and a guest, but for how connections begin.
 
+mod dialling;
+
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::net::SocketAddr;
 
@@ -13,7 +15,6 @@ use super::{Channel, Datagram, Emulator, Household, LinkEvent, LinkStats, PeerId
 use super::{MAX_FROM_GUEST, MAX_FROM_HOST, MAX_UNRELIABLE};
 use crate::{Error, Seconds};
 
-const MAX_CONNECTIONS_FOR_A_HOUSEHOLD: usize = 10;
 /// Heartbeats and time-outs need no finer timing than this.
 const UPKEEP_INTERVAL: Seconds = 0.05;
 const BULK_INTERVAL: Seconds = 0.01;
@@ -25,6 +26,7 @@ struct Peer {
     connection: Connection,
     address: SocketAddr,
     address_last_used: Seconds,
+    connected_at: Seconds,
 }
 
 /// It does no I/O and reads no clock: a driver, such as [`Online`](crate::Online), brings it datagrams and the time.
@@ -39,6 +41,8 @@ pub struct Transport {
     capacity: usize,
     /// A guest's handshake, until it is over.
     dial: Option<Dial>,
+    /// The same afterwards, to be made again if the host falls silent.
+    dialled: Option<Dial>,
     ended: Option<Reason>,
     peers: BTreeMap<PeerId, Peer>,
     uplink: Uplink,
@@ -68,6 +72,7 @@ impl Transport {
             gate: None,
             capacity: 0,
             dial: None,
+            dialled: None,
             ended: None,
             peers: BTreeMap::new(),
             uplink: Uplink::default(),
@@ -75,13 +80,6 @@ impl Transport {
             banned: HashSet::new(),
             next_upkeep: 0.0,
             events: VecDeque::new(),
-        }
-    }
-
-    /// Tells a guest where its host is: at whichever of these answers.
-    pub fn dial(&mut self, hosts: Vec<SocketAddr>) {
-        if let Some(dial) = &mut self.dial {
-            dial.hosts = hosts;
         }
     }
 
@@ -117,14 +115,11 @@ impl Transport {
         while let Some((at, (from, datagram))) = self.emulator.poll_received(now) {
             self.route(from, &datagram, at);
         }
-        match self.dial.as_mut().map(|dial| dial.update(now)) {
-            Some(Ok(requests)) => requests.into_iter().for_each(|request| self.emulator.send(request, now)),
-            Some(Err(reason)) => self.end(PeerId::HOST, reason),
-            None => {}
-        }
+        self.send_handshake();
         let is_upkeep = now >= self.next_upkeep;
         if is_upkeep {
             self.next_upkeep = now + UPKEEP_INTERVAL;
+            self.seek_silent_host();
             self.gate.iter_mut().for_each(|gate| gate.forget_expired(now));
             self.uplink.survey(self.peers.values_mut().map(|peer| &mut peer.connection.pacer));
         }
@@ -140,6 +135,9 @@ impl Transport {
             ended.extend(peer.connection.ended.map(|reason| (id, reason)));
         }
         for (id, reason) in ended {
+            if reason == Reason::TimedOut && self.is_reconnecting() {
+                continue;
+            }
             // A guest may say anything in its goodbye, but only these can be true.
             let is_believable = matches!(reason, Reason::TimedOut | Reason::Misbehaved | Reason::OtherBuild);
             self.end(id, if id == PeerId::HOST || is_believable { reason } else { Reason::Quit });
@@ -148,7 +146,7 @@ impl Transport {
 
     pub fn next_wake(&self) -> Seconds {
         let own = match &self.dial {
-            Some(dial) => dial.retry_at,
+            Some(dial) => dial.retry_at.min(self.now + UPKEEP_INTERVAL),
             None if self.peers.is_empty() => self.now + 1.0,
             None if self.peers.values().any(|peer| peer.connection.has_bulk()) => self.now + BULK_INTERVAL,
             None => self.now + UPKEEP_INTERVAL,
@@ -209,7 +207,10 @@ impl Transport {
             if reason == Reason::Banned {
                 self.banned.insert(Household::of(peer.address.ip()));
             }
-            peer.connection.close(reason, self.now);
+            // One who is given up for silence is not told, so that they come back if they are still there.
+            if reason != Reason::TimedOut {
+                peer.connection.close(reason, self.now);
+            }
             for datagram in peer.connection.datagrams.drain(..) {
                 self.emulator.send_at_once((peer.address, datagram));
             }
@@ -227,7 +228,11 @@ impl Transport {
 
     fn end(&mut self, id: PeerId, reason: Reason) {
         let was_dialling = id == PeerId::HOST && self.dial.take().is_some();
-        if self.peers.remove(&id).is_some() || was_dialling {
+        let peer = self.peers.remove(&id);
+        if let (Some(peer), Some(gate)) = (&peer, &mut self.gate) {
+            gate.on_left(peer.address, self.now - peer.connected_at, self.now);
+        }
+        if peer.is_some() || was_dialling {
             self.ended = Some(reason).filter(|_| id == PeerId::HOST);
             self.events.push_back((id, LinkEvent::Ended(reason)));
         }
@@ -240,6 +245,10 @@ impl Transport {
 
     pub fn stats(&self, id: PeerId) -> Option<LinkStats> {
         self.peers.get(&id).map(|peer| peer.connection.stats())
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.gate.is_some()
     }
 
     pub fn peer_count(&self) -> usize {
@@ -278,28 +287,11 @@ impl Transport {
         }
     }
 
-    fn hear_host(&mut self, from: SocketAddr, datagram: &[u8], at: Seconds) {
-        let Some(dial) = &mut self.dial else { return };
-        match dial.receive(from, datagram, at) {
-            Ok(Some(cipher)) => {
-                let (connection, host) = (Connection::new(cipher, Role::Guest, dial.round_trip, at), dial.hosts[0]);
-                self.dial = None;
-                self.connect(PeerId::HOST, connection, host, Vec::new());
-            }
-            Ok(None) => {}
-            Err(reason) => self.end(PeerId::HOST, reason),
-        }
-    }
-
     fn answer_guest(&mut self, from: SocketAddr, datagram: &[u8], at: Seconds) {
         let household = Household::of(from.ip());
         let find_slot = || {
-            let housemates = self.peers.values().filter(|peer| Household::of(peer.address.ip()) == household).count();
             if self.banned.contains(&household) {
                 return Err(Reason::Banned);
-            }
-            if housemates >= MAX_CONNECTIONS_FOR_A_HOUSEHOLD && !household.is_loopback() {
-                return Err(Reason::TooManyFromAddress);
             }
             let mut slots = (self.last_slot + 1..MARK).chain(0..=self.last_slot);
             let free = slots.find(|&slot| !self.peers.contains_key(&PeerId(slot)));
@@ -320,7 +312,7 @@ impl Transport {
         if let Some(rate) = self.uplink.share_for_newcomer() {
             connection.pacer.begin_narrow(rate, self.now);
         }
-        self.peers.insert(id, Peer { connection, address, address_last_used: self.now });
+        self.peers.insert(id, Peer { connection, address, address_last_used: self.now, connected_at: self.now });
         self.events.push_back((id, LinkEvent::Connected { greeting, household: Household::of(address.ip()) }));
     }
 
@@ -330,7 +322,10 @@ impl Transport {
             peer.address_last_used = at;
         }
         let deliver = |channel, bytes| self.events.push_back((id, LinkEvent::Received { channel, bytes, at }));
-        let (true, Some(gate)) = (peer.connection.receive(datagram, at, deliver), &self.gate) else { return };
+        if !peer.connection.receive(datagram, at, deliver) {
+            return;
+        }
+        let Some(gate) = &self.gate else { return self.on_host_heard() };
 
         // A router has changed the player's port. Snapshots follow only once the new address has proved itself.
         let proof = peer.connection.path_proof.take();
