@@ -1,5 +1,7 @@
 //! Who was hit. Only the server decides that, against the world that each shooter saw.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +37,8 @@ pub struct Hit {
     pub victim: PlayerId,
     /// Which life of the victim was hit. They may have died and come back since.
     pub life: Tick,
+    /// When it does its harm.
+    pub due: Tick,
     pub damage: u8,
     pub impulse: Vec2,
     pub evidence: Evidence,
@@ -56,11 +60,16 @@ struct Flight {
     /// How far behind the rocket its shooter sees everybody else. It is judged so for all of its flight.
     lag: Seconds,
     judged_until: Tick,
+    /// How many ticks its harm is held back.
+    delay: i64,
 }
 
 #[derive(Default)]
 pub struct Combat {
     flights: Vec<Flight>,
+    /// When each shooter's next shot may do harm. Shots that arrive together, after a silence, are judged as they were
+    /// seen, but hurt no faster than they could have been fired.
+    next_harm: BTreeMap<PlayerId, Tick>,
     pub hits: Vec<Hit>,
     pub verdicts: Vec<Verdict>,
 }
@@ -73,16 +82,24 @@ impl Combat {
         };
         let then = history.before(action).and_then(|world| world.player(shooter.id));
         let origin = then.filter(|then| then.spawned_at == shooter.spawned_at).unwrap_or(&shooter).position;
-        let angle = mark.and_then(|mark| (mark - origin).try_normalize()).map_or(angle, Angle::of);
-        let rate = history.game.tick_rate;
+        let (rate, seen) = (history.game.tick_rate, history.seen(action).unwrap_or_default());
+        let shooter = Player { position: origin, ..shooter };
+        let angle = mark.map_or(angle, |mark| weapons::as_marked(&history.game.arena, &seen, &shooter, angle, mark));
 
+        self.next_harm.retain(|_, next| *next > world.tick);
+        let due = self.next_harm.get(&shooter.id).copied().unwrap_or(world.tick);
+        let hits_before = self.hits.len();
         if weapon.is_rocket() {
             let rocket = Rocket { owner: shooter.id, weapon, fired_at: action.tick, origin, angle, burst: None };
             let Some(view) = action.view else { return };
             let lag = (rocket.launch_time(rate) - view.time(rate)).max(0.0);
-            self.flights.push(Flight { rocket, shooter, lag, judged_until: action.tick - 1 });
+            self.flights.push(Flight { rocket, shooter, lag, judged_until: action.tick - 1, delay: due - world.tick });
         } else {
-            self.cast_rays(world, action, history, (weapon, origin, angle), &shooter);
+            self.cast_rays(world, action, history.game, &seen, (weapon, angle), &shooter);
+            self.hits[hits_before..].iter_mut().for_each(|hit| hit.due = due);
+        }
+        if weapon.is_rocket() || self.hits.len() > hits_before {
+            self.next_harm.insert(shooter.id, due + rate.cooldown(action.tick, weapon.stats().reload));
         }
     }
 
@@ -90,13 +107,14 @@ impl Combat {
         &mut self,
         world: &mut World,
         action: &Action<Rules>,
-        history: &History<Rules>,
-        (weapon, origin, angle): (Weapon, Vec2, Angle),
+        rules: &Rules,
+        seen: &World,
+        (weapon, angle): (Weapon, Angle),
         shooter: &Player,
     ) {
-        let (rules, stats, seen) = (history.game, weapon.stats(), history.seen(action).unwrap_or_default());
+        let (stats, origin) = (weapon.stats(), shooter.position);
         let rewound = action.view.map_or(0.0, |view| rules.tick_rate.time_of(world.tick) - view.time(rules.tick_rate));
-        for ray in weapons::rays(&rules.arena, &seen, shooter, weapon, origin, angle) {
+        for ray in weapons::rays(&rules.arena, seen, shooter, weapon, origin, angle) {
             if weapon == Weapon::Beam {
                 let aside = |at: &Vec2| ray.direction.perp_dot(at - origin).abs();
                 let enemies = seen.living().filter(|other| other.is_enemy_of(shooter)).map(|enemy| enemy.position);
@@ -105,7 +123,7 @@ impl Combat {
                 self.verdicts.push(Verdict { player: shooter.id, shot: action.number, hit, rewound_target });
             }
             let Some(victim) = ray.victim else { continue };
-            let evidence = Evidence::new(shooter.id, weapon, world.tick, rewound, (origin, ray.end), &seen);
+            let evidence = Evidence::new(shooter.id, weapon, world.tick, rewound, (origin, ray.end), seen);
             self.hits.push(Hit::new(victim, stats.damage, ray.direction * stats.knockback, evidence));
             if let Some(shooter) = world.player_mut(shooter.id) {
                 shooter.shot.reach = origin.distance(ray.end).ceil().max(1.0) as u8;
@@ -116,7 +134,7 @@ impl Combat {
     /// Flies every rocket up to the present. One that was fired late has several ticks to make up.
     pub fn fly_rockets(&mut self, world: &mut World, history: &History<Rules>) {
         let (rules, rate) = (history.game, history.game.tick_rate);
-        for Flight { rocket, shooter, lag, judged_until } in &mut self.flights {
+        for Flight { rocket, shooter, lag, judged_until, delay } in &mut self.flights {
             while rocket.burst.is_none() && *judged_until < world.tick {
                 let span = (rate.time_of(*judged_until), rate.time_of(*judged_until + 1));
                 *judged_until = *judged_until + 1;
@@ -125,7 +143,8 @@ impl Combat {
                 rocket.burst = Some(round_to(impact.end, POSITION_STEPS));
                 let evidence =
                     Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, (rocket.origin, impact.end), &seen);
-                self.hits.extend(blast(rules, &seen, shooter, impact.victim, &evidence));
+                let hits = blast(rules, &seen, shooter, impact.victim, &evidence);
+                self.hits.extend(hits.into_iter().map(|hit| Hit { due: hit.due + *delay, ..hit }));
             }
         }
         self.flights.retain(|flight| world.tick - flight.judged_until < rate.ticks(BURST_LINGERS));
@@ -167,6 +186,6 @@ impl Evidence {
 
 impl Hit {
     fn new(victim: &Player, damage: u8, impulse: Vec2, evidence: Evidence) -> Self {
-        Self { victim: victim.id, life: victim.spawned_at, damage, impulse, evidence }
+        Self { victim: victim.id, life: victim.spawned_at, due: evidence.tick, damage, impulse, evidence }
     }
 }

@@ -54,7 +54,7 @@ pub struct OnScreen {
 #[derive(Debug, Clone, Copy)]
 pub struct Fire {
     pub weapon: Weapon,
-    pub angle: Angle,
+    pub aim: Aim,
     pub aimed_in: Option<OnScreen>,
 }
 
@@ -117,7 +117,8 @@ impl Controller {
         let facing = self.held.aim.from(me.position);
         let input = Input { steer: Steer::of(movement), aim: Some((facing.coarse(8).0 >> 8) as u8) };
 
-        let has_picked_up = me.ammo > self.last_ammo;
+        // Ammunition also comes back when a predicted shot is withdrawn.
+        let has_picked_up = me.ammo > self.last_ammo && me.ammo == me.carried.stats().ammo;
         if has_picked_up {
             self.prefers_beam = false;
         }
@@ -132,8 +133,8 @@ impl Controller {
 
         let tap = self.fire.filter(|tap| now - tap.at < patience || tap.aimed.is_some());
         let (aim, aimed_in) = tap.and_then(|tap| tap.aimed).unwrap_or((self.held.aim, self.on_screen));
-        let fire = Fire { weapon: self.weapon(&me), angle: aim.from(me.position), aimed_in };
-        let fires = (tap.is_some() || self.held.fire) && allows(Press::Fire(fire.weapon, fire.angle, None));
+        let fire = Fire { weapon: self.weapon(&me), aim, aimed_in };
+        let fires = (tap.is_some() || self.held.fire) && allows(Press::Fire(fire.weapon, facing, None));
         self.fire = tap.filter(|_| !fires).map(|tap| Tap { aimed: None, ..tap });
 
         Command { input, fire: fires.then_some(fire), dash: dashes.then_some(dash) }

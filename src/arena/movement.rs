@@ -13,7 +13,7 @@ const MAX_STRIDE: f32 = 0.8 * RADIUS;
 const WALL_PASSES: usize = 3;
 
 pub fn can_dash(player: &Player, tick: Tick, rate: TickRate) -> bool {
-    player.is_alive() && tick - player.dashed_at >= rate.ticks(DASH_COOLDOWN)
+    player.is_alive() && tick - player.dashed_at >= rate.cooldown(player.dashed_at, DASH_COOLDOWN)
 }
 
 pub fn dash(player: &mut Player, angle: Angle, tick: Tick) {

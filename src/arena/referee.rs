@@ -3,9 +3,9 @@
 use glam::Vec2;
 
 use super::combat::{Combat, Evidence, Hit, Verdict};
-use super::tuning::{LATEST_RESPAWN, MAX_HEALTH, RADIUS, SHIELD_TIME};
+use super::tuning::{DASH_TIME, LATEST_RESPAWN, MAX_HEALTH, RADIUS};
 use super::units::{AIM_BITS, POSITION_STEPS, round_to};
-use super::{Angle, Mode, Player, Press, Rules, Score, Scores, World, movement};
+use super::{Angle, Mode, Player, Press, Rules, Score, Scores, Shot, Steer, World, movement};
 use hindsight_netcode::PlayerId;
 use hindsight_netcode::{Action, History};
 
@@ -48,7 +48,9 @@ impl Referee {
         // Every shot is judged before any does harm, so two in the same tick both count.
         actions.iter().for_each(|action| self.combat.shoot(world, action, history));
         self.combat.fly_rockets(world, history);
-        let hits = self.combat.hits.drain(..).filter(|hit| !self.blind.contains(&hit.victim));
+        let tick = world.tick;
+        let hits =
+            self.combat.hits.extract_if(.., |hit| hit.due <= tick).filter(|hit| !self.blind.contains(&hit.victim));
         let wounds = Vec::from_iter(hits.filter_map(|hit| harm(rules, world, hit)));
         for wound in wounds.iter().filter(|wound| wound.is_fatal) {
             self.scores.record_kill(wound.victim, wound.evidence.shooter);
@@ -77,14 +79,22 @@ impl Referee {
         score
     }
 
-    /// Puts an enrolled player in play. One who comes back gets the `health` that they left with, and no protection.
-    pub fn enter(&mut self, rules: &Rules, world: &mut World, id: PlayerId, health: Option<u8>) {
+    /// Puts an enrolled player in play. One who comes back gets the `body` that they left, with every wait begun anew.
+    pub fn enter(&mut self, rules: &Rules, world: &mut World, id: PlayerId, body: Option<Player>) {
         let Some(Score { team, .. }) = self.scores.of(id).filter(|_| world.player(id).is_none()) else { return };
-        let mut player = self.spawn(rules, world, &Player { id, team, ..Player::default() });
-        if let Some(health) = health {
-            let spawned_at = world.tick - rules.tick_rate.ticks(SHIELD_TIME);
-            player = Player { health, spawned_at, died_at: world.tick, ..player };
-        }
+        let player = match body {
+            Some(body) => Player {
+                id,
+                team,
+                velocity: Vec2::ZERO,
+                steer: Steer::default(),
+                shot: Shot { tick: world.tick, ..body.shot },
+                dashed_at: body.dashed_at.max(world.tick - rules.tick_rate.ticks(DASH_TIME)),
+                died_at: world.tick,
+                ..body
+            },
+            None => self.spawn(rules, world, &Player { id, team, ..Player::default() }),
+        };
         world.players.push(player);
     }
 
@@ -131,7 +141,9 @@ fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
             *score = score.saturating_add(is_fatal.into());
         }
     }
-    Some(Wound { victim: hit.victim, is_fatal, evidence: hit.evidence })
+    // A hit that was held back is dated by its harm, as the death is.
+    let rewound = hit.evidence.rewound + rules.tick_rate.seconds(tick - hit.evidence.tick);
+    Some(Wound { victim: hit.victim, is_fatal, evidence: Evidence { tick, rewound, ..hit.evidence } })
 }
 
 fn is_decided(rules: &Rules, world: &World, best: Score) -> bool {

@@ -11,7 +11,7 @@ use hindsight_netcode::{Tick, TickRate};
 pub const SHOT_ANGLE_BITS: u32 = 10;
 
 pub fn is_reloaded(player: &Player, tick: Tick, rate: TickRate) -> bool {
-    tick - player.shot.tick >= rate.ticks(player.shot.weapon.stats().reload)
+    tick - player.shot.tick >= rate.cooldown(player.shot.tick, player.shot.weapon.stats().reload)
 }
 
 pub fn can_fire(player: &Player, weapon: Weapon, tick: Tick, rate: TickRate) -> bool {
@@ -33,7 +33,7 @@ pub fn fire(player: &mut Player, weapon: Weapon, angle: Angle, tick: Tick) {
 /// The point of a shot's line that is level with the enemy whom it is aimed at.
 ///
 /// A shooter who has just been shoved is not quite where they believe. The server fires from where they really are, and
-/// through this point, so that the shot still meets its target as drawn.
+/// [if need be](as_marked) through this point, so that the shot still meets or misses its target as drawn.
 pub fn mark(world: &World, shooter: &Player, angle: Angle) -> Option<Vec2> {
     let direction = angle.direction();
     let offsets =
@@ -44,6 +44,19 @@ pub fn mark(world: &World, shooter: &Player, angle: Angle) -> Option<Vec2> {
     // The first one on the line, or else the one nearest to it.
     let (_, along) = ahead.min_by(|a, b| a.0.max(RADIUS).total_cmp(&b.0.max(RADIUS)).then(a.1.total_cmp(&b.1)))?;
     Some(shooter.position + direction * along)
+}
+
+/// The angle at which the server fires: the one that was drawn, unless the shove would then decide hit or miss.
+pub fn as_marked(arena: &Arena, seen: &World, shooter: &Player, drawn: Angle, mark: Vec2) -> Angle {
+    let Some(turned) = (mark - shooter.position).try_normalize().map(Angle::of) else { return drawn };
+    let victim = |angle| rays(arena, seen, shooter, Weapon::Beam, shooter.position, angle).next()?.victim;
+    let is_marked = |enemy: &Player| enemy.position.distance(mark) <= 1.01 * RADIUS;
+    match (victim(drawn), victim(turned)) {
+        (Some(struck), _) if is_marked(struck) => drawn,
+        (_, Some(struck)) if is_marked(struck) => turned,
+        (Some(_), None) => turned,
+        _ => drawn,
+    }
 }
 
 /// The path of one ray, or of a rocket over a moment.

@@ -11,6 +11,8 @@ use hindsight_netcode::link::handshake;
 
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;
+/// How many are kept to be read.
+pub const MAX_CHAT_LINES: usize = 10_000;
 /// Whom the chat says the host's console is. No player can be called so.
 pub const CONSOLE_NAME: &str = "Server";
 pub const COLOURS: u8 = 8;
@@ -25,11 +27,13 @@ pub struct Greeting {
     /// A secret that lasts as long as the program runs. Whoever comes back with it gets their score back.
     pub token: [u8; 16],
     pub watching: bool,
+    /// Whether they would take the match over if its host went.
+    pub can_host: bool,
 }
 
 impl Greeting {
     pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), colour: None, token: handshake::random(), watching: false }
+        Self { name: name.to_owned(), colour: None, token: handshake::random(), watching: false, can_host: true }
     }
 
     pub fn claim(&self) -> Claim {
@@ -56,6 +60,20 @@ pub struct Member {
     pub claim: Claim,
     /// In milliseconds.
     pub ping: u16,
+    pub succession: Option<Succession>,
+}
+
+/// A place in the line to take over as host, the least first. The host deals these out as players join, so all agree
+/// on the line whenever it dies.
+pub type Succession = (bool, u32);
+
+/// Of several who host the same match, the least stays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Bid {
+    /// `None` for a host who is settled.
+    pub succession: Option<Succession>,
+    /// Tells any two hosts apart.
+    pub lot: u64,
 }
 
 /// Everybody in the match. Those who are not also in the scores are watching.
@@ -90,6 +108,9 @@ pub struct Handover {
     pub round: Round,
     /// The best first.
     pub standings: Vec<(Member, Score)>,
+    pub succession: Option<Succession>,
+    /// Who is first in line, if that is somebody else.
+    pub heir: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -134,6 +155,7 @@ pub enum Request {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Advert {
     pub match_id: [u8; 8],
+    pub bid: Bid,
     pub name: String,
     pub map: String,
     pub players: u8,

@@ -7,7 +7,7 @@ use hindsight::arena::{Aim, Arena, Controls, Layout, Player, Score, Verdict, Wal
 use hindsight::lab::feel::{Duel, Figures};
 use hindsight::lab::sim::Sim;
 pub use hindsight::session::LocalPlayer;
-use hindsight::session::{Effect, HostReport, MatchConfig};
+use hindsight::session::{Effect, HostReport, MatchConfig, Message, News};
 pub use hindsight_netcode::Endpoint;
 use hindsight_netcode::Link;
 
@@ -113,4 +113,11 @@ pub fn assert_smooth_and_true(figures: Figures, most_delay_ms: f64) {
     let is_smooth = figures.own_hitch_pct <= 0.5 && figures.remote_hitch_pct <= 0.5 && figures.remote_error_p99 <= 0.1;
     assert!(is_smooth && figures.disputed_shots == 0 && figures.shots > 0, "{figures:?}");
     assert!(figures.added_delay_ms <= most_delay_ms, "over {most_delay_ms} ms: {figures:?}");
+}
+
+/// After a test has changed them on the server.
+pub fn announce_scores(sim: &mut Sim) {
+    let scores = Message::FromHost(News::Scores(sim.host.scores().clone()));
+    sim.host.host.broadcast(&scores).unwrap();
+    sim.run(0.5);
 }

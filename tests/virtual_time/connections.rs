@@ -95,39 +95,6 @@ fn a_player_who_vanishes_stops_is_gone_within_ten_seconds_and_leaves_nothing_to_
 }
 
 #[test]
-fn one_who_drops_out_comes_straight_back_with_their_score() {
-    // By token from anywhere, or, after a restart of the program, by name from the same address.
-    for (keeps_token, absence) in [(true, 0.0), (true, 20.0), (false, 0.0), (false, 20.0)] {
-        let mut config = config();
-        config.setup.max_players = 1;
-        let (mut sim, greeting) = (Sim::new(config), Greeting::new("Ada"));
-        sim.add(LocalPlayer::new(&greeting, ""), Link::WIFI);
-        sim.run(2.0);
-        score(&mut sim, 0).kills = 7;
-        truth(&mut sim, 0).health = 9;
-        let address = sim.guests.remove(0).address;
-        sim.run(absence);
-        sim.add(LocalPlayer::new(&if keeps_token { greeting } else { Greeting::new("Ada") }, ""), Link::WIFI);
-        if !keeps_token {
-            sim.guests[0].address = (address.ip(), 1234).into();
-        }
-        sim.run(1.5);
-        let frame = sim.frame(0);
-        assert_eq!((frame.scores.of(frame.me).unwrap().kills, frame.name(frame.me), frame.roster.len()), (7, "Ada", 1));
-        assert!(
-            frame.own().is_some_and(|own| own.health == 9 && !own.is_shielded(frame.world.tick, frame.rules.tick_rate))
-        );
-    }
-}
-
-#[test]
-fn a_player_whose_router_changes_their_port_plays_on() {
-    let mut duel = settled_duel(hindsight::lab::feel::Duel::config(1), Link::WIFI);
-    duel.sim.guests.iter_mut().for_each(|player| player.address.set_port(1234));
-    assert_smooth_and_true(duel.measure(5.0), 45.0);
-}
-
-#[test]
 fn names_are_cleaned_cut_and_made_unique_even_in_one_household() {
     let mut sim = Sim::new(config());
     for (port, name) in (1..).zip(["Ada", "ada", "A\u{202e}da\n", "", "server", "Ada", &"x".repeat(99)]) {

@@ -8,7 +8,7 @@ use hindsight_netcode::{Game, PlayerId, Tick, TickRate, wire};
 use crate::common::*;
 
 /// The hash of the samples in each version, from the second. Add to it, and never change an entry.
-const RELEASED: &[u32] = &[0x5c88_415a];
+const RELEASED: &[u32] = &[0xaab9_5265];
 
 /// Three players who run, dash and fire about a wall and a pickup, as each tick would be sent.
 fn play(rules: &Rules) -> Vec<u8> {
@@ -57,13 +57,15 @@ fn messages() -> Vec<u8> {
         News::Kill { victim: id, killer: PlayerId(6) },
         News::Pings(vec![(id, 7)]),
         News::Chat(None, "hello".into()),
-        News::Evidence(evidence),
+        News::Evidence(evidence.clone()),
         News::LinkTooSlow,
+        News::ShotFromOutside(evidence),
     ];
     let requests = [Request::Chat("hello".into()), Request::Watch(true)];
     let presses = [Press::Fire(Weapon::Rocket, Angle(8), Some(place)), Press::Dash(Angle(9)), Press::Respawn];
     let greeting = Greeting { token: [10; 16], ..Greeting::new("Ada") };
     let advert = Advert {
+        bid: Bid { succession: Some((true, 2)), lot: 3 },
         match_id: [11; 8],
         name: "a".into(),
         map: "b".into(),

@@ -2,8 +2,8 @@
 
 use hindsight::arena::Mode;
 use hindsight::lab::sim::Sim;
-use hindsight::session::{Greeting, Match, Message, News};
-use hindsight_netcode::Link;
+use hindsight::session::{Greeting, Match};
+use hindsight_netcode::{Link, Reason};
 
 use crate::common::*;
 
@@ -18,9 +18,7 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
     for player in 0..3 {
         score(&mut sim, player).kills = 10 + player as u16;
     }
-    let scores = Message::FromHost(News::Scores(sim.host.scores().clone()));
-    sim.host.host.broadcast(&scores).unwrap();
-    sim.run(0.5);
+    announce_scores(&mut sim);
     sim.guests[0].watch(true);
     sim.run(0.5);
     sim.host.frozen_until = f64::MAX;
@@ -49,4 +47,34 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
         assert_eq!(frame.scores.of(id), Some(*record));
     }
     assert_eq!((handover.standings.len(), score(&mut next, 3).kills), (6, 0));
+}
+
+#[test]
+fn whenever_the_host_dies_one_player_at_most_is_first_in_line_and_the_others_know_who() {
+    for seed in 0..40 {
+        let (mut sim, mut dice) = (Sim::new(config()), fastrand::Rng::with_seed(seed));
+        // The hosting player, somebody who cannot host, and friends who come and go.
+        sim.join("Host", Link::LAN);
+        sim.guests[0].address = ([127, 0, 0, 1], 1).into();
+        sim.add(LocalPlayer::new(&Greeting { can_host: false, ..Greeting::new("Script") }, ""), Link::LAN);
+        for name in ["A", "B", "C", "D"] {
+            sim.join(name, dice.choice([Link::LAN, Link::WIFI, Link::AWFUL]).unwrap());
+            sim.run(dice.f64());
+        }
+        let leaver = dice.usize(2..6);
+        sim.guests[leaver].transport_mut().close();
+        let is_settled = dice.bool();
+        sim.run(if is_settled { 8.0 } else { 0.3 * dice.f64() });
+        sim.host.frozen_until = f64::MAX;
+        sim.run(9.0);
+
+        let stayed = sim.guests.iter().skip(1).filter(|player| player.ended() != Some(Reason::Quit));
+        let heirs = Vec::from_iter(stayed.filter_map(|player| player.handover()).map(|handover| handover.heir));
+        let firsts = heirs.iter().filter(|heir| heir.is_none()).count();
+        assert!(firsts <= 1, "seed {seed}: {heirs:?}");
+        if is_settled {
+            let named = std::collections::BTreeSet::from_iter(heirs.iter().flatten());
+            assert!(firsts == 1 && named.len() == 1 && named.iter().all(|name| name.len() == 1), "{heirs:?}");
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use glam::Vec2;
 use hindsight::lab::feel::Duel;
 use hindsight::lab::sim::Sim;
-use hindsight::session::{Greeting, protocol};
+use hindsight::session::{Greeting, HostReport, protocol};
 use hindsight_netcode::link::handshake::{REQUEST_SIZE, Step};
 use hindsight_netcode::link::{LinkEvent, Protocol};
 use hindsight_netcode::{HOST_ADDRESS, Tapped};
@@ -72,19 +72,18 @@ fn two_players_keep_their_figures_under_ten_thousand_junk_datagrams_a_second() {
 }
 
 #[test]
-fn a_household_can_play_but_cannot_take_every_place_and_loopback_can() {
-    for (ip, places, admitted) in [([198, 51, 100, 1], 16, 8), ([198, 51, 100, 1], 4, 3), ([127, 0, 0, 1], 16, 16)] {
-        let mut config = config();
-        config.setup.max_players = places;
-        let mut sim = Sim::new(config);
-        for port in 1..=16 {
-            let player = sim.join("", Link::LAN);
-            sim.guests[player].address = (ip, port).into();
-            sim.run(1.0);
-        }
-        assert_eq!(sim.host.roster().len(), admitted);
-        assert!(sim.guests[admitted..].iter().all(|player| player.ended() == Some(Reason::TooManyFromAddress)));
+fn one_address_that_joins_and_leaves_again_and_again_is_slowed_to_once_a_second() {
+    let mut sim = Sim::new(config());
+    for port in 1..=100 {
+        sim.guests.clear();
+        sim.join("", Link::LAN);
+        sim.guests[0].address = ([198, 51, 100, 1], port).into();
+        sim.run(0.05);
+        sim.guests[0].transport_mut().close();
+        sim.run(0.02);
     }
+    let joins = sim.host.reports.iter().filter(|report| matches!(report, HostReport::Joined { .. })).count();
+    assert!((12..=20).contains(&joins), "{joins}");
 }
 
 #[test]

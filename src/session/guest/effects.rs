@@ -72,7 +72,7 @@ pub fn shot(rules: &Rules, world: &World, shooter: &Player, weapon: Weapon, orig
     Effect::Shot { by: shooter.id, weapon, origin, ends }
 }
 
-/// What happened between two drawn worlds. The shots and dashes of `predicted` were shown when they were pressed.
+/// What happened between two drawn worlds. The shots, dashes and wounds of `predicted` are shown elsewhere.
 pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predicted: Option<PlayerId>) -> Vec<Effect> {
     let mut effects = Vec::new();
     // What has only just come into view may have happened long ago.
@@ -93,9 +93,7 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
         if who == me && now.hits != was.hits {
             effects.push(Effect::HitConfirmed);
         }
-        if now.health < was.health {
-            effects.push(Effect::Hurt { who, by, at, damage: was.health - now.health });
-        }
+        effects.extend(wound(was, now).filter(|_| Some(who) != predicted));
         if was.is_alive() && now.died_at > was.died_at {
             effects.push(Effect::Death { who, by, at });
         }
@@ -115,6 +113,11 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
         effects.push(Effect::RoundOver);
     }
     effects
+}
+
+pub fn wound(was: &Player, now: &Player) -> Option<Effect> {
+    let damage = was.health.saturating_sub(now.health);
+    (damage > 0).then_some(Effect::Hurt { who: now.id, by: now.hurt_by, at: now.position, damage })
 }
 
 /// Its shooter saw everybody elsewhere, so it ends where the server says, not at whoever is in its way here.

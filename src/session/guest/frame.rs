@@ -7,13 +7,15 @@ use hindsight_netcode::guest::Timing;
 use hindsight_netcode::link::LinkStats;
 use hindsight_netcode::{Endpoint, Link, Picture, PlayerId, Seconds, Switches, Technique, Tick, View};
 
-use super::{Effect, KillCam, LocalPlayer, effects, rockets};
+use super::{Effect, KillCam, LocalPlayer, contact, effects, rockets};
 use crate::arena::{Angle, OnScreen, Player, Rules, Scores, Weapon, World};
 use crate::session::{Roster, Setup};
 
 #[derive(Clone)]
 pub struct Frame {
     pub number: u64,
+    /// Whether it is the first of a connection.
+    pub is_first: bool,
     /// On the client's own clock.
     pub now: Seconds,
     pub rules: Rules,
@@ -79,11 +81,17 @@ impl LocalPlayer {
         let (rules, now) = (self.guest.game()?.clone(), self.now());
         let Picture { mut world, me, view, own_time } = self.guest.picture()?;
         let predicted = Some(me).filter(|_| self.is_on(Technique::Prediction));
+        let elapsed = self.last_frame.as_ref().map_or(0.0, |last| now - last.now);
+        let living_self = predicted.and_then(|me| world.player(me)).filter(|own| own.is_alive());
+        self.contact_offset = living_self
+            .map_or(Vec2::ZERO, |own| contact::offset(self.contact_offset, elapsed, &rules.arena, &world, own));
         if let Some(own) = predicted.and_then(|me| world.player_mut(me)) {
+            own.position += self.contact_offset;
             own.aim = self.controls().aim.from(own.position);
         }
 
-        let mut effects = std::mem::take(&mut self.effects);
+        let mut effects = Vec::from_iter(self.effects.drain(..).chain(self.lines.drain(..)));
+        effects.extend(self.own_wound(&world, me).filter(|_| predicted.is_some()));
         if let Some(before) = self.drawn() {
             effects.extend(effects::between(&rules, before, &world, me, predicted));
         }
@@ -99,6 +107,7 @@ impl LocalPlayer {
         let newest = self.guest.snapshots()?.newest()?;
         let frame = Frame {
             number: self.last_frame.as_ref().map_or(1, |last| last.number + 1),
+            is_first: self.last_frame.as_ref().is_none_or(|last| last.me != me),
             now,
             setup: self.bulletin.setup,
             roster: self.bulletin.roster.clone(),
@@ -123,6 +132,14 @@ impl LocalPlayer {
         }
         self.last_frame = Some(frame.clone());
         Some(frame)
+    }
+
+    /// By the snapshots alone: predicted health also falls when a pickup turns out to have been somebody else's.
+    fn own_wound(&mut self, drawn: &World, me: PlayerId) -> Option<Effect> {
+        let now = self.guest.snapshots()?.newest()?.world.player(me).copied();
+        let was = std::mem::replace(&mut self.confirmed_self, now)?;
+        let now = now.filter(|now| now.body_id() == was.body_id())?;
+        effects::wound(&was, &Player { position: drawn.player(me)?.position, ..now })
     }
 
     fn run_kill_cam(&mut self, rules: &Rules, world: &World, me: PlayerId, unbumped: Option<&Player>) {

@@ -1,12 +1,14 @@
 //! The joining end of a match: controls in, frames out. The hosting player has one of these too.
 
 mod bump;
+mod contact;
 pub mod effects;
 mod frame;
 pub mod kill_cam;
 mod news;
 mod rockets;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -19,11 +21,11 @@ pub use self::kill_cam::KillCam;
 use self::kill_cam::Recorder;
 use self::news::Bulletin;
 use self::rockets::OwnRockets;
-use super::{Greeting, Handover, MAX_CHAT, MAX_NAME, Message, Request};
+use super::{Greeting, Handover, MAX_CHAT, MAX_CHAT_LINES, MAX_NAME, Message, Request};
 use crate::arena::{Angle, Bot, Controller, Controls, Fire, Player, Press, Rocket, Rules, Weapon, World, weapons};
 use crate::text;
 
-/// Effects wait for the next frame, which a minimised window never draws.
+/// Effects wait for the next frame, which a minimised window never draws. Then the oldest go.
 const MAX_WAITING_EFFECTS: usize = 256;
 
 /// What has happened, for the trace and the lab.
@@ -48,7 +50,13 @@ pub struct LocalPlayer {
     pub last_frame: Option<Frame>,
     controller: Controller,
     bulletin: Bulletin,
-    effects: Vec<Effect>,
+    effects: VecDeque<Effect>,
+    /// Chat and notices, which no fight may crowd out.
+    lines: VecDeque<Effect>,
+    /// How far from their predicted place the player is drawn, for want of room there.
+    contact_offset: Vec2,
+    /// The player as the newest snapshot had them at the last frame.
+    confirmed_self: Option<Player>,
     rockets: OwnRockets,
     recorder: Recorder,
     kill_cam: Option<Arc<KillCam>>,
@@ -66,7 +74,10 @@ impl LocalPlayer {
             last_frame: None,
             controller: Controller::default(),
             bulletin: Bulletin::default(),
-            effects: Vec::new(),
+            effects: VecDeque::new(),
+            lines: VecDeque::new(),
+            contact_offset: Vec2::ZERO,
+            confirmed_self: None,
             rockets: OwnRockets::default(),
             recorder: Recorder::default(),
             kill_cam: None,
@@ -121,11 +132,20 @@ impl LocalPlayer {
 
     /// The match as this player last knew it.
     pub fn handover(&self) -> Option<Handover> {
+        // The host may go while this player is reconnecting.
+        let (rules, me, round) = match self.guest.game().zip(self.guest.me()) {
+            Some((rules, me)) => (rules, me, self.guest.snapshots()?.newest().map(|newest| newest.world.round)),
+            None => self.last_frame.as_ref().map(|frame| (&frame.rules, frame.me, Some(frame.world.round)))?,
+        };
+        let roster = &self.bulletin.roster;
+        let first = roster.iter().filter(|(_, it)| it.succession.is_some()).min_by_key(|(_, it)| it.succession);
         Some(Handover {
-            rules: self.guest.game()?.clone(),
+            rules: rules.clone(),
             setup: self.bulletin.setup,
-            round: self.guest.snapshots()?.newest().map(|newest| newest.world.round).unwrap_or_default(),
+            round: round.unwrap_or_default(),
             standings: self.bulletin.standings(),
+            succession: roster.get(&me).and_then(|own| own.succession),
+            heir: first.filter(|(id, _)| **id != me).map(|(_, heir)| heir.name.clone()),
         })
     }
 
@@ -143,6 +163,11 @@ impl LocalPlayer {
             GuestEvent::Started => {
                 self.controller.on_screen = None;
                 self.rockets = OwnRockets::default();
+            }
+            GuestEvent::Reconnected => {
+                self.controller.on_screen = None;
+                log::info!("The connection was lost, and is back");
+                self.show(Effect::Notice("The connection was lost, and is back".into()));
             }
             GuestEvent::Corrected(correction) => {
                 self.corrections += 1;
@@ -175,8 +200,9 @@ impl LocalPlayer {
     }
 
     /// Does nothing if the host has so many presses to catch up on that it takes no more.
-    fn fire(&mut self, Fire { weapon, angle, aimed_in }: Fire, own: &Player, tick: Tick) -> Option<()> {
-        let (rules, origin) = (self.guest.game()?.clone(), own.position);
+    fn fire(&mut self, Fire { weapon, aim, aimed_in }: Fire, own: &Player, tick: Tick) -> Option<()> {
+        let (rules, origin) = (self.guest.game()?.clone(), own.position + self.contact_offset);
+        let (own, angle) = (&Player { position: origin, ..*own }, aim.from(origin));
         let mark = self.drawn().and_then(|drawn| weapons::mark(drawn, own, angle));
         // A rocket is flown against the frames to come, so it names the view of now and not of the last frame.
         let view = if weapon.is_rocket() { self.guest.view() } else { aimed_in.map(|aimed_in| aimed_in.view) };
@@ -197,9 +223,14 @@ impl LocalPlayer {
     }
 
     fn show(&mut self, effect: Effect) {
-        if self.effects.len() < MAX_WAITING_EFFECTS {
-            self.effects.push(effect);
+        let (waiting, limit) = match effect {
+            Effect::Chat { .. } | Effect::Notice(_) => (&mut self.lines, MAX_CHAT_LINES),
+            _ => (&mut self.effects, MAX_WAITING_EFFECTS),
+        };
+        if waiting.len() == limit {
+            waiting.pop_front();
         }
+        waiting.push_back(effect);
     }
 }
 

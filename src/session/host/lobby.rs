@@ -1,39 +1,18 @@
 //! Who has a place in the match, and who may have one.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
+use super::departed::{Belongings, Departed, Identity, Loan};
 use crate::arena::{Bot, Controller, Score};
-use crate::session::{COLOURS, CONSOLE_NAME, Claim, Greeting, MAX_NAME, Member, Roster};
+use crate::session::{COLOURS, CONSOLE_NAME, Greeting, MAX_NAME, Member, Roster};
 use crate::text;
 use hindsight_netcode::PlayerId;
+use hindsight_netcode::Seconds;
 use hindsight_netcode::link::{Household, RateLimit};
-use hindsight_netcode::{Reason, Seconds};
 
-/// The transport lets a few more connect, to be refused here or to take their own seat back.
-const MAX_SEATS_FOR_A_HOUSEHOLD: usize = 8;
-const MAX_REMEMBERED: usize = 256;
 /// Chat and changes between playing and watching, both of which everybody else is sent.
 const REQUESTS: RateLimit = RateLimit::new(1.0, 5.0);
 const WARNINGS: RateLimit = RateLimit::new(0.3, 1.0);
-
-/// How a player who comes back is known again.
-#[derive(Debug, Clone, Default)]
-pub struct Identity {
-    pub claim: Claim,
-    /// A program that has been restarted has lost its token, but has the same name and address.
-    pub known_as: Option<(String, Household)>,
-}
-
-impl Identity {
-    pub fn new(greeting: &Greeting, household: Household) -> Self {
-        let name = text::clean(&greeting.name, MAX_NAME);
-        Self { claim: greeting.claim(), known_as: (!name.is_empty()).then_some((name, household)) }
-    }
-
-    fn is_namesake_of(&self, other: &Self) -> bool {
-        self.known_as.is_some() && self.known_as == other.known_as
-    }
-}
 
 pub enum Occupant {
     Person(Household),
@@ -44,10 +23,11 @@ pub struct Seat {
     pub member: Member,
     pub occupant: Occupant,
     pub identity: Identity,
-    /// Their score while they are watching.
-    pub score: Score,
-    /// What they had on leaving the world in this round. Coming back is no way to heal.
-    pub health: Option<u8>,
+    /// What they have while they are out of play.
+    pub kept: Belongings,
+    pub loan: Option<Loan>,
+    /// When a wish to watch takes effect.
+    pub watches_from: Option<Seconds>,
     pub watching: bool,
     pub request_limit: RateLimit,
     pub warning_limit: RateLimit,
@@ -64,7 +44,8 @@ pub struct Applicant {
 pub struct Lobby {
     pub seats: BTreeMap<PlayerId, Seat>,
     pub applicants: BTreeMap<PlayerId, Applicant>,
-    departed: VecDeque<(Identity, Score, Option<u8>)>,
+    pub departed: Departed,
+    arrivals: u32,
 }
 
 impl Lobby {
@@ -76,33 +57,12 @@ impl Lobby {
         self.seats.iter().filter(|(_, seat)| !seat.member.is_bot).map(|(&id, seat)| (id, seat))
     }
 
-    /// The seat that may be this player's own, from a connection that has died, and whether that is certain.
-    pub fn earlier_seat(&self, identity: &Identity) -> Option<(PlayerId, bool)> {
-        let by_token = self.people().find(|(_, seat)| seat.identity.claim == identity.claim).map(|(id, _)| (id, true));
-        by_token.or_else(|| {
-            self.people().find(|(_, seat)| seat.identity.is_namesake_of(identity)).map(|(id, _)| (id, false))
-        })
-    }
-
-    /// Bots are not counted: they make room.
-    pub fn check_room(&self, household: Household, max_players: usize) -> Result<(), Reason> {
-        let housemates =
-            self.people().filter(|(_, seat)| matches!(seat.occupant, Occupant::Person(h) if h == household));
-        if self.people().count() >= max_players {
-            Err(Reason::Full)
-        } else if !household.is_loopback()
-            && housemates.count() >= (max_players - 1).clamp(1, MAX_SEATS_FOR_A_HOUSEHOLD)
-        {
-            Err(Reason::TooManyFromAddress)
-        } else {
-            Ok(())
-        }
-    }
-
     pub fn seat(&mut self, id: PlayerId, greeting: &Greeting, identity: Identity, occupant: Occupant) -> Member {
-        let by_token = self.departed.iter().position(|(left, ..)| left.claim == identity.claim);
-        let returning = by_token.or_else(|| self.departed.iter().position(|(left, ..)| left.is_namesake_of(&identity)));
-        let (_, score, health) = returning.and_then(|place| self.departed.remove(place)).unwrap_or_default();
+        let (kept, loan) = self.departed.take(&identity);
+        self.arrivals += 1;
+        // Somebody on the host's own machine is likely to go with it.
+        let is_at_home = matches!(occupant, Occupant::Person(household) if household.is_loopback());
+        let succession = greeting.can_host.then_some((is_at_home, self.arrivals));
 
         let wearers = |colour| self.seats.values().filter(|seat| seat.member.colour == colour).count();
         let rarest = (0..COLOURS).min_by_key(|&colour| wearers(colour)).unwrap_or_default();
@@ -112,23 +72,29 @@ impl Lobby {
             is_bot: matches!(occupant, Occupant::Bot(_)),
             claim: identity.claim,
             ping: 0,
+            succession,
         };
-        let (watching, request_limit, warning_limit) = (greeting.watching, REQUESTS, WARNINGS);
-        self.seats.insert(
-            id,
-            Seat { member: member.clone(), occupant, identity, score, health, watching, request_limit, warning_limit },
-        );
+        let seat = Seat {
+            member: member.clone(),
+            occupant,
+            identity,
+            kept,
+            loan,
+            watches_from: None,
+            watching: greeting.watching,
+            request_limit: REQUESTS,
+            warning_limit: WARNINGS,
+        };
+        self.seats.insert(id, seat);
         member
     }
 
-    pub fn remember(&mut self, identity: Identity, score: Score, health: Option<u8>) {
-        self.departed.truncate(MAX_REMEMBERED - 1);
-        self.departed.push_front((identity, score, health));
-    }
-
     pub fn forget_scores(&mut self) {
-        self.departed.clear();
-        self.seats.values_mut().for_each(|seat| (seat.score, seat.health) = Default::default());
+        self.departed = Departed::default();
+        for seat in self.seats.values_mut() {
+            seat.kept = Belongings::default();
+            seat.loan.iter_mut().for_each(|loan| loan.score = Score::default());
+        }
     }
 
     fn unique_name(&self, wanted: &str) -> String {

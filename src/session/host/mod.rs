@@ -1,5 +1,7 @@
 //! The hosting end of a match: runs the ticks and the rounds, and takes the host's orders.
 
+mod admission;
+mod departed;
 mod links;
 mod lobby;
 mod seating;
@@ -7,18 +9,19 @@ mod seating;
 use std::sync::Arc;
 
 use glam::Vec2;
-use hindsight_netcode::link::Transport;
+use hindsight_netcode::link::{Transport, handshake};
 use hindsight_netcode::{Endpoint, Host, HostConfig, PlayerId, Reason, Seconds, TickRate, wire};
 
+use self::departed::{Belongings, Identity};
 use self::links::LinkWatch;
-use self::lobby::{Identity, Lobby, Occupant};
-use super::{Advert, Handover, Message, News, Roster, Setup};
+use self::lobby::{Lobby, Occupant};
+use super::{Advert, Bid, Handover, Message, News, Roster, Setup, Succession};
 use crate::arena::sight::Area;
 use crate::arena::tuning::{MAX_PLAYERS, RESULTS_TIME, TICK_RATE};
 use crate::arena::{Arena, Evidence, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound};
 use crate::{maps, text};
 
-/// Connections beyond the seats, for those who are being refused or are taking their own seat back.
+/// Connections beyond the seats, for those who are being refused. All who are seated may also be reconnecting at once.
 const SPARE_CONNECTIONS: u8 = 12;
 /// So that an advert is never longer than the search that it answers.
 const MAX_ADVERT_TEXT: usize = 24;
@@ -84,6 +87,7 @@ pub struct Match {
     pub referee: Referee,
     lobby: Lobby,
     links: LinkWatch,
+    bid: Bid,
     dice: fastrand::Rng,
 }
 
@@ -100,7 +104,7 @@ impl Match {
         let config = HostConfig {
             snapshot_rate: setup.snapshot_rate,
             max_rewind: f64::from(setup.max_rewind_ms) / 1000.0,
-            max_guests: setup.max_players + SPARE_CONNECTIONS,
+            max_guests: setup.max_players.saturating_mul(2).saturating_add(SPARE_CONNECTIONS),
             password: password.clone(),
             asks_before_admitting: true,
             relays_broadcasts: false,
@@ -117,6 +121,7 @@ impl Match {
             referee: Referee::new(dice.u64(..)),
             lobby: Lobby::default(),
             links: LinkWatch::default(),
+            bid: Bid { succession: None, lot: u64::from_le_bytes(handshake::random()) },
             dice,
         };
         started.advertise();
@@ -128,7 +133,8 @@ impl Match {
         let mut resumed = Self::new(MatchConfig { rules: handover.rules, setup: handover.setup, password, seed });
         resumed.host.world_mut().round = handover.round;
         for (member, score) in handover.standings {
-            resumed.lobby.remember(Identity { claim: member.claim, known_as: None }, score, None);
+            let identity = Identity { claim: member.claim, known_as: None };
+            resumed.lobby.departed.remember(identity, Belongings { score, body: None });
         }
         resumed
     }
@@ -167,6 +173,13 @@ impl Match {
         self.transport_mut().set_password(password);
         self.password = password.to_owned();
         self.advertise();
+    }
+
+    /// Tells searches that this host is bidding to take over, or with `None`, that it has. Returns the bid.
+    pub fn set_bid(&mut self, succession: Option<Succession>) -> Bid {
+        self.bid.succession = succession;
+        self.advertise();
+        self.bid
     }
 
     pub fn set_snapshot_rate(&mut self, hz: u16) {
@@ -270,8 +283,8 @@ impl Match {
             let (bot, controller) = &mut **bot;
             controller.set(bot.act(rules, world, me, controller.weapon(me), now), now);
             let command = controller.command(rules, world, id, now);
+            let fire = command.fire.map(|fire| Press::Fire(fire.weapon, fire.aim.from(me.position), None));
             self.host.set_input(id, command.input);
-            let fire = command.fire.map(|fire| Press::Fire(fire.weapon, fire.angle, None));
             fire.into_iter().chain(command.dash).for_each(|press| self.host.press(id, press));
         }
     }
@@ -281,6 +294,7 @@ impl Match {
             self.lobby.people().next().map_or("Open match".into(), |(_, seat)| format!("{}'s match", seat.member.name));
         let advert = Advert {
             match_id: self.setup.match_id,
+            bid: self.bid,
             name: text::clean(&name, MAX_ADVERT_TEXT),
             map: text::clean(&self.rules().arena.name, MAX_ADVERT_TEXT),
             players: self.lobby.seats.len().min(self.setup.max_players.into()) as u8,
@@ -317,6 +331,7 @@ impl Endpoint for Match {
             self.handle(event);
         }
         self.answer_applicants();
+        self.release_watchers();
         while self.host.is_tick_due() {
             self.balance_bots();
             self.play_tick();

@@ -2,14 +2,16 @@
 
 use hindsight_netcode::{Endpoint, HostEvent, PlayerId, Reason, Seconds, wire};
 
-use super::lobby::{Applicant, Identity, Occupant};
+use super::departed::Identity;
+use super::lobby::{Applicant, Occupant};
 use super::{HostReport, Match};
+use crate::arena::tuning::MAX_HEALTH;
 use crate::arena::{Bot, Controller, Rules};
 use crate::session::{CONSOLE_NAME, Claim, Greeting, MAX_CHAT, Member, Message, News, Request};
 use crate::text;
 
-/// A live client sends at least ten times a second.
-const SILENCE_OF_THE_DEAD: Seconds = 0.6;
+/// Somebody who is wounded stays in play this long, so that watching is no way out of a fight.
+const WAIT_TO_WATCH: Seconds = 2.0;
 const BOT_NAMES: [&str; 12] =
     ["Bolt", "Comet", "Flint", "Gizmo", "Jinx", "Nova", "Pixel", "Quark", "Rivet", "Sprocket", "Volt", "Widget"];
 
@@ -44,11 +46,19 @@ impl Match {
         }
         match request {
             Request::Chat(line) => self.chat(Some(id), &line),
-            Request::Watch(watching) if seat.watching != watching => {
-                seat.watching = watching;
-                if watching { self.stop_playing(id) } else { self.start_playing(id) }
+            Request::Watch(true) => {
+                let is_wounded = self.host.world().player(id).is_some_and(|it| (1..MAX_HEALTH).contains(&it.health));
+                seat.watches_from.get_or_insert(if is_wounded { now + WAIT_TO_WATCH } else { now });
+                if is_wounded {
+                    self.tell(id, News::Chat(None, format!("You will be watching in {WAIT_TO_WATCH} seconds.")));
+                }
             }
-            Request::Watch(_) => {}
+            Request::Watch(false) => {
+                seat.watches_from = None;
+                if std::mem::take(&mut seat.watching) {
+                    self.start_playing(id);
+                }
+            }
         }
     }
 
@@ -62,34 +72,17 @@ impl Match {
         }
     }
 
-    /// Seats or refuses each newcomer, unless it has yet to show whether they are somebody who is seated already.
-    pub(super) fn answer_applicants(&mut self) {
+    /// Those who have asked to watch, and waited.
+    pub(super) fn release_watchers(&mut self) {
         let now = self.now();
-        for (id, applicant) in std::mem::take(&mut self.lobby.applicants) {
-            let identity = Identity::new(&applicant.greeting, applicant.household);
-            if let Some((earlier, is_certain)) = self.lobby.earlier_seat(&identity) {
-                let last_heard = self.host.link_stats(earlier).map_or(f64::MIN, |link| link.last_heard);
-                if is_certain || now - last_heard > SILENCE_OF_THE_DEAD {
-                    self.host.dismiss(earlier, Reason::Replaced);
-                    self.unseat(earlier, Reason::Replaced);
-                } else if last_heard <= applicant.at {
-                    self.lobby.applicants.insert(id, applicant);
-                    continue;
-                }
+        let mut due = Vec::new();
+        for (&id, seat) in &mut self.lobby.seats {
+            if seat.watches_from.take_if(|from| *from <= now).is_some() {
+                seat.watching = true;
+                due.push(id);
             }
-            if let Err(reason) = self.lobby.check_room(applicant.household, self.setup.max_players.into()) {
-                self.host.dismiss(id, reason);
-                continue;
-            }
-            let member = self.lobby.seat(id, &applicant.greeting, identity, Occupant::Person(applicant.household));
-            self.balance_bots();
-            self.announce(id, member);
-            self.host.admit(id);
-            self.tell(id, News::Setup(self.setup));
-            self.tell(id, News::Roster(self.lobby.roster()));
-            self.tell(id, News::Scores(self.referee.scores.clone()));
-            self.start_playing(id);
         }
+        due.into_iter().for_each(|id| self.stop_playing(id));
     }
 
     /// Adds or removes bots until there are as many as were asked for, or as there is room for.
@@ -101,7 +94,7 @@ impl Match {
             self.unseat(id_of(self.lobby.seats.len() - people - 1), Reason::Quit);
         }
         for index in self.lobby.seats.len() - people..wanted {
-            let greeting = Greeting::new(BOT_NAMES[index % BOT_NAMES.len()]);
+            let greeting = Greeting { can_host: false, ..Greeting::new(BOT_NAMES[index % BOT_NAMES.len()]) };
             let bot = Occupant::Bot(Box::new((Bot::new(self.setup.skill, self.dice.u64(..)), Controller::default())));
             let member =
                 self.lobby.seat(id_of(index), &greeting, Identity { claim: Claim::of_bot(index), known_as: None }, bot);
@@ -110,7 +103,7 @@ impl Match {
         }
     }
 
-    fn announce(&mut self, id: PlayerId, member: Member) {
+    pub(super) fn announce(&mut self, id: PlayerId, member: Member) {
         if !member.is_bot {
             self.reports.push(HostReport::Joined { id, name: member.name.clone() });
         }
@@ -118,21 +111,23 @@ impl Match {
         self.advertise();
     }
 
-    fn unseat(&mut self, id: PlayerId, reason: Reason) {
+    pub(super) fn unseat(&mut self, id: PlayerId, reason: Reason) {
         self.lobby.applicants.remove(&id);
         self.stop_playing(id);
-        let Some(seat) = self.lobby.seats.remove(&id) else { return };
+        let Some(mut seat) = self.lobby.seats.remove(&id) else { return };
         if !seat.member.is_bot {
             self.reports.push(HostReport::Left { name: seat.member.name, reason });
         }
-        self.lobby.remember(seat.identity, seat.score, seat.health);
+        // Having no name is too little to be known by, unless the game has crashed.
+        seat.identity.known_as.take_if(|(name, _)| name.is_empty() && reason != Reason::TimedOut);
+        self.lobby.departed.remember(seat.identity, seat.kept);
         self.tell_all(News::Left(id));
         self.advertise();
     }
 
     pub(super) fn start_playing(&mut self, id: PlayerId) {
         let Some(seat) = self.lobby.seats.get(&id).filter(|seat| !seat.watching) else { return };
-        let score = self.referee.enrol(self.host.game(), id, seat.score);
+        let score = self.referee.enrol(self.host.game(), id, seat.kept.score);
         self.tell_all(News::Score(id, Some(score)));
         self.enter_world(id);
     }
@@ -141,7 +136,7 @@ impl Match {
     pub(super) fn enter_world(&mut self, id: PlayerId) {
         if let Some(seat) = self.lobby.seats.get(&id).filter(|seat| seat.member.is_bot || self.host.is_playing(id)) {
             let rules = self.rules().clone();
-            self.referee.enter(&rules, self.host.world_mut(), id, seat.health);
+            self.referee.enter(&rules, self.host.world_mut(), id, seat.kept.body);
         }
     }
 
@@ -150,8 +145,8 @@ impl Match {
             return;
         };
         let world = self.host.world_mut();
-        seat.score = score;
-        seat.health = world.player(id).map(|player| player.health).or(seat.health);
+        seat.kept.score = score;
+        seat.kept.body = world.player(id).copied().or(seat.kept.body);
         world.players.retain(|player| player.id != id);
         self.tell_all(News::Score(id, None));
     }

@@ -1,0 +1,93 @@
+//! Who gets a seat. A newcomer may be a player who is seated already, behind a connection that has died.
+
+use hindsight_netcode::{Endpoint, PlayerId, Reason, Seconds};
+
+use super::Match;
+use super::departed::{Identity, Loan};
+use super::lobby::{Applicant, Occupant};
+use crate::session::{Claim, News};
+
+/// A live client sends at least four times a second. One whose link stalls for longer than this gets its seat back
+/// when it reconnects.
+const SILENCE_OF_THE_DEAD: Seconds = 2.0;
+
+impl Match {
+    /// Seats or refuses each newcomer, unless it has yet to show whose seat they should have.
+    pub(super) fn answer_applicants(&mut self) {
+        for (id, applicant) in std::mem::take(&mut self.lobby.applicants) {
+            let identity = Identity::new(&applicant.greeting, applicant.household);
+            let own_seat = self.lobby.people().find(|(_, seat)| seat.identity.claim == identity.claim);
+            if let Some((earlier, _)) = own_seat {
+                self.turn_out(earlier, Reason::Replaced);
+            }
+            self.call_in_loan(identity.claim);
+
+            let mut displaced = None;
+            if let Some((silent, since)) = self.silent_seat(&applicant, &identity) {
+                if self.now() - since < SILENCE_OF_THE_DEAD {
+                    self.lobby.applicants.insert(id, applicant);
+                    continue;
+                }
+                displaced = Some(self.lobby.seats[&silent].identity.claim);
+                self.turn_out(silent, Reason::TimedOut);
+            }
+            if self.is_full() {
+                self.host.dismiss(id, Reason::Full);
+            } else {
+                self.admit(id, &applicant, identity, displaced);
+            }
+        }
+    }
+
+    /// Bots are not counted: they make room.
+    fn is_full(&self) -> bool {
+        self.lobby.people().count() >= self.setup.max_players.into()
+    }
+
+    fn turn_out(&mut self, id: PlayerId, reason: Reason) {
+        self.host.dismiss(id, reason);
+        self.unseat(id, reason);
+    }
+
+    /// The seat that a restarted game may have left behind, and when it was last heard from.
+    fn silent_seat(&self, applicant: &Applicant, identity: &Identity) -> Option<(PlayerId, Seconds)> {
+        let candidates = self.lobby.people().filter_map(|(id, seat)| {
+            let is_housemate = matches!(seat.occupant, Occupant::Person(household) if household == applicant.household);
+            let is_namesake = seat.identity.is_namesake_of(identity);
+            let last_heard = self.host.link_stats(id).map_or(f64::MIN, |link| link.last_heard);
+            let may_be_theirs = is_namesake || (is_housemate && self.is_full());
+            (may_be_theirs && last_heard <= applicant.at).then_some((!is_namesake, last_heard, id))
+        });
+        let (_, last_heard, id) = candidates.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        Some((id, last_heard))
+    }
+
+    /// Takes back whatever somebody else was given in `owner`'s name.
+    fn call_in_loan(&mut self, owner: Claim) {
+        let mut seats = self.lobby.seats.iter_mut();
+        let lent = seats.find_map(|(&id, seat)| Some((id, seat.loan.take_if(|loan| loan.owner == owner)?, seat)));
+        let Some((id, loan, seat)) = lent else { return };
+        let score = self.referee.scores.0.get_mut(&id).unwrap_or(&mut seat.kept.score);
+        score.kills = score.kills.saturating_sub(loan.score.kills);
+        score.deaths = score.deaths.saturating_sub(loan.score.deaths);
+        self.tell_all(News::Score(id, self.scores().of(id)));
+        if loan.has_seat && self.is_full() {
+            self.turn_out(id, Reason::Full);
+        }
+    }
+
+    fn admit(&mut self, id: PlayerId, applicant: &Applicant, identity: Identity, displaced: Option<Claim>) {
+        let member = self.lobby.seat(id, &applicant.greeting, identity, Occupant::Person(applicant.household));
+        if let (Some(owner), Some(seat)) = (displaced, self.lobby.seats.get_mut(&id)) {
+            let score = seat.loan.filter(|loan| loan.owner == owner).map(|loan| loan.score).unwrap_or_default();
+            seat.loan = Some(Loan { owner, score, has_seat: true });
+        }
+        self.balance_bots();
+        self.announce(id, member);
+        self.host.admit(id);
+        self.tell(id, News::Setup(self.setup));
+        self.tell(id, News::Roster(self.lobby.roster()));
+        self.tell(id, News::Scores(self.referee.scores.clone()));
+        self.start_playing(id);
+    }
+}

@@ -1,0 +1,70 @@
+//! What those who have left are owed if they come back within the round.
+
+use std::collections::VecDeque;
+
+use hindsight_netcode::link::Household;
+
+use crate::arena::{Player, Score};
+use crate::session::{Claim, Greeting, MAX_NAME};
+use crate::text;
+
+const MAX_REMEMBERED: usize = 1024;
+
+/// How a player who comes back is known again.
+#[derive(Debug, Clone, Default)]
+pub struct Identity {
+    pub claim: Claim,
+    /// A program that has been restarted has lost its token, but has the same name and address.
+    pub known_as: Option<(String, Household)>,
+}
+
+impl Identity {
+    pub fn new(greeting: &Greeting, household: Household) -> Self {
+        Self { claim: greeting.claim(), known_as: Some((text::clean(&greeting.name, MAX_NAME), household)) }
+    }
+
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.known_as.is_some() && self.known_as == other.known_as
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Belongings {
+    pub score: Score,
+    /// As they left the world. Coming back is no way to heal, to reload or to travel.
+    pub body: Option<Player>,
+}
+
+/// What was given to somebody on the guess that they are a player who has restarted their game. If that player's token
+/// turns up after all, it goes back.
+#[derive(Clone, Copy)]
+pub struct Loan {
+    pub owner: Claim,
+    pub score: Score,
+    pub has_seat: bool,
+}
+
+/// The latest first.
+#[derive(Default)]
+pub struct Departed(VecDeque<(Identity, Belongings)>);
+
+impl Departed {
+    pub fn remember(&mut self, identity: Identity, belongings: Belongings) {
+        self.0.truncate(MAX_REMEMBERED - 1);
+        self.0.push_front((identity, belongings));
+    }
+
+    /// What a newcomer starts with.
+    pub fn take(&mut self, newcomer: &Identity) -> (Belongings, Option<Loan>) {
+        let own = self.0.iter().position(|(left, _)| left.claim == newcomer.claim);
+        if let Some((_, belongings)) = own.and_then(|place| self.0.remove(place)) {
+            return (belongings, None);
+        }
+        let Some((owner, belongings)) = self.0.iter_mut().find(|(left, _)| left.is_namesake_of(newcomer)) else {
+            return Default::default();
+        };
+        // It is lent once.
+        owner.known_as = None;
+        (*belongings, Some(Loan { owner: owner.claim, score: belongings.score, has_seat: false }))
+    }
+}

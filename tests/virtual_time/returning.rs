@@ -1,0 +1,181 @@
+//! Getting in, and back in: new addresses, sleep, crashes, and friends behind one router.
+
+use glam::Vec2;
+use hindsight::lab::feel::Duel;
+use hindsight::lab::sim::Sim;
+use hindsight::session::{Greeting, HostReport};
+use hindsight_netcode::{Link, Reason};
+
+use crate::common::*;
+
+const HOME: [u8; 4] = [198, 51, 100, 1];
+
+fn with_places(places: u8) -> Sim {
+    let mut config = config();
+    config.setup.max_players = places;
+    Sim::new(config)
+}
+
+/// Starts a game behind the one router, and returns its place in `guests`.
+fn join_from_home(sim: &mut Sim, name: &str, port: u16) -> usize {
+    let player = sim.join(name, Link::WIFI);
+    sim.guests[player].address = (HOME, port).into();
+    player
+}
+
+/// A player's own score on their own screen, if they are in play and in touch.
+fn kills(sim: &Sim, player: usize) -> Option<u16> {
+    let frame = sim.guests[player].last_frame.as_ref().filter(|_| sim.guests[player].ended().is_none())?;
+    let is_live = frame.net.silence < 0.2 && frame.own().is_some() && sim.host.world().player(frame.me).is_some();
+    frame.scores.of(frame.me).filter(|_| is_live).map(|score| score.kills)
+}
+
+fn give_kills(sim: &mut Sim, player: usize, kills: u16) {
+    score(sim, player).kills = kills;
+    announce_scores(sim);
+}
+
+#[test]
+fn a_player_whose_router_changes_their_port_plays_on() {
+    let mut duel = settled_duel(Duel::config(1), Link::WIFI);
+    duel.sim.guests.iter_mut().for_each(|player| player.address.set_port(1234));
+    assert_smooth_and_true(duel.measure(5.0), 45.0);
+}
+
+#[test]
+fn a_link_that_comes_back_from_a_new_address_plays_on_within_a_second() {
+    for (outage, address) in [(0.5, HOME), (3.0, HOME), (3.0, [203, 0, 113, 9]), (6.0, [203, 0, 113, 9])] {
+        let mut sim = with_places(1);
+        join_from_home(&mut sim, "Ada", 1);
+        sim.run(2.0);
+        give_kills(&mut sim, 0, 7);
+        let (id, start) = (sim.id(0), truth(&mut sim, 0).position);
+        sim.guests[0].set_link(CUT);
+        sim.run(outage);
+        sim.guests[0].address = (address, 2).into();
+        sim.guests[0].set_link(Link::WIFI);
+        run_towards(&mut sim, 0, Vec2::new(48.0, 27.0) - start);
+        sim.run(1.0);
+        assert_eq!((kills(&sim, 0), sim.id(0)), (Some(7), id), "after {outage} s");
+        assert!(truth(&mut sim, 0).position.distance(start) > 2.0, "after {outage} s");
+    }
+}
+
+#[test]
+fn a_machine_that_has_slept_is_back_with_its_score_within_three_seconds() {
+    // Linux's steady clock stands still in sleep, and that of Windows runs on.
+    for (sleep, clock_runs, offline) in [(10.0, true, 0.0), (10.0, false, 0.0), (120.0, true, 4.0), (5.0, false, 0.0)] {
+        let mut sim = with_places(1);
+        join_from_home(&mut sim, "", 1);
+        sim.run(2.0);
+        give_kills(&mut sim, 0, 7);
+        let mut sleeper = sim.guests.remove(0);
+        sim.run(sleep);
+        sleeper.clock_offset -= if clock_runs { 0.0 } else { sleep };
+        sleeper.set_link(CUT);
+        sim.guests.push(sleeper);
+        sim.run(offline);
+        sim.guests[0].set_link(Link::WIFI);
+        sim.run(3.0);
+        assert_eq!(kills(&sim, 0), Some(7), "{sleep} s, {clock_runs}");
+    }
+}
+
+#[test]
+fn one_who_drops_out_comes_back_to_a_full_server_with_their_score_and_their_wounds() {
+    // By token from anywhere, or, after a restart of the program, by name from the same address.
+    for (keeps_token, name) in [(true, "Ada"), (false, "Ada"), (false, "")] {
+        for absence in [0.0, 20.0] {
+            let (mut sim, greeting) = (with_places(2), Greeting::new(name));
+            join_from_home(&mut sim, name, 1);
+            sim.add(LocalPlayer::new(&greeting, ""), Link::WIFI);
+            sim.guests[1].address = (HOME, 2).into();
+            sim.run(2.0);
+            give_kills(&mut sim, 1, 7);
+            truth(&mut sim, 1).health = 9;
+            sim.guests.pop();
+            sim.run(absence);
+            if keeps_token {
+                sim.add(LocalPlayer::new(&greeting, ""), Link::WIFI);
+            } else {
+                join_from_home(&mut sim, name, 3);
+            }
+            sim.run(if keeps_token || absence > 0.0 { 1.5 } else { 3.0 });
+            assert_eq!([0, 1].map(|player| kills(&sim, player)), [Some(0), Some(7)], "{name:?}, {absence} s");
+            let frame = sim.frame(1);
+            let own = frame.own().unwrap();
+            assert!(own.health == 9 && !own.is_shielded(frame.world.tick, frame.rules.tick_rate));
+        }
+    }
+}
+
+#[test]
+fn a_game_that_is_restarted_under_another_name_gets_its_place_but_no_score() {
+    let mut sim = with_places(1);
+    join_from_home(&mut sim, "Ada", 1);
+    sim.run(2.0);
+    give_kills(&mut sim, 0, 7);
+    sim.guests.pop();
+    join_from_home(&mut sim, "Bo", 2);
+    sim.run(3.0);
+    assert_eq!(kills(&sim, 0), Some(0));
+}
+
+#[test]
+fn a_namesake_who_joins_during_a_stall_takes_neither_seat_nor_score() {
+    for (stall, places) in [0.3, 0.9, 1.7, 3.0, 6.0].into_iter().flat_map(|stall| [(stall, 1), (stall, 2)]) {
+        let mut sim = with_places(places);
+        join_from_home(&mut sim, "Ada", 1);
+        sim.run(2.0);
+        give_kills(&mut sim, 0, 7);
+        sim.guests[0].set_link(CUT);
+        join_from_home(&mut sim, "Ada", 2);
+        sim.run(stall);
+        sim.guests[0].set_link(Link::WIFI);
+        sim.run(3.0);
+
+        assert_eq!(kills(&sim, 0), Some(7), "{stall} s, {places} places");
+        let newcomer = (kills(&sim, 1), sim.guests[1].ended());
+        assert_eq!(newcomer, if places == 1 { (None, Some(Reason::Full)) } else { (Some(0), None) });
+        let has_left = sim.host.reports.iter().any(|report| matches!(report, HostReport::Left { .. }));
+        assert_eq!(has_left, stall > 2.0);
+    }
+}
+
+#[test]
+fn a_score_that_was_claimed_by_name_goes_back_to_its_owner() {
+    let (mut sim, ada) = (with_places(16), Greeting::new("Ada"));
+    sim.add(LocalPlayer::new(&ada, ""), Link::WIFI);
+    sim.guests[0].address = (HOME, 1).into();
+    sim.run(2.0);
+    give_kills(&mut sim, 0, 7);
+    sim.guests[0].transport_mut().close();
+    join_from_home(&mut sim, "Ada", 2);
+    sim.run(2.0);
+    sim.add(LocalPlayer::new(&ada, ""), Link::WIFI);
+    sim.run(2.0);
+    assert_eq!([1, 2].map(|player| kills(&sim, player)), [Some(0), Some(7)]);
+}
+
+#[test]
+fn friends_behind_one_router_take_every_place_at_once_and_all_come_back_when_it_restarts() {
+    for (friends, places) in [(2, 2), (9, 16), (32, 32)] {
+        let mut sim = with_places(places);
+        for port in 1..=friends {
+            let player = join_from_home(&mut sim, "", port);
+            sim.guests[player].fps = 20.0;
+        }
+        let all_play = |sim: &Sim| (0..sim.guests.len()).all(|player| kills(sim, player).is_some());
+        sim.run(7.0);
+        assert!(all_play(&sim), "{friends}");
+
+        sim.guests.iter_mut().for_each(|player| player.frozen_until = f64::MAX);
+        sim.run(10.0);
+        for (port, player) in (100..).zip(&mut sim.guests) {
+            player.frozen_until = 0.0;
+            player.address.set_port(port);
+        }
+        sim.run(4.0);
+        assert!(all_play(&sim), "{friends}");
+    }
+}
