@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::convert::Infallible;
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -90,7 +91,8 @@ pub struct Password {
         env = "HINDSIGHT_PASSWORD",
         hide_env_values = true,
         default_value = "",
-        hide_default_value = true
+        hide_default_value = true,
+        value_parser = without_line_end
     )]
     pub password: String,
 }
@@ -275,6 +277,11 @@ fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + 
         let number = text.trim().parse().ok().filter(|number| range.contains(number));
         number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
     }
+}
+
+/// As one that is read from a file may have.
+fn without_line_end(text: &str) -> Result<String, Infallible> {
+    Ok(text.trim_end_matches(['\r', '\n']).to_owned())
 }
 
 fn tick_rate(text: &str) -> Result<TickRate, &'static str> {

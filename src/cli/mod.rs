@@ -13,6 +13,7 @@ use crate::lab::Table;
 use crate::reach::lan;
 use crate::runtime::headless::{self, Headless, Takeover};
 use crate::runtime::input_lines::InputLines;
+use crate::runtime::output::{STDERR, STDOUT};
 use crate::runtime::{Hosting, Stop, Trace};
 use crate::session::Match;
 #[cfg(feature = "window")]
@@ -23,19 +24,26 @@ const LAB_LAG: f64 = 200.0;
 const WRONG_COMMAND_LINE: u8 = 2;
 
 pub fn main() -> ExitCode {
+    // The router is the only server that is spoken to by HTTP, and its library would go through any proxy that is set.
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("no_proxy", "*") };
     let filter = env_logger::Env::default().default_filter_or("hindsight=info");
-    env_logger::Builder::from_env(filter).format_target(false).init();
-    match parse().map(run) {
+    let log = env_logger::Target::Pipe(Box::new(STDERR.clone()));
+    env_logger::Builder::from_env(filter).format_target(false).target(log).init();
+    let status = match parse().map(run) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(error)) => {
-            eprintln!("error: {error:#}");
+            STDERR.say(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
         Err(cause) => {
-            eprintln!("{cause}; see --help");
+            STDERR.say(&format!("{cause}; see --help"));
             ExitCode::from(WRONG_COMMAND_LINE)
         }
-    }
+    };
+    STDOUT.finish();
+    STDERR.finish();
+    status
 }
 
 /// The error is one line.
@@ -66,6 +74,9 @@ fn parse() -> Result<Cli, String> {
 
 fn run(cli: Cli) -> Result<()> {
     let input = match &cli.command {
+        // These have nobody to say goodbye to, so a signal may end them at once.
+        Some(Command::Search) => return search(),
+        Some(Command::Lab(lab)) if lab.headless => return measure(lab),
         Some(Command::Host { client, .. } | Command::Join { client, .. }) => client.input.as_deref(),
         _ => None,
     };
@@ -86,7 +97,8 @@ impl Run {
     fn carry_out(self, command: Option<Command>) -> Result<()> {
         match command {
             Some(Command::Serve { server, password }) => {
-                headless::serve(&self.host(&server, &password.password, 0)?, &self.stop, &self.trace)
+                headless::serve(&self.host(&server, &password.password, 0)?, &self.stop, &self.trace);
+                Ok(())
             }
             Some(Command::Host { server, client, password }) if client.headless => {
                 let hosting = self.host(&server, &password.password, BOTS_FOR_HOST)?;
@@ -95,8 +107,6 @@ impl Run {
             Some(Command::Join { address, client, password, takeover }) if client.headless => {
                 self.headless(&client, &password.password, takeover).play(&address, None)
             }
-            Some(Command::Search) => search(),
-            Some(Command::Lab(lab)) if lab.headless => measure(&lab),
             in_a_window => self.open_window(in_a_window),
         }
     }
@@ -116,7 +126,9 @@ impl Run {
 
     fn headless(self, args: &ClientArgs, password: &str, takeover: Option<Takeover>) -> Headless {
         let Self { stop, trace, input } = self;
-        Headless { player: args.player(password), fps: args.fps.unwrap_or(60), input, takeover, stop, trace }
+        let mut player = args.player(password);
+        player.greeting.can_host = takeover == Some(Takeover::Host);
+        Headless { player, fps: args.fps.unwrap_or(60), input, takeover, stop, trace }
     }
 
     #[cfg(feature = "window")]
@@ -154,7 +166,7 @@ fn measure(args: &LabArgs) -> Result<()> {
 fn search() -> Result<()> {
     let found = lan::search()?;
     if found.is_empty() {
-        eprintln!("No match answered on the LAN");
+        STDERR.say("No match answered on the LAN");
     }
     for lan::Found { address, advert, ping } in found {
         let lock = if advert.has_password { ", password" } else { "" };

@@ -36,6 +36,15 @@ pub fn built_in(name: &str) -> Arc<Arena> {
     load(name).expect("the built-in maps are valid")
 }
 
+/// A path without the quotes or the escapes that a terminal or a file manager has put in.
+pub fn as_pasted(text: &str) -> String {
+    let text = text.trim();
+    let unquoted = text.trim_matches(['"', '\'']);
+    // On Windows a backslash is no escape.
+    let words = shlex::split(text).filter(|_| !cfg!(windows) && !Path::new(unquoted).exists());
+    words.map_or(unquoted.to_owned(), |words| words.join(" "))
+}
+
 /// A built-in map by its name, or else a TMX file by its path.
 pub fn load(name_or_path: &str) -> Result<Arc<Arena>> {
     let path = Path::new(name_or_path);

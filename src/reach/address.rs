@@ -1,12 +1,13 @@
-//! Addresses: the one that a player types, and those that a host hands out.
+//! The address that a player types.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
 
 use super::DEFAULT_PORT;
+use crate::text;
 
 const MAX_HOST: usize = 253;
 /// A name may stand for any number of addresses, and each is sent the handshake.
@@ -23,20 +24,47 @@ impl FromStr for Address {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.trim();
+        let text = String::from_iter(text::clean(text, 2 * MAX_HOST).chars().map(in_ascii));
+        let text = text.trim_end_matches(['/', '.', ',']);
         let (host, port) = match text.rsplit_once(':') {
             // A bare IPv6 address has colons of its own.
             Some((host, port)) if host.ends_with(']') || !host.contains(':') => (host, Some(port)),
             _ => (text, None),
         };
-        let host = host.trim().trim_start_matches('[').trim_end_matches(']');
-        let is_allowed = |letter: char| letter.is_alphanumeric() || ".-_:%".contains(letter);
-        if host.is_empty() || host.len() > MAX_HOST || !host.chars().all(is_allowed) {
-            return Err("that is no address; type one like 192.168.1.20, 192.168.1.20:27600 or [::1]:27600".into());
+        let host = host.trim().trim_start_matches('[').trim_end_matches([']', '.']);
+        if !is_address(host) && !is_name(host) {
+            return Err(
+                "that is no address; type one like 192.168.1.20, 192.168.1.20:27600 or [::1]:27600, with no zeros in \
+                 front of a number"
+                    .into(),
+            );
         }
         let port = port.map_or(Some(DEFAULT_PORT), |port| port.trim().parse().ok().filter(|&port| port > 0));
         Ok(Self { host: host.to_owned(), port: port.ok_or("the port must be a number from 1 to 65535")? })
     }
+}
+
+/// A keyboard for Chinese or Japanese gives wide digits and stops.
+fn in_ascii(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from((u32::from(letter) - u32::from('！')) as u8 + b'!'),
+        '。' | '｡' => '.',
+        other => other,
+    }
+}
+
+fn is_address(host: &str) -> bool {
+    let without_interface = host.split_once('%').map_or(host, |(address, _)| address);
+    host.parse::<Ipv4Addr>().is_ok() || (without_interface.parse::<Ipv6Addr>().is_ok() && !host.contains(' '))
+}
+
+/// The system would read one that ends in a number as an address of its own: 10.9.0.050 in octal, or 10.9 as 10.0.0.9.
+fn is_name(host: &str) -> bool {
+    let last_label = host.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let is_number = last_label.chars().all(char::is_numeric) || last_label.starts_with("0x");
+    !is_number
+        && host.len() <= MAX_HOST
+        && host.chars().all(|letter| letter.is_alphanumeric() || ".-_".contains(letter))
 }
 
 impl From<SocketAddr> for Address {
@@ -62,78 +90,6 @@ impl Address {
     }
 }
 
-/// Who can use an address. In the order in which a host is likely to want them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Lan,
-    Vpn,
-    Internet,
-    ThisMachine,
-}
-
-impl fmt::Display for Reach {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["LAN", "VPN", "internet", "this machine"][*self as usize])
-    }
-}
-
-/// Whether an address lies in 100.64.0.0/10, which carriers put homes behind, and which some VPNs borrow.
-pub fn is_carrier_grade(ip: Ipv4Addr) -> bool {
-    ip.to_bits() >> 22 == Ipv4Addr::new(100, 64, 0, 0).to_bits() >> 22
-}
-
-impl Reach {
-    fn of(interface: &str, ip: IpAddr) -> Self {
-        const VPN_NAMES: [&str; 10] =
-            ["tun", "utun", "tap", "wg", "wireguard", "tailscale", "zt", "zerotier", "ham", "radmin"];
-        match ip {
-            _ if ip.is_loopback() => Self::ThisMachine,
-            _ if VPN_NAMES.iter().any(|name| interface.to_lowercase().starts_with(name)) => Self::Vpn,
-            IpAddr::V4(v4) if is_carrier_grade(v4) => Self::Vpn,
-            IpAddr::V4(v4) if v4.is_private() || v4.is_link_local() => Self::Lan,
-            IpAddr::V6(v6) if v6.is_unique_local() => Self::Lan,
-            _ => Self::Internet,
-        }
-    }
-}
-
-/// The addresses at which friends can reach a socket that is bound to `bound`, the likeliest first.
-pub fn to_share(bound: SocketAddr) -> Vec<(Reach, SocketAddr)> {
-    let outgoing = own_address_towards((Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1), DEFAULT_PORT).into()).ok();
-    let serves = |ip: IpAddr| match bound.ip() {
-        // Of several public IPv6 addresses, answers leave from one, and a friend's firewall drops those from another.
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) if ip.is_ipv6() && Reach::of("", ip) == Reach::Internet => {
-            outgoing.is_none_or(|outgoing| outgoing == ip)
-        }
-        // A link-local IPv6 address needs the name of the friend's own interface, so it cannot be read out.
-        _ if matches!(ip, IpAddr::V6(v6) if v6.is_unicast_link_local()) => false,
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => true,
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => ip.is_ipv4(),
-        only => ip == only,
-    };
-    let interfaces =
-        if_addrs::get_if_addrs().unwrap_or_default().into_iter().filter(|interface| serves(interface.ip()));
-    let labelled = interfaces.map(|it| (Reach::of(&it.name, it.ip()), it.name.starts_with("docker"), it.ip()));
-    let mut found = Vec::from_iter(labelled);
-    found.sort();
-    found.retain(|(reach, ..)| *reach != Reach::ThisMachine);
-    let shared = Vec::from_iter(found.into_iter().map(|(reach, _, ip)| (reach, SocketAddr::new(ip, bound.port()))));
-    if shared.is_empty() { vec![(Reach::ThisMachine, from_this_machine(bound))] } else { shared }
-}
-
-/// The address that a datagram to `peer` would leave from. Connecting a UDP socket sends nothing.
-pub fn own_address_towards(peer: SocketAddr) -> std::io::Result<IpAddr> {
-    let any: IpAddr = if peer.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
-    let socket = UdpSocket::bind((any, 0))?;
-    socket.connect(peer)?;
-    Ok(socket.local_addr()?.ip())
-}
-
-/// Where the hosting player's own client finds a socket that is bound to `bound`.
-pub fn from_this_machine(bound: SocketAddr) -> SocketAddr {
-    if bound.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bound.port()).into() } else { bound }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -147,21 +103,21 @@ mod tests {
             ("[::1]", "[::1]:27600"),
             ("[::1]:9", "[::1]:9"),
             ("localhost:9", "localhost:9"),
+            ("10.9.0.50/", "10.9.0.50:27600"),
+            ("10.9.0.50.", "10.9.0.50:27600"),
+            ("\u{200e}10.9.0.50:9/", "10.9.0.50:9"),
+            ("１０。９．０．５０：９", "10.9.0.50:9"),
+            ("fe80::1%eth0", "[fe80::1%eth0]:27600"),
         ] {
             assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
         }
         for typed in ["", " ", "a:0", "a:70000", "a:b", "http://a/", "a\u{1b}[2J"] {
             assert!(typed.parse::<Address>().is_err(), "{typed:?}");
         }
-    }
-
-    #[test]
-    fn an_address_is_labelled_by_who_can_use_it() {
-        let reach = |interface, ip: &str| Reach::of(interface, ip.parse().unwrap());
-        assert_eq!(reach("eth0", "192.168.1.2"), Reach::Lan);
-        assert_eq!(reach("wg0", "10.0.0.2"), Reach::Vpn);
-        assert_eq!(reach("Ethernet 2", "100.101.1.1"), Reach::Vpn);
-        assert_eq!(reach("eth0", "2001:db8::1"), Reach::Internet);
-        assert_eq!(reach("lo", "127.0.0.1"), Reach::ThisMachine);
+        for typed in
+            ["10.9.0.050", "10.9", "167772161", "0x0a.9.0.0x1", "10.9.0.256", "10,9,0,5", "١٠.٩.٠.٥", "10.9.0.0/24"]
+        {
+            assert!(typed.parse::<Address>().unwrap_err().contains("192.168.1.20"), "{typed:?}");
+        }
     }
 }

@@ -52,9 +52,7 @@ pub fn search() -> Result<Vec<Found>> {
             let answer = protocol().read(&buffer[..length]).filter(|answer| answer.attempt == attempt);
             if let Some(Step::Found { advert }) = answer.and_then(|answer| answer.step())
                 && let Ok(advert) = wire::decode::<Advert>(advert)
-                && !found
-                    .iter()
-                    .any(|known| known.advert.match_id == advert.match_id && known.address.port() == address.port())
+                && !found.iter().any(|known| known.advert.bid.lot == advert.bid.lot)
             {
                 let (name, map) = (text::clean(&advert.name, 2 * MAX_NAME), text::clean(&advert.map, 2 * MAX_NAME));
                 found.push(Found { address, advert: Advert { name, map, ..advert }, ping: clock::now() - asked_at });
@@ -75,9 +73,4 @@ pub fn searches_for(ip: IpAddr) -> impl Fn(SocketAddr, &[u8]) -> bool {
         is_neighbour
             && matches!(protocol().read(datagram).and_then(|request| request.step()), Some(Step::Search { .. }))
     }
-}
-
-/// Where a match is being hosted now, if it is on the LAN.
-pub fn find_match(match_id: [u8; 8]) -> Result<Option<SocketAddr>> {
-    Ok(search()?.into_iter().find(|found| found.advert.match_id == match_id).map(|found| found.address))
 }

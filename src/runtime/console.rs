@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{Hosting, Stop};
 use crate::arena::Scores;
-use crate::session::Roster;
+use crate::session::{MAX_CHAT, Roster};
 use crate::{maps, text};
 use hindsight_netcode::PlayerId;
 use hindsight_netcode::{Endpoint, Reason};
@@ -14,17 +14,19 @@ pub const HELP: &str =
 
 /// Carries out one line, and returns what to say to it.
 pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
-    let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     let (rest, server) = (rest.trim(), &hosting.server);
     let expel = |reason| server.with(|host| find(&host.roster(), rest).map(|id| host.expel(id, reason)));
     match word.to_lowercase().as_str() {
         "" => {}
+        "unban" | "restart" | "shuffle" | "quit" | "exit" if !rest.is_empty() => bail!("{word} takes nothing after it"),
         "help" | "?" => return Ok(HELP.into()),
         "players" => return Ok(server.with(|host| list(&host.roster(), host.scores()))),
         "kick" => expel(Reason::Kicked)?,
         "ban" => expel(Reason::Banned)?,
         "unban" => return Ok(format!("Bans lifted: {}", server.with(|host| host.transport_mut().unban_all()))),
-        "map" => maps::load(rest).map(|arena| server.with(|host| host.start_round(arena)))?,
+        "say" if rest.chars().count() > MAX_CHAT => bail!("a line of chat has at most {MAX_CHAT} characters"),
+        "map" => maps::load(&maps::as_pasted(rest)).map(|arena| server.with(|host| host.start_round(arena)))?,
         "restart" => server.with(|host| host.restart()),
         "shuffle" => server.with(|host| host.shuffle_teams()),
         "say" => server.with(|host| host.chat(None, rest)),
@@ -37,7 +39,8 @@ pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
 /// A number is an id before it is a name, so that nobody can shield themself by taking another's id as a name.
 fn find(roster: &Roster, wanted: &str) -> Result<PlayerId> {
     let by_id = roster.iter().find(|(id, _)| id.to_string() == wanted);
-    let found = by_id.or_else(|| roster.iter().find(|(_, member)| member.name.to_lowercase() == wanted.to_lowercase()));
+    let by_name = |name: &str| roster.iter().find(|(_, member)| member.name.to_lowercase() == name.to_lowercase());
+    let found = by_id.or_else(|| by_name(wanted)).or_else(|| by_name(wanted.trim_matches(['"', '\''])));
     let (&id, member) = found.with_context(|| format!("nobody here is called {wanted:?}; `players` lists them"))?;
     if member.is_bot { bail!("{} is a bot, and leaves when a player needs the place", member.name) } else { Ok(id) }
 }

@@ -1,16 +1,16 @@
 //! Runs with no window: `serve`, and a client with `--headless`.
 
-use std::io::{BufRead, Read};
 use std::net::SocketAddr;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::input_lines::InputLines;
-use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console};
+use super::output::{STDERR, STDOUT};
+use super::succession::{self, Successor};
+use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console, lines};
 use crate::reach::address::Address;
-use crate::reach::lan;
 use crate::session::{Frame, Handover};
 use hindsight_netcode::Reason;
 use hindsight_netcode::Seconds;
@@ -18,12 +18,11 @@ use hindsight_netcode::clock;
 
 /// How long to look for a match that somebody else is taking over.
 const REJOIN_TIME: Seconds = 30.0;
-const MAX_COMMAND: u64 = 4096;
 
 /// What a client with nobody to ask does when its host has gone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Takeover {
-    /// Carry the match on from this machine
+    /// Carry the match on from this machine, unless somebody else does
     Host,
     /// Find it again on the LAN
     Rejoin,
@@ -34,36 +33,33 @@ pub fn announce(hosting: &Hosting, trace: &Trace) {
     say(trace, &format!("Hosting. Friends can join at:{}", lines.collect::<String>()));
 }
 
-/// Standard output, unless the trace has that. A closed pipe is no reason to stop a match.
+/// Standard output, unless the trace has that.
 fn say(trace: &Trace, words: &str) {
-    use std::io::Write;
-    let _ =
-        if trace.uses_stdout { writeln!(std::io::stderr(), "{words}") } else { writeln!(std::io::stdout(), "{words}") };
+    if trace.uses_stdout { &STDERR } else { &STDOUT }.say(words);
 }
 
 /// Takes orders from standard input until told to stop. The server runs on if that is closed.
-pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) -> Result<()> {
-    let (sender, lines) = mpsc::sync_channel(1);
+pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) {
+    let (sender, orders) = mpsc::sync_channel(1);
     let keeps_channel_open = sender.clone();
     std::thread::spawn(move || {
-        let mut line = Vec::new();
-        while matches!(std::io::stdin().lock().take(MAX_COMMAND).read_until(b'\n', &mut line), Ok(1..)) {
-            drop(sender.send(String::from_utf8_lossy(&std::mem::take(&mut line)).into_owned()));
-        }
+        // A server in the background cannot read its terminal, which is no error.
+        let typed = lines::read(std::io::stdin().lock());
+        typed
+            .filter(|line| !line.as_ref().is_err_and(|error| error.is::<std::io::Error>()))
+            .try_for_each(|line| sender.send(line))
     });
     say(trace, console::HELP);
     while !stop.is_due() {
-        trace.check()?;
         // Fails loudly if the server's thread has died, so that a supervisor can restart the program.
         hosting.server.with(|_| ());
-        match lines.recv_timeout(Duration::from_millis(200)).map(|line| console::obey(&line, hosting, stop)) {
+        match orders.recv_timeout(Duration::from_millis(200)).map(|line| console::obey(&line?, hosting, stop)) {
             Ok(Ok(answer)) if !answer.is_empty() => say(trace, &answer),
             Ok(Err(error)) => say(trace, &format!("error: {error:#}")),
             _ => {}
         }
     }
     drop(keeps_channel_open);
-    Ok(())
 }
 
 pub struct Headless {
@@ -81,10 +77,10 @@ impl Headless {
         let mut hosts = address.resolve().inspect_err(|error| self.trace.never_joined(error))?;
         loop {
             let thread = Arc::new(self.player.join(&hosts, &self.trace)?);
-            let last_frame = self.draw_frames(&thread)?;
+            let last_frame = self.draw_frames(&thread, hosting.as_ref())?;
             let (ended, handover) = thread.with(|player| (player.ended(), player.handover()));
             if let Some(frame) = &last_frame {
-                eprintln!("{}", summary(frame));
+                STDERR.say(&summary(frame));
             }
             hosts = match (ended, self.takeover.zip(handover)) {
                 (Some(reason), Some((takeover, handover))) if reason.is_host_gone() => {
@@ -108,10 +104,10 @@ impl Headless {
         Ok(())
     }
 
-    fn draw_frames(&mut self, thread: &Arc<PlayerThread>) -> Result<Option<Frame>> {
+    fn draw_frames(&mut self, thread: &Arc<PlayerThread>, hosting: Option<&Hosting>) -> Result<Option<Frame>> {
         let (mut due, mut last) = (0.0, None);
         while !self.stop.is_due() && thread.with(|player| player.ended().is_none()) {
-            self.trace.check()?;
+            self.trace.check(hosting)?;
             let frame = self.trace.draw(thread);
             if let (Some(input), Some(_), None) = (&mut self.input, &frame, &last) {
                 input.drive(thread);
@@ -125,18 +121,25 @@ impl Headless {
     }
 
     fn carry_on(&self, takeover: Takeover, handover: Handover, hosting: &mut Option<Hosting>) -> Result<SocketAddr> {
-        if takeover == Takeover::Host {
-            let resumed = hosting.insert(Hosting::resume(handover, &self.player.password, &self.trace)?);
-            announce(resumed, &self.trace);
-            return Ok(resumed.own_address());
+        let patience = match (takeover, &handover.heir) {
+            (Takeover::Rejoin, _) => REJOIN_TIME,
+            (Takeover::Host, Some(_)) => succession::HEIR_S_TURN,
+            (Takeover::Host, None) => 0.0,
+        };
+        if let Some(heir) = &handover.heir {
+            log::info!("{heir} is next in line to host");
         }
-        let give_up = clock::now() + REJOIN_TIME;
-        while clock::now() < give_up && !self.stop.is_due() {
-            if let Some(address) = lan::find_match(handover.setup.match_id)? {
-                return Ok(address);
+        if let Some(address) = succession::seek(&handover, patience, &self.stop) {
+            return Ok(address);
+        }
+        ensure!(takeover == Takeover::Host, "the host has gone, and nobody on the LAN has taken the match over");
+        match succession::take_over(handover, &self.player.password, &self.trace, &self.stop)? {
+            Successor::Other(address) => Ok(address),
+            Successor::This(resumed) => {
+                announce(&resumed, &self.trace);
+                Ok(hosting.insert(resumed).own_address())
             }
         }
-        bail!("the host has gone, and nobody on the LAN has taken the match over")
     }
 }
 

@@ -6,10 +6,10 @@ use std::net::{IpAddr, SocketAddr};
 use anyhow::{Result, anyhow};
 
 use super::Trace;
-use crate::reach::address::{self, Reach};
+use crate::reach::own_addresses::{self, Reach};
 use crate::reach::router::{self, Forwarding};
 use crate::reach::{DEFAULT_PORT, lan};
-use crate::session::{Handover, HostReport, Match};
+use crate::session::{Bid, Handover, HostReport, Match};
 use hindsight_netcode::PlayerId;
 use hindsight_netcode::link::Socket;
 use hindsight_netcode::{Background, Online, Reason};
@@ -55,19 +55,22 @@ impl Hosting {
                 log_report(&report);
             }
         });
-        Ok(Self { server, bound, addresses: address::to_share(bound), forwarding: None })
+        Ok(Self { server, bound, addresses: own_addresses::to_share(bound), forwarding: None })
     }
 
-    /// Hosts a match that has lost its host: on the usual port, or on any if that is taken.
-    pub fn resume(handover: Handover, password: &str, trace: &Trace) -> Result<Self> {
-        let host = || Match::resume(handover.clone(), password.to_owned(), fastrand::u64(..));
-        Self::start(host(), Place::default(), trace)
-            .or_else(|_| Self::start(host(), Place { port: 0, ip: None }, trace))
+    /// Bids to host a match that has lost its host: on the usual port, or on any if that is taken.
+    pub(super) fn resume(handover: &Handover, password: &str, trace: &Trace) -> Result<(Self, Bid)> {
+        let start = |place| {
+            let mut host = Match::resume(handover.clone(), password.to_owned(), fastrand::u64(..));
+            let bid = host.set_bid(Some(handover.succession.unwrap_or((true, u32::MAX))));
+            Self::start(host, place, trace).map(|hosting| (hosting, bid))
+        };
+        start(Place::default()).or_else(|_| start(Place { port: 0, ip: None }))
     }
 
     /// Where the hosting player joins.
     pub fn own_address(&self) -> SocketAddr {
-        address::from_this_machine(self.bound)
+        own_addresses::from_this_machine(self.bound)
     }
 
     /// What friends should type.
@@ -87,7 +90,7 @@ impl Hosting {
     pub fn open_port(&mut self) {
         // The old mapping has to go first, or its removal would take the new one with it.
         self.forwarding = None;
-        self.forwarding = Some(Forwarding::start(self.bound.port()));
+        self.forwarding = Some(Forwarding::start(self.bound));
     }
 
     pub fn router_status(&self) -> Option<router::Status> {

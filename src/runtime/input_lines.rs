@@ -8,11 +8,9 @@ use anyhow::{Context, Result};
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::PlayerThread;
+use super::{PlayerThread, lines};
 use crate::arena::{Aim, Controls};
 use crate::text;
-
-const MAX_LINE: u64 = 4096;
 
 /// A field that is left out keeps its value.
 #[derive(Deserialize)]
@@ -37,7 +35,6 @@ pub struct Order {
 }
 
 pub fn apply(line: &str, held: Controls) -> serde_json::Result<Order> {
-    let line = line.trim_start_matches('\u{feff}').trim();
     if line.is_empty() {
         return Ok(Order { controls: held, bump: false });
     }
@@ -84,21 +81,10 @@ impl InputLines {
     }
 }
 
-fn read(mut source: impl BufRead, target: &Mutex<Weak<PlayerThread>>) {
-    let (mut held, mut bytes) = (Controls::default(), Vec::new());
-    for number in 1.. {
-        bytes.clear();
-        match source.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes) {
-            Ok(0) => return,
-            Err(error) => return log::warn!("Cannot read input line {number}: {error}"),
-            Ok(length) if length as u64 == MAX_LINE && !bytes.ends_with(b"\n") => {
-                log::warn!("Skipped input line {number}: it is longer than {MAX_LINE} bytes");
-                drop(source.skip_until(b'\n'));
-                continue;
-            }
-            Ok(_) => {}
-        }
-        let order = match apply(&String::from_utf8_lossy(&bytes), held) {
+fn read(source: impl BufRead, target: &Mutex<Weak<PlayerThread>>) {
+    let mut held = Controls::default();
+    for (number, line) in (1..).zip(lines::read(source)) {
+        let order = match line.and_then(|line| Ok(apply(&line, held)?)) {
             Ok(order) => order,
             Err(error) => {
                 let cause = text::clean(&error.to_string().replace("line 1 ", ""), 200);
@@ -123,11 +109,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_line_changes_only_what_it_names_however_it_was_saved() {
-        let held =
-            apply("\u{feff} {\"Move\": [3e200, 4e200], \"fire\": TRUE}\r\n", Controls::default()).unwrap().controls;
+    fn a_line_changes_only_what_it_names_in_any_letter_case() {
+        let held = apply("{\"Move\": [3e200, 4e200], \"fire\": TRUE}", Controls::default()).unwrap().controls;
         assert!(held.movement.abs_diff_eq(glam::Vec2::new(0.6, 0.8), 1e-6));
-        assert_eq!(apply("\r\n", held).unwrap().controls, held);
+        assert_eq!(apply("", held).unwrap().controls, held);
         assert_eq!(
             apply(r#"{"aim": 1.5}"#, held).unwrap().controls,
             Controls { aim: Aim::Radians(1.5), fire: true, ..held }

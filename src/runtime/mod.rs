@@ -4,8 +4,11 @@ pub mod console;
 pub mod headless;
 mod hosting;
 pub mod input_lines;
+mod lines;
+pub mod output;
 mod playing;
 mod stop;
+pub mod succession;
 mod trace;
 
 pub use self::hosting::{Hosting, Place};

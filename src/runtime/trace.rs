@@ -1,16 +1,15 @@
 //! `--trace`: what the server decided and what the client drew, as JSON Lines.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, SyncSender, TrySendError};
-use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::Vec2;
 use serde::Serialize;
 
+use super::Hosting;
+use super::output::Output;
 use crate::arena::tuning::RADIUS;
 use crate::session::{Frame, GuestReport, HostReport};
 use hindsight_netcode::PlayerId;
@@ -45,69 +44,48 @@ struct Line<'a> {
     t: Seconds,
 }
 
-/// Some twenty seconds of them. A reader that falls further behind ends the run, since it must not hold up the match.
-const MAX_WAITING_LINES: usize = 8192;
-const LAST_WAIT: Seconds = 2.0;
-
-#[derive(Default)]
-struct Progress {
-    unwritten: AtomicUsize,
-    failure: OnceLock<String>,
-}
-
-/// The default writes nothing. Clones write to the same place, through one thread.
+/// The default writes nothing. Clones write to the same place.
 #[derive(Clone, Default)]
 pub struct Trace {
-    sink: Option<SyncSender<Vec<u8>>>,
-    progress: Arc<Progress>,
+    output: Option<Output>,
     pub uses_stdout: bool,
 }
 
 impl Trace {
     /// `-` is standard output. A file keeps what it holds until there is a first line to replace that.
     pub fn open(path: &Path) -> Result<Self> {
-        let uses_stdout = path == Path::new("-");
-        let file = (!uses_stdout).then(|| File::options().create(true).append(true).open(path)).transpose();
-        let file = file.with_context(|| format!("cannot write the trace to {path:?}"))?;
-        let (sink, lines) = mpsc::sync_channel(MAX_WAITING_LINES);
-        let (trace, path) = (Self { sink: Some(sink), progress: Arc::default(), uses_stdout }, path.to_owned());
-        let progress = trace.progress.clone();
-        std::thread::spawn(move || {
-            let Ok(first) = lines.recv() else { return };
-            let writer = match file {
-                Some(_) => File::create(path).map(|file| Box::new(file) as Box<dyn Write>),
-                None => Ok(Box::new(io::stdout()) as _),
-            };
-            let written = writer.and_then(|mut writer| {
-                [first].into_iter().chain(lines).try_for_each(|line| {
-                    writer.write_all(&line).and_then(|()| writer.flush())?;
-                    progress.unwritten.fetch_sub(1, Ordering::Relaxed);
-                    Ok(())
-                })
-            });
-            let _ = written.map_err(|error| progress.failure.set(error.to_string()));
-        });
-        Ok(trace)
+        if path == Path::new("-") {
+            return Ok(Self { output: Some(Output::start("the trace", || Ok(io::stdout()))), uses_stdout: true });
+        }
+        let tried = File::options().create(true).append(true).open(path);
+        let held = tried.with_context(|| format!("cannot write the trace to {path:?}"))?;
+        let path = path.to_owned();
+        // Held until then, since the reader of a named pipe would take its closing for the end.
+        let create = move || File::create(path).inspect(|_| drop(held));
+        Ok(Self { output: Some(Output::start("the trace", create)), uses_stdout: false })
     }
 
     pub fn is_on(&self) -> bool {
-        self.sink.is_some()
+        self.output.is_some()
     }
 
-    /// Fails once a line has been lost, as on a full disk.
-    pub fn check(&self) -> Result<()> {
-        self.progress.failure.get().map_or(Ok(()), |cause| Err(anyhow!("cannot go on writing the trace: {cause}")))
-    }
-
-    /// Waits for the last lines to be written.
-    pub fn finish(&self) -> Result<()> {
-        let give_up = clock::now() + LAST_WAIT;
-        while self.progress.unwritten.load(Ordering::Relaxed) > 0 {
-            self.check()?;
-            ensure!(clock::now() < give_up, "cannot finish the trace: nothing is reading it");
-            clock::sleep_until(clock::now() + 0.002);
+    /// Fails once a write has, as on a closed pipe or a full disk. That ends a run, unless others are playing on it.
+    pub fn check(&self, hosting: Option<&Hosting>) -> Result<()> {
+        match self.output.as_ref().and_then(Output::failure) {
+            Some(cause) if hosting.is_none_or(|hosting| hosting.people(None).len() <= 1) => {
+                bail!("cannot go on writing the trace: {cause}")
+            }
+            _ => Ok(()),
         }
-        self.check()
+    }
+
+    /// Waits for the last lines, and fails if any was lost.
+    pub fn finish(&self) -> Result<()> {
+        let Some(output) = &self.output else { return Ok(()) };
+        let lost = output.finish();
+        let cause = output.failure().unwrap_or("its reader did not keep up");
+        ensure!(lost == 0, "{lost} lines of the trace were not written: {cause}");
+        Ok(())
     }
 
     pub fn listening(&self, port: u16) {
@@ -144,7 +122,7 @@ impl Trace {
     }
 
     pub fn frame(&self, frame: &Frame) {
-        if frame.number == 1 {
+        if frame.is_first {
             self.write(frame.now, || Event::Joined { player: frame.me, radius: RADIUS, arena: frame.rules.arena.size });
         }
         let players = frame.world.living().map(|player| (player.id, player.position));
@@ -152,14 +130,11 @@ impl Trace {
     }
 
     fn write<'a>(&self, time: Seconds, event: impl FnOnce() -> Event<'a>) {
-        let Some(sink) = &self.sink else { return };
+        let Some(output) = &self.output else { return };
         let mut line =
             serde_json::to_vec(&Line { event: event(), t: clock::to_unix(time) }).expect("a record is plain data");
         line.push(b'\n');
-        self.progress.unwritten.fetch_add(1, Ordering::Relaxed);
-        if let Err(TrySendError::Full(_)) = sink.try_send(line) {
-            let _ = self.progress.failure.set("its reader has fallen too far behind".into());
-        }
+        output.send(line);
     }
 }
 

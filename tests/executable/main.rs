@@ -5,5 +5,6 @@ mod command_line;
 mod flood;
 mod game;
 mod namespaces;
+mod surroundings;
 #[cfg(feature = "window")]
 mod window;

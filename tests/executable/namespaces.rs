@@ -148,7 +148,11 @@ fn a_search_finds_two_hosts_and_hosts_say_nothing_until_asked() {
 #[test]
 fn a_player_outside_joins_through_the_port_that_the_router_opened_and_it_closes_afterwards() {
     let Some(home) = Home::new(PUBLIC, "allow") else { return };
-    let mut server = home.inside.game("serve --open-port");
+    // Neither a proxy nor another adapter, even one that takes multicast, is the way to the router.
+    let _container = home.inside.attach("docker0", "172.17.0.2");
+    home.inside.run("ip addr add 172.17.0.1/24 dev docker0; ip route add 224.0.0.0/4 dev docker0");
+    let mut command = home.inside.command(EXECUTABLE);
+    let mut server = Game::through(command.env("http_proxy", "http://127.0.0.1:9"), "serve --open-port");
     server.logged(&format!("Open to the internet at {PUBLIC}.1:27600"));
     assert!(home.has_mapping() && home.outside.game(&format!("join {PUBLIC}.1 --headless")).id() == 1);
     server.process.signal("TERM");
@@ -156,10 +160,49 @@ fn a_player_outside_joins_through_the_port_that_the_router_opened_and_it_closes_
 }
 
 #[test]
-fn a_router_that_refuses_is_silent_or_is_behind_a_carrier_is_named_and_play_goes_on() {
-    for (network, permission, words) in
-        [(PUBLIC, "deny", "router refused"), ("100.64.0", "allow", "carrier's NAT"), (PUBLIC, "", "did not answer")]
-    {
+fn with_a_vpn_on_the_router_is_sought_from_the_address_that_the_server_is_bound_to() {
+    let Some(home) = Home::new(PUBLIC, "allow") else { return };
+    let _tunnel = home.inside.attach("tun0", "10.8.0.1");
+    home.inside.run("ip addr add 10.8.0.2/24 dev tun0; ip route replace default via 10.8.0.1");
+    let server = home.inside.game("serve --open-port --bind 192.168.7.2");
+    server.logged("Open to the internet");
+    assert!(home.has_mapping());
+}
+
+#[test]
+fn a_friend_behind_a_router_joins_by_the_host_s_second_address() {
+    let Some(home) = Home::new(PUBLIC, "allow") else { return };
+    home.outside.run(&format!("ip addr add {PUBLIC}.3/24 dev eth0"));
+    // With IPv6 beside IPv4, and without.
+    for options in ["--port 5000", "--port 5001 --bind 0.0.0.0"] {
+        let server = home.outside.game(&format!("serve {options}"));
+        assert_eq!(home.inside.game(&format!("join {PUBLIC}.3:{} --headless", server.port())).id(), 1);
+    }
+}
+
+#[test]
+fn the_default_route_s_address_is_offered_first_and_none_that_is_down_or_made_up() {
+    let Some(switch) = first_machine(&[]) else { return };
+    let [machine] = switch.lan();
+    let _container = machine.attach("vEthernet", "172.17.0.2");
+    machine.run(
+        "ip addr add 172.17.0.1/24 dev vEthernet; ip addr add 198.18.0.1/24 dev vEthernet
+        ip link add idle type veth peer name other; ip addr add 10.0.0.1/24 dev idle",
+    );
+    let server = machine.game("serve");
+    server.logged("Commands");
+    let offered = Vec::from_iter(server.log().into_iter().filter(|line| line.ends_with(":27600")));
+    assert!(offered[0].contains("192.168.7.2"), "{offered:?}");
+    assert!(offered[1..].iter().all(|line| line.contains("172.17.0.1")), "{offered:?}");
+}
+
+#[test]
+fn a_router_that_refuses_is_silent_or_gives_no_address_is_named_and_play_goes_on() {
+    for (network, permission, words) in [
+        (PUBLIC, "deny", "router refused"),
+        ("100.64.0", "allow", "no outside address"),
+        (PUBLIC, "", "did not answer"),
+    ] {
         let Some(home) = Home::new(network, if permission.is_empty() { "allow" } else { permission }) else { return };
         if permission.is_empty() {
             home.daemon.signal("STOP");
@@ -192,6 +235,30 @@ fn three_players_finish_a_round_after_their_host_is_killed() {
     };
     assert!(["Ada", "Bo", "Cy"].iter().any(|name| kills(&before, name) > 0));
     assert!(["Ada", "Bo", "Cy"].iter().all(|name| kills(&after, name) >= kills(&before, name)), "{before}\n{after}");
+}
+
+#[test]
+fn of_several_who_would_take_over_one_does_even_if_the_first_in_line_has_gone_too() {
+    for first_dies in [false, true] {
+        let Some(switch) = first_machine(&[]) else { return };
+        let [home, machines @ ..] = switch.lan::<4>();
+        let host = home.game("serve --map open");
+        host.port();
+        let join = |machine: &Machine| machine.game("join 192.168.7.2 --headless --takeover host");
+        let mut players = Vec::from_iter(machines.iter().map(join).inspect(|player| drop(player.id())));
+        wait_for("all three", || (players[0].latest("frame")["players"].as_array()?.len() == 3).then_some(()));
+        host.process.signal("KILL");
+        if first_dies {
+            players.remove(0);
+        }
+        let is_with_all = |player: &Game| {
+            player.all("joined").len() == 2
+                && player.latest("frame")["players"].as_array().unwrap().len() == players.len()
+        };
+        wait_for("one match", || players.iter().all(is_with_all).then_some(()));
+        let hosts = Vec::from_iter(players.iter().map(|player| player.log().concat().contains("Hosting.")));
+        assert!(hosts[0] && !hosts[1..].contains(&true), "{hosts:?}");
+    }
 }
 
 #[test]

@@ -16,9 +16,13 @@ struct Desktop {
 
 impl Desktop {
     fn new() -> Self {
-        let args = "-displayfd 1 -noreset -nolisten tcp -screen 0 2000x1000x24".split(' ');
+        Self::of_size("2000x1000")
+    }
+
+    fn of_size(size: &str) -> Self {
+        let args = format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {size}x24");
         let mut xvfb = Command::new("Xvfb")
-            .args(args)
+            .args(args.split(' '))
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -128,6 +132,32 @@ fn on_azerty_the_keys_in_the_wasd_places_move_and_are_shown_by_their_letters() {
     // X's codes for the places of W and A.
     desktop.xdotool("keydown 25 keydown 38");
     wait_for("the top left corner", || host.sees(&host.id()).filter(|place| place.max_element() < 1.1));
+}
+
+#[test]
+fn on_a_german_keyboard_alt_gr_types_and_the_number_pad_s_enter_chats() {
+    let desktop = Desktop::new();
+    assert!(desktop.command("setxkbmap").arg("de").status().unwrap().success());
+    let (host, _) = desktop.open(&format!("host {SERVER}"));
+    at_rest(&host);
+    desktop.xdotool(
+        "key KP_Enter sleep 0.5 key at sleep 0.2 key ctrl+a sleep 0.2 key End sleep 0.2 key odiaeresis sleep 0.2",
+    );
+    desktop.xdotool("key KP_Enter");
+    assert!(host.logged("<Player>").ends_with("@ö"));
+}
+
+#[test]
+fn the_window_fits_a_small_screen_and_holds_the_pointer_in_play_but_not_in_a_menu() {
+    let desktop = Desktop::of_size("1280x720");
+    let (host, window) = desktop.open(&format!("host {SERVER}"));
+    at_rest(&host);
+    assert!(desktop.xdotool(&format!("getwindowgeometry {window}")).ends_with("1180x664"));
+    let reaches_corner =
+        || desktop.xdotool("mousemove 1270 710 sleep 0.1 getmouselocation").starts_with("x:1270 y:710");
+    wait_for("the pointer held", || (!reaches_corner()).then_some(()));
+    desktop.xdotool("key Escape");
+    wait_for("the pointer free", || reaches_corner().then_some(()));
 }
 
 #[test]

@@ -1,20 +1,21 @@
 //! Asks the home router, by UPnP, to forward the game's port. It has a thread of its own, so the match never waits.
 
 use std::fmt;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use igd_next::{AddPortError, Gateway, PortMappingProtocol::UDP, SearchOptions};
+use igd_next::{AddPortError, Gateway, GetExternalIpError, PortMappingProtocol::UDP, RequestError};
 
-use super::address::{is_carrier_grade, own_address_towards};
+use super::gateway;
+use super::own_addresses::{is_carrier_grade, is_made_up, outgoing, own_address_towards};
 use crate::text;
 
 /// Short, so that the port closes by itself soon after a crash.
 const LEASE: Duration = Duration::from_secs(120);
 const RENEWAL: Duration = Duration::from_secs(40);
-const SEARCH_TIME: Duration = Duration::from_secs(3);
+const SEARCH_GROUP: (Ipv4Addr, u16) = (Ipv4Addr::new(239, 255, 255, 250), 1900);
 /// How long a program that is ending waits for the router.
 const REMOVAL_TIME: Duration = Duration::from_secs(2);
 
@@ -31,6 +32,10 @@ pub enum Status {
     },
     /// The router's own outside address is not a public one.
     BehindCarrierNat,
+    /// The router does not say what that address is.
+    NoAddress {
+        port: u16,
+    },
 }
 
 impl fmt::Display for Status {
@@ -45,6 +50,11 @@ impl fmt::Display for Status {
             Self::Refused { port, why } => {
                 write!(f, "The router refused ({why}). Forward UDP port {port} by hand, {OTHER_WAYS}.")
             }
+            Self::NoAddress { port } => write!(
+                f,
+                "The router gives no outside address: it may be offline, or behind another router. Forward UDP port \
+                 {port} by hand, {OTHER_WAYS}."
+            ),
             Self::BehindCarrierNat => write!(
                 f,
                 "The router has no public address: it is behind a carrier's NAT or another router, so forwarding a port \
@@ -62,7 +72,8 @@ pub struct Forwarding {
 }
 
 impl Forwarding {
-    pub fn start(port: u16) -> Self {
+    /// For a socket that is bound to `bound`.
+    pub fn start(bound: SocketAddr) -> Self {
         let status = Arc::new(Mutex::new(Status::Asking));
         let ((stop, stopping), (finished, stopped), shared) = (mpsc::channel(), mpsc::channel::<()>(), status.clone());
         std::thread::spawn(move || {
@@ -76,7 +87,7 @@ impl Forwarding {
                     *status = new;
                 }
             };
-            keep_open(port, &stopping, report);
+            keep_open(bound, SEARCH_GROUP.into(), &stopping, report);
         });
         Self { status, stop, stopped: Mutex::new(stopped) }
     }
@@ -96,21 +107,22 @@ impl Drop for Forwarding {
     }
 }
 
-fn keep_open(port: u16, stopping: &Receiver<()>, report: impl Fn(Status)) {
-    let mut options = SearchOptions::default();
-    options.timeout = Some(SEARCH_TIME);
-    let Ok(gateway) = igd_next::search_gateway(options) else {
+fn keep_open(bound: SocketAddr, group: SocketAddr, stopping: &Receiver<()>, report: impl Fn(Status)) {
+    let port = bound.port();
+    let mut own = [bound.ip()].into_iter().chain(outgoing());
+    let own = own.find(|ip| matches!(ip, IpAddr::V4(v4) if !v4.is_unspecified() && !is_made_up(*v4)));
+    let Some(gateway) = gateway::find(own.unwrap_or(Ipv4Addr::UNSPECIFIED.into()), group) else {
         return report(Status::Silent { port });
     };
     if stopping.try_recv().is_ok() {
         return;
     }
-    let status = forward(&gateway, port);
+    let status = forward(&gateway, bound);
     let is_open = matches!(status, Status::Open(_));
     report(status);
     if is_open {
         while stopping.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
-            report(forward(&gateway, port));
+            report(forward(&gateway, bound));
         }
         if let Err(error) = gateway.remove_port(UDP, port) {
             log::warn!("The router did not close port {port}: {}", words(error));
@@ -118,17 +130,21 @@ fn keep_open(port: u16, stopping: &Receiver<()>, report: impl Fn(Status)) {
     }
 }
 
-fn forward(gateway: &Gateway, port: u16) -> Status {
+fn forward(gateway: &Gateway, bound: SocketAddr) -> Status {
+    let port = bound.port();
     let refused = |why| Status::Refused { port, why };
-    // Some routers report no address at all, rather than a private one.
     let public = match gateway.get_external_ip() {
-        Ok(IpAddr::V4(ip)) if !(ip.is_private() || is_carrier_grade(ip) || ip.is_unspecified()) => ip,
-        Ok(_) | Err(igd_next::GetExternalIpError::RequestError(igd_next::RequestError::InvalidResponse(_))) => {
+        Ok(IpAddr::V4(ip)) if ip.is_private() || is_carrier_grade(ip) || is_made_up(ip) => {
             return Status::BehindCarrierNat;
+        }
+        Ok(IpAddr::V4(ip)) if !ip.is_unspecified() => ip,
+        Ok(_) | Err(GetExternalIpError::RequestError(RequestError::InvalidResponse(_))) => {
+            return Status::NoAddress { port };
         }
         Err(error) => return refused(words(error)),
     };
-    let local = match own_address_towards(gateway.addr) {
+    let own = if bound.ip().is_unspecified() { own_address_towards(gateway.addr) } else { Ok(bound.ip()) };
+    let local = match own {
         Ok(ip) => SocketAddr::new(ip, port),
         Err(error) => return refused(words(error)),
     };
@@ -144,3 +160,6 @@ fn forward(gateway: &Gateway, port: u16) -> Status {
 fn words(error: impl fmt::Display) -> String {
     text::clean(&error.to_string(), 120).trim_end_matches('.').to_owned()
 }
+
+#[cfg(test)]
+mod tests;
