@@ -89,6 +89,11 @@ impl App {
         self.shell.is_closing || self.shell.launch.stop.is_due()
     }
 
+    /// Whether the mouse is a gunsight.
+    pub fn is_aiming(&self) -> bool {
+        matches!(&self.screen, Screen::Playing(playing) if playing.is_aiming()) && self.shell.launch.is_by_hand()
+    }
+
     pub fn handle(&mut self, event: &Event, display: &mut Display) {
         let is_playing = match &self.screen {
             Screen::Playing(playing) => playing.has_the_keys(),

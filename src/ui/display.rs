@@ -6,12 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, anyhow, bail};
 use egui_sdl2::EguiCanvas;
 use sdl2::event::Event;
+use sdl2::rect::Rect;
 use sdl2::render::WindowCanvas;
 use sdl2::video::FullscreenType;
 use sdl2::{EventPump, Sdl, VideoSubsystem};
 
+use super::screen_fit::{self, EVENT_WAIT_LATENESS, Wait};
 use super::settings::Settings;
 use super::theme;
+use super::typing::Typing;
 use hindsight_netcode::Seconds;
 use hindsight_netcode::clock;
 
@@ -30,6 +33,7 @@ pub struct Display {
     /// `None` follows the display.
     frame_cap: Option<u16>,
     fullscreen: bool,
+    holds_pointer: bool,
     is_stale: Arc<AtomicBool>,
 }
 
@@ -49,7 +53,11 @@ impl Display {
         else {
             bail!("there is no display to open a window on; use `hindsight serve`, or add --headless");
         };
-        let window = video.window("Hindsight", DESIGN_SIZE.0, DESIGN_SIZE.1).resizable().allow_highdpi().build();
+        let usable = video.display_usable_bounds(0).map_err(|error| anyhow!("cannot measure the display: {error}"))?;
+        let (width, height) = screen_fit::window_size(DESIGN_SIZE, usable.size());
+        let corner = usable.center().offset(-(width as i32) / 2, -(height as i32) / 2);
+        let window =
+            video.window("Hindsight", width, height).position(corner.x, corner.y).resizable().allow_highdpi().build();
         let mut window = window.context("cannot open a window")?;
         window.set_minimum_size(SMALLEST_SIZE.0, SMALLEST_SIZE.1)?;
         let canvas = window.into_canvas().present_vsync().build().context("cannot draw in the window")?;
@@ -60,24 +68,56 @@ impl Display {
         egui.ctx.set_request_repaint_callback(move |_| {
             flag.fetch_or(std::thread::current().id() != window_thread, Ordering::Relaxed);
         });
-        Ok(Self { sdl, video, events, egui, canvas, frame_cap: None, fullscreen: false, is_stale })
+        Ok(Self {
+            sdl,
+            video,
+            events,
+            egui,
+            canvas,
+            frame_cap: None,
+            fullscreen: false,
+            holds_pointer: false,
+            is_stale,
+        })
     }
 
     /// Waits for one until `deadline`.
     pub fn next_event(&mut self, deadline: Seconds) -> Option<Event> {
-        let event = match (1000.0 * (deadline - clock::now())) as u32 {
-            0 => self.events.poll_event(),
-            milliseconds => self.events.wait_event_timeout(milliseconds),
+        let event = loop {
+            if let Some(event) = self.events.poll_event() {
+                break event;
+            }
+            match Wait::next(deadline - clock::now(), EVENT_WAIT_LATENESS) {
+                Wait::Over => return None,
+                Wait::Sleep(time) => clock::sleep_until(clock::now() + time),
+                Wait::ForEvent { milliseconds } => {
+                    if let Some(event) = self.events.wait_event_timeout(milliseconds) {
+                        break event;
+                    }
+                }
+            }
         };
-        if event.is_none() {
-            clock::sleep_until(deadline);
-        }
+        Some(in_pixels(event, self.pixels_per_unit()))
+    }
+
+    fn pixels_per_unit(&self) -> f32 {
         let window = self.canvas.window();
-        event.map(|event| in_pixels(event, window.drawable_size().0 as f32 / window.size().0.max(1) as f32))
+        window.drawable_size().0 as f32 / window.size().0.max(1) as f32
     }
 
     pub fn pass_to_widgets(&mut self, event: &Event) {
-        let _ = self.egui.on_event(&self.canvas, event);
+        let clipboard = || self.video.clipboard().clipboard_text().unwrap_or_default();
+        if !self.egui.ctx.plugin_or_default::<Typing>().lock().handle(event, clipboard) {
+            let _ = self.egui.on_event(&self.canvas, event);
+        }
+    }
+
+    /// In a fight, a click just past the edge would go to another program.
+    pub fn hold_pointer(&mut self, is_held: bool) {
+        if is_held != self.holds_pointer {
+            self.holds_pointer = is_held;
+            self.canvas.window_mut().set_mouse_grab(is_held);
+        }
     }
 
     /// Where the mouse is, in the units that everything is drawn in.
@@ -118,7 +158,9 @@ impl Display {
 
     /// With no cap, a little under the display's: vsync then sets the pace, and this only steps in where it is missing.
     pub fn frame_interval(&self) -> Seconds {
-        let refresh = || self.canvas.window().display_mode().ok().map(|mode| mode.refresh_rate).filter(|&hz| hz > 0);
+        // The window's own mode is the one that it would have in full screen.
+        let mode = || self.video.current_display_mode(self.canvas.window().display_index().ok()?).ok();
+        let refresh = || mode().map(|mode| mode.refresh_rate).filter(|&hz| hz > 0);
         1.0 / self.frame_cap.map_or_else(|| f64::from(refresh().unwrap_or(60) + 2), f64::from)
     }
 
@@ -136,6 +178,10 @@ impl Display {
             (true, false) => text_input.start(),
             (false, true) => text_input.stop(),
             _ => {}
+        }
+        if let Some(cursor) = self.egui.ctx.plugin_or_default::<Typing>().lock().cursor {
+            let cursor = cursor / self.pixels_per_unit();
+            text_input.set_rect(Rect::new(cursor.left() as i32, cursor.top() as i32, 1, cursor.height() as u32));
         }
         self.canvas.set_draw_color((theme::FLOOR.r(), theme::FLOOR.g(), theme::FLOOR.b()));
         self.canvas.clear();

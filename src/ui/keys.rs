@@ -84,7 +84,14 @@ impl Action {
     }
 }
 
-/// Stored by SDL's name for it, which is its letter on an American keyboard.
+/// For an action whose own default the player has bound to something else.
+const SPARE_KEYS: [Scancode; 9] = {
+    use Scancode::*;
+    [F2, F3, F4, F5, F6, F7, F8, F9, F10]
+};
+
+/// Stored by SDL's name for it, which is its letter on an American keyboard. With no name of its own, it is stored by its
+/// number, as "Key 100".
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 struct Key(Scancode);
@@ -92,36 +99,53 @@ struct Key(Scancode);
 impl TryFrom<String> for Key {
     type Error = String;
     fn try_from(name: String) -> Result<Self, String> {
-        Scancode::from_name(name.trim()).map(Self).ok_or_else(|| format!("there is no key called {name:?}"))
+        let number = name.trim().to_lowercase().strip_prefix("key ").and_then(|number| number.parse().ok());
+        let key = number.map_or_else(|| Scancode::from_name(name.trim()), Scancode::from_i32);
+        key.map(Self).ok_or_else(|| format!("there is no key called {name:?}"))
     }
 }
 
 impl From<Key> for String {
-    fn from(key: Key) -> Self {
-        key.0.name().to_owned()
+    fn from(Key(key): Key) -> Self {
+        if Scancode::from_name(key.name()) == Some(key) { key.name().to_owned() } else { format!("Key {}", key as i32) }
     }
 }
 
-/// The keys that differ from the defaults.
+/// The keys that the player has chosen.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Keys(BTreeMap<Action, Key>);
 
 impl Keys {
     pub fn key(&self, action: Action) -> Scancode {
-        self.0.get(&action).map_or(ACTIONS[action as usize].1, |key| key.0)
+        if let Some(Key(chosen)) = self.0.get(&action) {
+            return *chosen;
+        }
+        let is_chosen = |key| self.0.values().any(|chosen| chosen.0 == key);
+        let default = ACTIONS[action as usize].1;
+        if !is_chosen(default) {
+            return default;
+        }
+        let earlier = ACTIONS[..action as usize].iter();
+        let spares_taken = earlier.filter(|(other, key, _)| !self.0.contains_key(other) && is_chosen(*key)).count();
+        SPARE_KEYS.into_iter().filter(|&key| !is_chosen(key)).nth(spares_taken).unwrap_or(default)
     }
 
-    /// The arrows move too, unless they have been given something else to do.
+    pub fn reset(&mut self) {
+        self.0.iter_mut().for_each(|(&action, key)| *key = Key(ACTIONS[action as usize].1));
+    }
+
+    /// The arrows move too, and the number pad's Enter chats, unless they have been given something else to do.
     pub fn action(&self, key: Scancode) -> Option<Action> {
-        let arrows = [
+        let seconds = [
             (Action::Up, Scancode::Up),
             (Action::Left, Scancode::Left),
             (Action::Down, Scancode::Down),
             (Action::Right, Scancode::Right),
+            (Action::Chat, Scancode::KpEnter),
         ];
         let bound =
             self.0.keys().copied().chain(ACTIONS.map(|(action, ..)| action)).map(|action| (action, self.key(action)));
-        bound.chain(arrows).find(|&(_, bound)| bound == key).map(|(action, _)| action)
+        bound.chain(seconds).find(|&(_, bound)| bound == key).map(|(action, _)| action)
     }
 
     /// An action that had the key gets the other's in exchange, so that none is left without, and is returned.
@@ -138,7 +162,10 @@ impl Keys {
     pub fn label(&self, action: Action) -> String {
         match self.key(action) {
             Scancode::Return => "Enter".into(),
-            key => Keycode::from_scancode(key).map_or_else(|| key.name().to_owned(), |code| code.name()),
+            key => {
+                let printed = Keycode::from_scancode(key).map(|code| code.name());
+                printed.filter(|name| !name.is_empty()).unwrap_or_else(|| Key(key).into())
+            }
         }
     }
 

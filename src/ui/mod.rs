@@ -10,11 +10,13 @@ mod input;
 mod keys;
 mod lab;
 mod play;
+mod screen_fit;
 mod screens;
 pub mod settings;
 mod sound;
 mod synth;
 pub mod theme;
+mod typing;
 
 use anyhow::Result;
 use sdl2::event::Event;
@@ -49,12 +51,19 @@ pub struct Launch {
     pub trace: Trace,
 }
 
+impl Launch {
+    /// Whether the player is steered from the window.
+    fn is_by_hand(&self) -> bool {
+        self.input.is_none() && self.player.autopilot.is_none()
+    }
+}
+
 /// Runs until the window is closed, or the run is stopped.
 pub fn run(mut display: Display, opening: Opening, launch: Launch) -> Result<()> {
     let mut app = App::new(&display, opening, launch);
     let (mut next_frame, mut redraw_at) = (clock::now(), clock::now());
     while !app.is_done() {
-        app.shell.launch.trace.check()?;
+        app.shell.launch.trace.check(app.shell.hosting.as_ref())?;
         // Events are handled as they come, so a key press waits for no frame.
         redraw_at = if display.wants_redraw() { 0.0 } else { redraw_at };
         let due = if display.is_minimised() { f64::MAX } else { next_frame.max(redraw_at) };
@@ -68,6 +77,7 @@ pub fn run(mut display: Display, opening: Opening, launch: Launch) -> Result<()>
             display.apply(&app.shell.settings, app.shell.launch.fps);
             next_frame = (next_frame + display.frame_interval()).max(clock::now());
             let rest = display.draw(|ui| app.show(ui));
+            display.hold_pointer(app.is_aiming());
             redraw_at = clock::now() + rest;
         }
     }

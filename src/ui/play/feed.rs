@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Rect, Ui, vec2};
 use super::{Choice, hud};
 use crate::reach::router;
 use crate::runtime::PlayerThread;
-use crate::session::{Effect, Frame, MAX_CHAT};
+use crate::session::{Effect, Frame, MAX_CHAT, MAX_CHAT_LINES};
 use crate::ui::app::Shell;
 use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
@@ -17,6 +17,8 @@ use hindsight_netcode::Seconds;
 const KILL_TIME: Seconds = 5.0;
 const CHAT_TIME: Seconds = 12.0;
 const MAX_LINES: usize = 6;
+/// How many are shown while the chat is open.
+const PAGE: usize = 12;
 const CHAT_WIDTH: f32 = 460.0;
 
 type Line = (Seconds, Vec<(String, Color32)>);
@@ -25,6 +27,8 @@ type Line = (Seconds, Vec<(String, Color32)>);
 pub struct Feed {
     kills: VecDeque<Line>,
     chat: VecDeque<Line>,
+    /// How many of the newest lines of chat have been scrolled past.
+    scrolled: usize,
     router: Option<router::Status>,
     /// For the host alone.
     link_warning: Option<String>,
@@ -55,7 +59,19 @@ impl Feed {
         let hosting = shell.hosting.as_ref();
         self.link_warning = hosting.and_then(|it| it.server.with(|host| host.link_warning().map(str::to_owned)));
         self.kills.truncate(MAX_LINES);
-        self.chat.truncate(MAX_LINES);
+        self.chat.truncate(MAX_CHAT_LINES);
+    }
+
+    pub fn scroll(&mut self, ui: &Ui, is_chatting: bool) {
+        let step = |event: &egui::Event| match *event {
+            egui::Event::MouseWheel { delta, .. } => 3 * delta.y as isize,
+            egui::Event::Key { key: egui::Key::PageUp, pressed: true, .. } => PAGE as isize / 2,
+            egui::Event::Key { key: egui::Key::PageDown, pressed: true, .. } => -(PAGE as isize) / 2,
+            _ => 0,
+        };
+        let steps = ui.input(|input| input.events.iter().map(step).sum());
+        let furthest = if is_chatting { self.chat.len().saturating_sub(PAGE) } else { 0 };
+        self.scrolled = self.scrolled.saturating_add_signed(steps).min(furthest);
     }
 
     pub fn draw(&self, pen: &Pen, frame: &Frame, is_chatting: bool) {
@@ -65,9 +81,15 @@ impl Feed {
         }
         // Kills run down from the top right, and chat up from the bottom left.
         let columns = [
-            (&self.kills, KILL_TIME, field.right_top() + vec2(0.0, 36.0), Align2::RIGHT_TOP, 1.0),
             (
-                &self.chat,
+                self.kills.range(..).take(MAX_LINES),
+                KILL_TIME,
+                field.right_top() + vec2(0.0, 36.0),
+                Align2::RIGHT_TOP,
+                1.0,
+            ),
+            (
+                self.chat.range(self.scrolled..).take(if is_chatting { PAGE } else { MAX_LINES }),
                 if is_chatting { f64::MAX } else { CHAT_TIME },
                 field.left_bottom() - vec2(0.0, 34.0),
                 Align2::LEFT_BOTTOM,
@@ -75,7 +97,7 @@ impl Feed {
             ),
         ];
         for (lines, lasts, mut at, anchor, direction) in columns {
-            for (since, pieces) in lines.iter().take_while(|(since, _)| frame.now - since < lasts) {
+            for (since, pieces) in lines.take_while(|(since, _)| frame.now - since < lasts) {
                 let opacity = (lasts - (frame.now - since)).min(1.0) as f32;
                 let pieces =
                     Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), faded(*colour, opacity))));
@@ -101,7 +123,10 @@ pub(super) fn chat_box(
 ) -> Option<Choice> {
     shell.fonts.cover(ui.ctx(), line);
     let rect = Rect::from_min_size(field.left_bottom() + vec2(16.0, -46.0), vec2(CHAT_WIDTH, 28.0));
-    let edit = egui::TextEdit::singleline(line).hint_text("Say something").char_limit(MAX_CHAT).margin(vec2(8.0, 4.0));
+    let edit = egui::TextEdit::singleline(line)
+        .hint_text("Say something. Page Up shows earlier lines.")
+        .char_limit(MAX_CHAT)
+        .margin(vec2(8.0, 4.0));
     let response = ui.put(rect, edit);
     if !ui.input(|input| input.key_pressed(egui::Key::Enter)) {
         if !response.has_focus() {

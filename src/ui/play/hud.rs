@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
 
 use crate::arena::tuning::{DASH_COOLDOWN, MAX_HEALTH};
 use crate::arena::{Item, Mode, Team, Weapon};
-use crate::reach::address::Reach;
+use crate::reach::own_addresses::Reach;
 use crate::runtime::Hosting;
 use crate::session::Frame;
 use crate::ui::draw::{Pen, Stage};
@@ -137,12 +137,12 @@ pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
     }
 }
 
-/// One line at the top: whatever most needs saying.
+/// One line: whatever most needs saying.
 pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: bool, keys: &Keys) {
     let (movement, dash) = (keys.movement_label(), keys.label(Action::Dash));
     let (words, colour) = match explanation {
         _ if frame.net.silence > 1.0 => {
-            (format!("Nothing from the host for {:.0} s", frame.net.silence), theme::WARNING)
+            (format!("Nothing from the host for {:.0} s. Reconnecting...", frame.net.silence), theme::WARNING)
         }
         Some(explanation) => (explanation.to_owned(), theme::TEXT),
         None if frame.scores.of(frame.me).is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
@@ -151,7 +151,12 @@ pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: 
     };
     let field = pen.camera.screen;
     let galley = pen.painter.layout(words, FontId::proportional(16.0), colour, field.width() - 80.0);
-    let rect = Align2::CENTER_TOP.anchor_size(field.center_top() + vec2(0.0, 20.0), galley.size());
+    // Out of the way of a bump's trail.
+    let is_player_near =
+        explanation.is_some() && pen.camera.to_screen(frame.focus).y < field.top() + field.height() / 3.0;
+    let top =
+        if is_player_near { field.center_bottom() - vec2(0.0, 150.0) } else { field.center_top() + vec2(0.0, 20.0) };
+    let rect = Align2::CENTER_TOP.anchor_size(top, galley.size());
     let painter = making_way(pen, frame, rect);
     painter.rect_filled(rect.expand2(vec2(14.0, 7.0)), 6.0, faded(theme::VOID, 0.7));
     painter.galley(rect.min, galley, colour);

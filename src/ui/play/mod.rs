@@ -107,6 +107,11 @@ impl Playing {
         self.overlay.is_none()
     }
 
+    pub fn is_aiming(&self) -> bool {
+        let is_playing = |frame: &Frame| frame.scores.of(frame.me).is_some() && !frame.world.round.is_over();
+        self.has_the_keys() && self.frame.as_ref().is_some_and(is_playing)
+    }
+
     pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, is_escape: bool) {
         match (action, &self.thread, &self.frame) {
             (_, _, None) if is_escape => match self.fallback.take() {
@@ -152,8 +157,7 @@ impl Playing {
     }
 
     fn send_controls(&self, shell: &Shell) {
-        let is_by_hand = shell.launch.input.is_none() && shell.launch.player.autopilot.is_none();
-        if let Some(thread) = self.thread.as_ref().filter(|_| is_by_hand) {
+        if let Some(thread) = self.thread.as_ref().filter(|_| shell.launch.is_by_hand()) {
             thread.with(|player| player.set_controls(shell.input.controls(&self.camera, player.controls())));
         }
     }
@@ -267,7 +271,9 @@ impl Playing {
         }
 
         hud::gear(&pen, frame, &shell.settings.keys);
-        self.feed.draw(&pen, frame, matches!(self.overlay, Some(Overlay::Chat(_))));
+        let is_chatting = matches!(self.overlay, Some(Overlay::Chat(_)));
+        self.feed.scroll(ui, is_chatting);
+        self.feed.draw(&pen, frame, is_chatting);
         let is_in_view = matches!(self.overlay, None | Some(Overlay::Chat(_)));
         if is_in_view && (frame.world.round.is_over() || shell.input.wants_scores()) {
             scoreboard::show(ui, frame);

@@ -131,7 +131,7 @@ pub(super) fn farewell(ui: &Ui, shell: &Shell, frame: &Frame, closes_window: boo
     theme::card(ui, "farewell", 520.0, |ui| {
         ui.heading("You are the host");
         ui.label(format!("Still playing: {}", others.join(", ")));
-        ui.weak("If you end the match, any of them can host it from where it stands.");
+        ui.weak("If you end the match, the next in line can host it from where it stands.");
         let buttons = |ui: &mut Ui| {
             let runs_on = theme::main_button(ui, "Leave the server running")
                 .then_some(Choice::Depart { ends_match: false, closes_window });

@@ -7,13 +7,15 @@ use egui::Ui;
 
 use super::{Task, back_button, is_submitted, text_field};
 use crate::reach::address::Address;
-use crate::reach::lan;
-use crate::runtime::Hosting;
+use crate::runtime::succession::{self, HEIR_S_TURN, Successor};
 use crate::session::Handover;
 use crate::ui::app::{Screen, Shell};
 use crate::ui::play::Playing;
 use crate::ui::theme;
-use hindsight_netcode::Reason;
+use hindsight_netcode::{Reason, Seconds, clock};
+
+/// Longer than a takeover takes.
+const SEARCH_TIME: Seconds = 3.0;
 
 pub struct Ended {
     address: String,
@@ -22,7 +24,9 @@ pub struct Ended {
     /// If the host has gone, the match as it stood.
     handover: Option<Handover>,
     old_address: String,
-    search: Task<Result<Option<SocketAddr>>>,
+    since: Seconds,
+    search: Task<Option<SocketAddr>>,
+    takeover: Task<Result<Successor>>,
     problem: Option<String>,
     is_new: bool,
 }
@@ -37,7 +41,9 @@ impl Ended {
             words,
             reason: None,
             handover: None,
+            since: clock::now(),
             search: Task::IDLE,
+            takeover: Task::IDLE,
             problem: None,
             is_new: true,
         })
@@ -50,7 +56,8 @@ impl Ended {
 
     /// An attempt to rejoin has failed too. The match can still be hosted, or sought elsewhere.
     pub fn still_lost(address: &Address, reason: Reason, handover: Handover) -> Box<Self> {
-        Box::new(Self { handover: Some(handover), ..*Self::because(address, reason, None) })
+        // The first in line has had their turn by now.
+        Box::new(Self { handover: Some(handover), since: f64::MIN, ..*Self::because(address, reason, None) })
     }
 
     /// Whether leaving this screen gives up a match, which a stray key must not do.
@@ -64,11 +71,14 @@ impl Ended {
     }
 
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        match self.takeover.poll(ui) {
+            Some(Ok(Successor::This(hosting))) => shell.play_on(hosting),
+            Some(Ok(Successor::Other(address))) => self.join_at(address, shell),
+            Some(Err(error)) => self.problem = Some(format!("{error:#}")),
+            None => {}
+        }
         match self.search.poll(ui) {
-            Some(Ok(Some(address))) => {
-                self.address = address.to_string();
-                self.join(shell);
-            }
+            Some(Some(address)) => self.join_at(address, shell),
             // The address may still be right: it was this player's own link that failed, or its host was not up yet.
             Some(_) if self.reason != Some(Reason::HostEnded) => self.join(shell),
             Some(_) => {
@@ -77,7 +87,13 @@ impl Ended {
             None => {}
         }
         theme::card(ui, "ended", 520.0, |ui| {
-            ui.heading(if self.handover.is_some() { "The host has gone" } else { "Not connected" });
+            ui.heading(if self.reason == Some(Reason::HostEnded) {
+                "The host has gone"
+            } else if self.handover.is_some() {
+                "Lost touch with the host"
+            } else {
+                "Not connected"
+            });
             theme::problem(ui, &self.words);
             self.scores(ui);
             let mut joins = is_submitted(&labelled(ui, "Address", text_field(&mut self.address, "")));
@@ -119,25 +135,49 @@ impl Ended {
             }
         });
         ui.separator();
-        ui.weak("To play on, one of you hosts it, and the others rejoin. Scores and the clock carry over.");
+        ui.label(match &handover.heir {
+            Some(heir) => {
+                format!("{heir} is next in line to host. Rejoin finds them on the LAN, or takes their address.")
+            }
+            None => "You are next in line to host, and the others have been told so.".into(),
+        });
+        ui.weak("Scores and the clock carry over.");
     }
 
     fn carry_on_buttons(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let Some(handover) = self.handover.clone() else { return };
-        let match_id = handover.setup.match_id;
-        if theme::main_button(ui, "Host this match") {
-            match Hosting::resume(handover, &shell.launch.player.password, &shell.launch.trace) {
-                Ok(hosting) => shell.play_on(hosting),
-                Err(error) => self.problem = Some(format!("{error:#}")),
-            }
+        if self.search.is_running() || self.takeover.is_running() {
+            ui.spinner();
+            ui.label("Looking for the match on the LAN");
+            return;
         }
-        if ui.add_enabled(!self.search.is_running(), egui::Button::new("Rejoin")).clicked() {
-            if self.address == self.old_address {
-                self.search = Task::start(move || lan::find_match(match_id))
-            } else {
-                self.join(shell)
+        let (hosts, rejoins) = match handover.heir {
+            None => (theme::main_button(ui, "Host this match"), ui.button("Rejoin").clicked()),
+            Some(_) => {
+                let rejoins = theme::main_button(ui, "Rejoin");
+                let wait = (self.since + HEIR_S_TURN - clock::now()).ceil();
+                let label = if wait > 0.0 { format!("Host it myself ({wait})") } else { "Host it myself".into() };
+                ui.ctx().request_repaint_after_secs(0.5);
+                (ui.add_enabled(wait <= 0.0, egui::Button::new(label)).clicked(), rejoins)
             }
+        };
+        let launch = &shell.launch;
+        let (password, trace, stop) = (launch.player.password.clone(), launch.trace.clone(), launch.stop.clone());
+        if hosts {
+            self.takeover = Task::start(move || match succession::seek(&handover, 0.0, &stop) {
+                Some(address) => Ok(Successor::Other(address)),
+                None => succession::take_over(handover, &password, &trace, &stop),
+            });
+        } else if rejoins && self.address == self.old_address {
+            self.search = Task::start(move || succession::seek(&handover, SEARCH_TIME, &stop));
+        } else if rejoins {
+            self.join(shell);
         }
+    }
+
+    fn join_at(&mut self, address: SocketAddr, shell: &mut Shell) {
+        self.address = address.to_string();
+        self.join(shell);
     }
 
     fn join(&mut self, shell: &mut Shell) {

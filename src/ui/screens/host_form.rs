@@ -9,7 +9,7 @@ use super::{back_button, row, share, text_field};
 use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Mode, Skill, Terms};
 use crate::maps;
-use crate::reach::address::{self, Reach};
+use crate::reach::own_addresses::{self, Reach};
 use crate::runtime::{Hosting, Place};
 use crate::session::{Match, MatchConfig, Setup};
 use crate::ui::app::Shell;
@@ -41,7 +41,7 @@ impl HostForm {
             password: String::new(),
             place,
             opens_port: false,
-            addresses: address::to_share((Ipv6Addr::UNSPECIFIED, place.port).into()),
+            addresses: own_addresses::to_share((Ipv6Addr::UNSPECIFIED, place.port).into()),
             problem: None,
         })
     }
@@ -110,8 +110,8 @@ impl HostForm {
     }
 
     fn start(&self, shell: &mut Shell) -> Result<()> {
-        // Windows copies a path with quotes round it.
-        let chosen = Some(self.file.trim().trim_matches('"')).filter(|file| !file.is_empty()).or(self.map);
+        let file = maps::as_pasted(&self.file);
+        let chosen = Some(file.as_str()).filter(|file| !file.is_empty()).or(self.map);
         let mut config = MatchConfig::new(maps::first(chosen)?, fastrand::u64(..));
         config.rules.terms = Terms { time_limit: 60 * self.minutes, ..self.terms };
         (config.setup, config.password) = (Setup { rotates: chosen.is_none(), ..self.setup }, self.password.clone());

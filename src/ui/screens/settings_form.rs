@@ -6,11 +6,12 @@ use sdl2::keyboard::Scancode;
 
 use super::{back_button, row, text_field};
 use crate::session::{COLOURS, MAX_NAME};
+use crate::text;
 use crate::ui::app::Shell;
 use crate::ui::camera::Camera;
 use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
-use crate::ui::keys::{ACTIONS, Action, Keys};
+use crate::ui::keys::{ACTIONS, Action};
 use crate::ui::settings::Settings;
 use crate::ui::synth::Sound;
 use crate::ui::theme;
@@ -25,7 +26,7 @@ pub struct SettingsForm {
 
 impl SettingsForm {
     pub fn new(shell: &mut Shell) -> Self {
-        shell.settings.update(|_| {});
+        shell.settings.reload();
         Self { draft: shell.settings.clone(), rebinding: None, displaced: None }
     }
 
@@ -50,7 +51,7 @@ impl SettingsForm {
                 ui.heading("Settings");
                 back_button(ui, shell, "Back");
                 if ui.button("Default keys").clicked() {
-                    self.draft.keys = Keys::default();
+                    self.draft.keys.reset();
                 }
                 self.displaced.iter().for_each(|&other| {
                     theme::problem(ui, &format!("{} is now {}", other.title(), self.draft.keys.label(other)))
@@ -65,13 +66,16 @@ impl SettingsForm {
             if self.draft.volume != shell.settings.volume {
                 shell.speaker.play(Sound::Pickup, Vec2::ZERO, self.draft.volume.0);
             }
-            shell.settings.update(|settings| *settings = self.draft.clone());
+            shell.settings.set(self.draft.clone());
         }
     }
 
     fn fields(&mut self, ui: &mut Ui) {
         let draft = &mut self.draft;
-        row(ui, "Name", |ui| ui.add(text_field(&mut draft.name, "Player").char_limit(MAX_NAME)));
+        let name = row(ui, "Name", |ui| ui.add(text_field(&mut draft.name, "Player")));
+        if name.changed() && draft.name.chars().count() > MAX_NAME {
+            draft.name = text::clean(&draft.name, MAX_NAME);
+        }
         row(ui, "Colour", |ui| {
             ui.selectable_value(&mut draft.colour.0, 0, "any");
             for colour in 0..COLOURS {

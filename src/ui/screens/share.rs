@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use egui::Ui;
 
-use crate::reach::address::Reach;
+use crate::reach::own_addresses::Reach;
 use crate::reach::router::Status;
 use crate::ui::app::Shell;
 use crate::ui::theme;

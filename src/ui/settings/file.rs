@@ -1,0 +1,124 @@
+//! TOML as somebody has written it: with comments, their own line ends, and perhaps a bad line. All of that is kept.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Serialize, de::DeserializeOwned};
+use toml_edit::{DocumentMut, Item, TableLike};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+const MAX_BAD_LINES: usize = 50;
+/// Begins the key that holds a bad line's place while the rest is edited.
+const PLACEHOLDER: &str = "hindsight-bad-line-";
+
+pub struct TomlFile {
+    has_mark: bool,
+    line_end: &'static [u8],
+    lines: Vec<Vec<u8>>,
+    /// What is wrong with each line that is left out. A comment in another encoding has no fault.
+    left_out: BTreeMap<usize, Option<String>>,
+}
+
+impl TomlFile {
+    /// Also returns the value of the lines that are good.
+    pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<(Self, T)> {
+        ensure!(!bytes.contains(&0), "it is not saved as UTF-8");
+        let content = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        let lines = content.split(|&byte| byte == b'\n');
+        let mut file = Self {
+            has_mark: content.len() < bytes.len(),
+            line_end: if content.windows(2).any(|pair| pair == b"\r\n") { b"\r\n" } else { b"\n" },
+            lines: lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line).to_vec()).collect(),
+            left_out: BTreeMap::new(),
+        };
+        for (index, line) in file.lines.iter().enumerate().filter(|(_, line)| str::from_utf8(line).is_err()) {
+            let is_comment = line.trim_ascii_start().starts_with(b"#");
+            file.left_out.insert(index, (!is_comment).then(|| "it is not saved as UTF-8".into()));
+        }
+        for _ in 0..=MAX_BAD_LINES {
+            let text = file.text(|_| String::new());
+            match toml::from_str(&text) {
+                Ok(value) => return Ok((file, value)),
+                Err(error) => file.leave_out(&text, &error),
+            }
+        }
+        bail!("over {MAX_BAD_LINES} of its lines are bad, as is {}", file.faults().unwrap_or_default())
+    }
+
+    fn text(&self, stand_in: impl Fn(usize) -> String) -> String {
+        let line = |(index, line): (usize, &Vec<u8>)| match self.left_out.contains_key(&index) {
+            true => stand_in(index),
+            false => String::from_utf8_lossy(line).into_owned(),
+        };
+        Vec::from_iter(self.lines.iter().enumerate().map(line)).join("\n")
+    }
+
+    fn leave_out(&mut self, text: &str, error: &toml::de::Error) {
+        let noticed_at = text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+        // A bracket or a quote that is left open is noticed only further down.
+        let is_broken = |text: &str| text.parse::<toml::Table>().is_err();
+        let above = Vec::from_iter(text.split('\n').take(noticed_at + 1));
+        let culprit = is_broken(text).then(|| above.into_iter().rposition(is_broken)).flatten();
+        self.left_out.insert(culprit.unwrap_or(noticed_at), Some(in_plain_words(error.message())));
+    }
+
+    pub fn faults(&self) -> Option<String> {
+        let mut faults = self.left_out.iter().filter_map(|(index, fault)| Some((index + 1, fault.as_ref()?)));
+        let (number, fault) = faults.next()?;
+        let others = Vec::from_iter(faults.map(|(number, _)| number.to_string())).join(", ");
+        let others = if others.is_empty() { others } else { format!(", as are these: {others}") };
+        Some(format!("line {number}: {fault}. That line is left out{others}"))
+    }
+
+    /// The file with those values replaced in which `new` differs from `old`.
+    pub fn with_changes<T: Serialize>(&self, old: &T, new: &T) -> Result<Vec<u8>> {
+        let mut document: DocumentMut = self.text(|index| format!("{PLACEHOLDER}{index} = 0")).parse()?;
+        let changed = patch(document.as_table_mut(), &toml::Table::try_from(old)?, &toml::Table::try_from(new)?)?;
+
+        let mut bytes = if self.has_mark { BYTE_ORDER_MARK.to_vec() } else { Vec::new() };
+        for line in document.to_string().lines() {
+            let index = line.strip_prefix(PLACEHOLDER).and_then(|rest| rest.split(' ').next()?.parse().ok());
+            let original = index.filter(|index| self.left_out.contains_key(index)).map(|index| &self.lines[index]);
+            // A bad line that has been replaced would clash with its replacement.
+            if original.is_some_and(|line| changed.contains(&key_of(line))) {
+                bytes.extend(b"# ");
+            }
+            bytes.extend(original.map_or(line.as_bytes(), Vec::as_slice));
+            bytes.extend(self.line_end);
+        }
+        Ok(bytes)
+    }
+}
+
+/// Returns the keys that it has set.
+fn patch(table: &mut dyn TableLike, old: &toml::Table, new: &toml::Table) -> Result<Vec<String>> {
+    let mut changed = Vec::new();
+    for (key, value) in new.iter().filter(|&(key, value)| old.get(key) != Some(value)) {
+        if let toml::Value::Table(new) = value {
+            let inner = table.entry(key).or_insert_with(toml_edit::table).as_table_like_mut();
+            let old = old.get(key).and_then(toml::Value::as_table).cloned().unwrap_or_default();
+            changed.extend(patch(inner.with_context(|| format!("{key} is no table"))?, &old, new)?);
+            continue;
+        }
+        let mut value: toml_edit::Value = value.to_string().parse()?;
+        let item = table.entry(key).or_insert(Item::None);
+        if let Some(existing) = item.as_value() {
+            *value.decor_mut() = existing.decor().clone();
+        }
+        *item = Item::Value(value);
+        changed.push(key.clone());
+    }
+    Ok(changed)
+}
+
+fn key_of(line: &[u8]) -> String {
+    let line = String::from_utf8_lossy(line);
+    let path = line.split('=').next().unwrap_or_default();
+    path.rsplit('.').next().unwrap_or_default().trim().trim_matches('"').to_lowercase()
+}
+
+/// The parser takes a bare word that starts like `nan` or `inf` for a faulty number.
+fn in_plain_words(message: &str) -> String {
+    if message.starts_with("invalid float") { "expected a number, true, false, or text in quotes" } else { message }
+        .into()
+}
