@@ -10,6 +10,7 @@ mod input;
 mod keys;
 mod lab;
 mod play;
+mod reading_order;
 mod screen_fit;
 mod screens;
 pub mod settings;

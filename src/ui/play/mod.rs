@@ -25,7 +25,7 @@ use super::camera::Camera;
 use super::draw::{Corrections, Pen, Stage};
 use super::keys::Action;
 use super::screens::{Ended, Task};
-use super::theme;
+use super::{reading_order, theme};
 use crate::reach::address::Address;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Handover, LocalPlayer};
@@ -166,7 +166,8 @@ impl Playing {
         ui.ctx().request_repaint();
         self.connect(ui, shell);
         let Some(thread) = self.thread.clone() else { return self.show_waiting(ui, None) };
-        let fresh = shell.launch.trace.draw(&thread);
+        let mut fresh = shell.launch.trace.draw(&thread);
+        fresh.iter_mut().for_each(reading_order::arrange);
         let (ended, progress) = thread.with(|player| (player.ended(), download_progress(player)));
         if let Some(reason) = ended {
             let handover = thread.with(|player| player.handover());
