@@ -12,9 +12,7 @@ use hindsight::maps;
 use hindsight::session::MatchConfig;
 use hindsight::ui::camera::Camera;
 use hindsight::ui::draw::{Pen, Stage};
-use hindsight_netcode::HOST_ADDRESS;
-use hindsight_netcode::wire;
-use hindsight_netcode::{Endpoint, Link};
+use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, wire};
 
 fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
     let mut config = MatchConfig::new(arena, 1);

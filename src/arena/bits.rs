@@ -2,7 +2,6 @@
 
 use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
 use glam::Vec2;
-
 use hindsight_netcode::Tick;
 use hindsight_netcode::wire::Malformed;
 

@@ -1,9 +1,9 @@
 //! The world between two snapshots.
 
 use glam::Vec2;
+use hindsight_netcode::TickRate;
 
 use super::World;
-use hindsight_netcode::TickRate;
 
 /// Places and aims move. Everything else stays as in `from` until `to` is reached.
 pub fn blend(from: &World, to: &World, share: f32, rate: TickRate) -> World {

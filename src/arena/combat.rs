@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
+use hindsight_netcode::{Action, History, PlayerId, Seconds, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::sight::Area;
 use super::tuning::RADIUS;
 use super::units::{POSITION_STEPS, round_to};
 use super::{Angle, Player, Press, Rocket, Rules, Weapon, World, weapons};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{Action, History};
-use hindsight_netcode::{PlayerId, Tick};
 
 /// Longer than the slowest snapshot interval with a few losses.
 const BURST_LINGERS: Seconds = 0.5;

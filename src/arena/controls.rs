@@ -1,11 +1,9 @@
 //! From what a player holds to one command a tick. Keyboard, gamepad, input lines and bots all come this way.
 
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds, View};
 
 use super::{Angle, Input, Player, Press, Rules, Steer, Weapon, World};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::View;
 
 /// A press that comes this shortly before the end of a cooldown waits for it.
 const PRESS_WAITS: Seconds = 0.25;

@@ -1,11 +1,11 @@
 //! How players run, dash, slide along walls and push each other.
 
 use glam::Vec2;
+use hindsight_netcode::{Tick, TickRate};
 
 use super::tuning::{ACCELERATION, DASH_COOLDOWN, DASH_SPEED, DASH_TIME, OVERSPEED_DRAG, RADIUS, RUN_SPEED};
 use super::units::{POSITION_STEPS, VELOCITY_STEPS, round_to};
 use super::{Angle, Arena, Player, Rules, Steer, tuning};
-use hindsight_netcode::{Tick, TickRate};
 
 /// Shorter than a radius, so that nobody's centre can enter a wall, however thin.
 const MAX_STRIDE: f32 = 0.8 * RADIUS;

@@ -1,8 +1,9 @@
 //! Health and weapons that lie about the arena. Taking one is part of the shared step, so it is predicted.
 
+use hindsight_netcode::{Tick, TickRate};
+
 use super::tuning::{HEALTH_PICKUP, MAX_HEALTH, PICKUP_REACH, PICKUP_RETURN};
 use super::{Item, Player, Rules, Taken, World};
-use hindsight_netcode::{Tick, TickRate};
 
 impl Taken {
     pub fn is_back(self, tick: Tick, rate: TickRate) -> bool {

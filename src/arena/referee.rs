@@ -1,13 +1,12 @@
 //! What only the server decides: damage, deaths, where players spawn, and when the round ends.
 
 use glam::Vec2;
+use hindsight_netcode::{Action, History, PlayerId};
 
 use super::combat::{Combat, Evidence, Hit, Verdict};
 use super::tuning::{DASH_TIME, LATEST_RESPAWN, MAX_HEALTH, RADIUS};
 use super::units::{AIM_BITS, POSITION_STEPS, round_to};
 use super::{Angle, Mode, Player, Press, Rules, Score, Scores, Shot, Steer, World, movement};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::{Action, History};
 
 /// A spawn this far from every enemy is as good as any, which keeps spawns hard to predict and fights easy to find.
 const SAFE_DISTANCE: f32 = 32.0 * RADIUS;

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds, Tick, TickRate};
 use serde::{Deserialize, Serialize};
 
 use super::tuning::EARLIEST_RESPAWN;
 use super::units::AIM_BITS;
 use super::{Angle, Arena, Steer, Taken, Weapon, World, movement, pickups, weapons};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{PlayerId, Tick, TickRate};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Mode {

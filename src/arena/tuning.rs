@@ -1,7 +1,8 @@
 //! Every number that sets how the game plays. Lengths are in player radii, and times in seconds.
 
-use super::Weapon;
 use hindsight_netcode::Seconds;
+
+use super::Weapon;
 
 pub const RADIUS: f32 = 1.0;
 pub const MAX_PLAYERS: usize = 128;

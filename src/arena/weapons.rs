@@ -1,11 +1,10 @@
 //! When a weapon may fire, and where its shot goes. The client draws by these, and the server judges by them.
 
 use glam::Vec2;
+use hindsight_netcode::{Seconds, Tick, TickRate};
 
 use super::tuning::{Attack, RADIUS};
 use super::{Angle, Arena, Player, Rocket, Shot, Weapon, World};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{Tick, TickRate};
 
 /// Enough to draw somebody else's shot to within a third of a radius across the screen.
 pub const SHOT_ANGLE_BITS: u32 = 10;

@@ -3,11 +3,11 @@
 //! There are no events: a shot, a hit or a death is a field that has changed, so a lost snapshot loses none of them.
 
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Tick, TickRate};
 use serde::{Deserialize, Serialize};
 
 use super::tuning::SHIELD_TIME;
 use super::{Angle, Steer};
-use hindsight_netcode::{PlayerId, Tick, TickRate};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct World {

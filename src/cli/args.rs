@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use hindsight_netcode::{Link, Switches, Technique, TickRate};
 
 use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Mode, Rules, Skill, Terms};
@@ -16,9 +17,6 @@ use crate::reach::address::Address;
 use crate::runtime::headless::Takeover;
 use crate::runtime::{Place, PlayerOptions};
 use crate::session::{Greeting, Match, MatchConfig, Setup};
-use hindsight_netcode::Link;
-use hindsight_netcode::TickRate;
-use hindsight_netcode::{Switches, Technique};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use hindsight_netcode::{Endpoint, Link, Seconds, TickRate};
 
 use super::{Recording, Scene, Script};
 use crate::arena::tuning::MAX_HEALTH;
 use crate::arena::{Arena, Layout, Terms, Wall, movement};
 use crate::lab::sim::Sim;
 use crate::session::MatchConfig;
-use hindsight_netcode::Link;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{Endpoint, TickRate};
 
 pub const A: usize = 0;
 pub const B: usize = 1;

@@ -5,14 +5,13 @@
 use std::f32::consts::FRAC_PI_4;
 
 use glam::Vec2;
+use hindsight_netcode::{Endpoint, Link, Seconds};
 
 use super::recording::{Recording, Track};
 use crate::arena::{Aim, Controls};
 use crate::lab::sim::Sim;
 use crate::maps;
 use crate::session::MatchConfig;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{Endpoint, Link};
 
 pub const RUNNER: usize = 0;
 pub const WATCHER: usize = 1;

@@ -1,12 +1,11 @@
 //! What two players drew and what the server did, kept to be measured.
 
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds};
 
 use crate::arena::Verdict;
 use crate::lab::sim::Sim;
 use crate::session::{Frame, GuestReport, HostReport};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
 
 /// A shot of the beam, as its shooter drew it.
 #[derive(Debug, Clone, Copy)]

@@ -1,10 +1,9 @@
 //! The steps of the tour. Each sets up one fault, names the switch that cures it, and measures the difference.
 
+use hindsight_netcode::{Endpoint, Link, Technique, TickRate};
+
 use super::feel::{follow, hitch_percent, percent, percentile};
 use super::{A, B, Lab, Recording, Script};
-use hindsight_netcode::Link;
-use hindsight_netcode::Technique;
-use hindsight_netcode::{Endpoint, TickRate};
 
 const MEASURED_TIME: f64 = 20.0;
 

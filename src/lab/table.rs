@@ -2,12 +2,11 @@
 
 use std::fmt;
 
+use hindsight_netcode::{Link, TickRate};
 use serde::Serialize;
 
 use super::{Cure, TOUR};
 use crate::runtime::technique_name;
-use hindsight_netcode::Link;
-use hindsight_netcode::TickRate;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Row {

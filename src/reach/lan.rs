@@ -4,13 +4,13 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use hindsight_netcode::link::MAX_DATAGRAM;
+use hindsight_netcode::link::handshake::{self, REQUEST_SIZE, Step};
+use hindsight_netcode::{Seconds, clock, wire};
 use if_addrs::IfAddr;
 
 use crate::session::{Advert, MAX_NAME, protocol};
 use crate::text;
-use hindsight_netcode::link::MAX_DATAGRAM;
-use hindsight_netcode::link::handshake::{self, REQUEST_SIZE, Step};
-use hindsight_netcode::{Seconds, clock, wire};
 
 /// Every host listens here as well as on its own port.
 pub const SEARCH_PORT: u16 = 27599;

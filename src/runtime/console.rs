@@ -1,13 +1,12 @@
 //! The orders that whoever runs `serve` can type.
 
 use anyhow::{Context, Result, bail};
+use hindsight_netcode::{Endpoint, PlayerId, Reason};
 
 use super::{Hosting, Stop};
 use crate::arena::Scores;
 use crate::session::{MAX_CHAT, Roster};
 use crate::{maps, text};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::{Endpoint, Reason};
 
 pub const HELP: &str =
     "Commands: players, kick NAME|ID, ban NAME|ID, unban, map NAME|FILE, restart, shuffle, say TEXT, quit";

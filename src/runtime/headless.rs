@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use hindsight_netcode::{Reason, Seconds, clock};
 
 use super::input_lines::InputLines;
 use super::output::{STDERR, STDOUT};
@@ -12,9 +13,6 @@ use super::succession::{self, Successor};
 use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console, lines};
 use crate::reach::address::Address;
 use crate::session::{Frame, Handover};
-use hindsight_netcode::Reason;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::clock;
 
 /// How long to look for a match that somebody else is taking over.
 const REJOIN_TIME: Seconds = 30.0;

@@ -4,15 +4,14 @@ use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr};
 
 use anyhow::{Result, anyhow};
+use hindsight_netcode::link::Socket;
+use hindsight_netcode::{Background, Online, PlayerId, Reason};
 
 use super::Trace;
 use crate::reach::own_addresses::{self, Reach};
 use crate::reach::router::{self, Forwarding};
 use crate::reach::{DEFAULT_PORT, lan};
 use crate::session::{Bid, Handover, HostReport, Match};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::link::Socket;
-use hindsight_netcode::{Background, Online, Reason};
 
 /// Where to listen.
 #[derive(Debug, Clone, Copy)]

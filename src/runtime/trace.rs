@@ -6,16 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds, Technique, clock};
 use serde::Serialize;
 
 use super::Hosting;
 use super::output::Output;
 use crate::arena::tuning::RADIUS;
 use crate::session::{Frame, GuestReport, HostReport};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::Technique;
-use hindsight_netcode::clock;
 
 #[derive(Serialize)]
 struct Place {

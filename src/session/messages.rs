@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use blake2::{Blake2s, Digest, digest::consts::U8};
+use hindsight_netcode::PlayerId;
+use hindsight_netcode::link::handshake;
 use serde::{Deserialize, Serialize};
 
 use crate::arena::{Evidence, Round, Rules, Score, Scores, Skill};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::link::handshake;
 
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
 use egui_sdl2::EguiCanvas;
+use hindsight_netcode::{Seconds, clock};
 use sdl2::event::Event;
 use sdl2::rect::Rect;
 use sdl2::render::WindowCanvas;
@@ -15,8 +16,6 @@ use super::screen_fit::{self, EVENT_WAIT_LATENESS, Wait};
 use super::settings::Settings;
 use super::theme;
 use super::typing::Typing;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::clock;
 
 /// Everything is laid out for this size, and scaled with the window.
 const DESIGN_SIZE: (u32, u32) = (1280, 720);

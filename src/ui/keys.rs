@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use hindsight_netcode::Technique;
 use sdl2::keyboard::{Keycode, Scancode};
 use serde::{Deserialize, Serialize};
-
-use hindsight_netcode::Technique;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -20,6 +20,7 @@ pub mod theme;
 mod typing;
 
 use anyhow::Result;
+use hindsight_netcode::{Link, Seconds, TickRate, clock};
 use sdl2::event::Event;
 
 use self::app::App;
@@ -27,10 +28,6 @@ pub use self::display::Display;
 use crate::reach::address::Address;
 use crate::runtime::input_lines::InputLines;
 use crate::runtime::{Hosting, PlayerOptions, Stop, Trace};
-use hindsight_netcode::Link;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::TickRate;
-use hindsight_netcode::clock;
 
 /// A screen that is at rest is still looked at this often, for signals and for news from other threads.
 const IDLE_WAKE: Seconds = 0.2;

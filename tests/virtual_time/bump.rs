@@ -2,8 +2,7 @@
 
 use glam::Vec2;
 use hindsight::lab::sim::Sim;
-use hindsight_netcode::Link;
-use hindsight_netcode::Technique;
+use hindsight_netcode::{Link, Technique};
 
 use crate::common::*;
 

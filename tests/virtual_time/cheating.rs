@@ -5,11 +5,9 @@ use hindsight::arena::{Angle, Input, Press, Rules, Steer, Weapon};
 use hindsight::lab::feel::Duel;
 use hindsight::lab::sim::Sim;
 use hindsight::session::MatchConfig;
-use hindsight_netcode::Link;
 use hindsight_netcode::link::{Channel, PeerId};
 use hindsight_netcode::messages::{InputMessage, PressMessage, ViewMessage};
-use hindsight_netcode::{Machine, wire};
-use hindsight_netcode::{PlayerId, Tick};
+use hindsight_netcode::{Link, Machine, PlayerId, Tick, wire};
 
 use crate::common::*;
 

@@ -6,9 +6,8 @@ use glam::Vec2;
 use hindsight::arena::{Layout, Wall};
 use hindsight::lab::sim::Sim;
 use hindsight::session::{Greeting, protocol};
-use hindsight_netcode::HOST_ADDRESS;
 use hindsight_netcode::link::{MAX_DATAGRAM, Protocol, Transport};
-use hindsight_netcode::{Link, Reason};
+use hindsight_netcode::{HOST_ADDRESS, Link, Reason};
 
 use crate::common::*;
 

@@ -2,8 +2,7 @@
 
 use hindsight::arena::tuning::TICK_RATE;
 use hindsight::lab::{TOUR, Table};
-use hindsight_netcode::Link;
-use hindsight_netcode::TickRate;
+use hindsight_netcode::{Link, TickRate};
 
 #[test]
 fn each_step_shows_its_fault_and_its_cure() {

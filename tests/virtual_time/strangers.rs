@@ -8,8 +8,7 @@ use hindsight::lab::sim::Sim;
 use hindsight::session::{Greeting, HostReport, protocol};
 use hindsight_netcode::link::handshake::{REQUEST_SIZE, Step};
 use hindsight_netcode::link::{LinkEvent, Protocol};
-use hindsight_netcode::{HOST_ADDRESS, Tapped};
-use hindsight_netcode::{Link, Reason};
+use hindsight_netcode::{HOST_ADDRESS, Link, Reason, Tapped};
 
 use crate::common::*;
 

@@ -3,8 +3,7 @@
 use glam::Vec2;
 use hindsight::arena::movement::knock;
 use hindsight::lab::feel::{Duel, RUNNER, WATCHER};
-use hindsight_netcode::Link;
-use hindsight_netcode::Technique;
+use hindsight_netcode::{Link, Technique};
 
 use crate::common::*;
 

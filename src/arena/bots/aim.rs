@@ -1,12 +1,11 @@
 //! Aiming as people do: from a glance that is a little old, with a hand that wanders and takes time to turn.
 
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds};
 
 use super::Talent;
 use crate::arena::tuning::{Attack, RADIUS};
 use crate::arena::{Angle, Player, Weapon};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
 
 #[derive(Clone, Copy)]
 struct Glance {

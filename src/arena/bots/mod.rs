@@ -5,13 +5,13 @@ mod aim;
 mod navigation;
 
 use glam::Vec2;
+use hindsight_netcode::Seconds;
 use serde::{Deserialize, Serialize};
 
 use self::aim::Aimer;
 use super::sight::Area;
 use super::tuning::{MAX_HEALTH, RADIUS};
 use super::{Aim, Controls, Item, Player, Rules, Weapon, World};
-use hindsight_netcode::Seconds;
 
 /// About what a person sees on screen.
 const SIGHT: f32 = 48.0 * RADIUS;

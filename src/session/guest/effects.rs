@@ -1,9 +1,9 @@
 //! What there is to see and hear. Snapshots carry no events, so these are found by comparing one frame with the last.
 
 use glam::Vec2;
+use hindsight_netcode::PlayerId;
 
 use crate::arena::{Angle, Item, Player, Rules, Weapon, World, weapons};
-use hindsight_netcode::PlayerId;
 
 const RECENT: hindsight_netcode::Seconds = 0.3;
 

@@ -3,12 +3,10 @@
 use std::collections::VecDeque;
 
 use glam::Vec2;
+use hindsight_netcode::interpolation::interpolate;
+use hindsight_netcode::{PlayerId, Seconds, Snapshots, View};
 
 use crate::arena::{Evidence, Player, Rules, World};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::View;
-use hindsight_netcode::interpolation::interpolate;
-use hindsight_netcode::{PlayerId, Snapshots};
 
 pub const CLIP_LENGTH: Seconds = 0.6;
 const CLIP_STEPS: u32 = 60;

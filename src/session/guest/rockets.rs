@@ -3,9 +3,10 @@
 //! They are flown here from the press, on the player's own timeline, and the server's copies are never drawn. So a
 //! rocket cannot leap or double, and the server, which flies it against the same pictures, finds the same hit.
 
+use hindsight_netcode::Seconds;
+
 use super::{DrawnRocket, Effect};
 use crate::arena::{Player, Rocket, Rules, World};
-use hindsight_netcode::Seconds;
 
 #[derive(Default)]
 pub struct OwnRockets {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use hindsight_netcode::link::{Household, RateLimit};
+use hindsight_netcode::{PlayerId, Seconds};
+
 use super::departed::{Belongings, Departed, Identity, Loan};
 use crate::arena::{Bot, Controller, Score};
 use crate::session::{COLOURS, CONSOLE_NAME, Greeting, MAX_NAME, Member, Roster};
 use crate::text;
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::link::{Household, RateLimit};
 
 /// Chat and changes between playing and watching, both of which everybody else is sent.
 const REQUESTS: RateLimit = RateLimit::new(1.0, 5.0);

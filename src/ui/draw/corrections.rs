@@ -3,14 +3,13 @@
 
 use egui::{Align2, Color32};
 use glam::Vec2;
+use hindsight_netcode::{Seconds, Technique};
 
 use super::Pen;
 use crate::arena::Arena;
 use crate::arena::tuning::RADIUS;
 use crate::session::{Effect, Frame};
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::Technique;
 
 const MARK_TIME: Seconds = 0.7;
 const MAX_MARKS: usize = 64;

@@ -2,10 +2,10 @@
 
 use egui::Color32;
 use glam::Vec2;
+use hindsight_netcode::Seconds;
 
 use super::Pen;
 use crate::ui::theme::faded;
-use hindsight_netcode::Seconds;
 
 /// Past this the oldest go early, which bounds the cost of a frame in any crowd.
 const MAX_PARTICLES: usize = 500;

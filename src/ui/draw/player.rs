@@ -4,13 +4,13 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 
 use egui::Color32;
 use glam::Vec2;
+use hindsight_netcode::PlayerId;
 
 use super::Pen;
 use crate::arena::tuning::{MAX_HEALTH, RADIUS};
 use crate::arena::{Item, Player, Weapon};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::PlayerId;
 
 /// A colour and the emblem that goes with it, so that players differ by more than hue.
 #[derive(Debug, Clone, Copy)]

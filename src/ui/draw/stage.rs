@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds};
 
 use super::particles::{Kind, Particles};
 use super::player::{self, Livery};
@@ -11,8 +12,6 @@ use crate::arena::tuning::RADIUS;
 use crate::arena::{Angle, Item, Player, Weapon};
 use crate::session::{Effect, Frame};
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
 
 const TRAIL_TIME: Seconds = 0.16;
 const TRAIL_STEP: Seconds = 0.03;

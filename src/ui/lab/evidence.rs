@@ -2,6 +2,7 @@
 
 use egui::{Align2, Color32, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
+use hindsight_netcode::{PlayerId, Seconds};
 
 use crate::arena::tuning::{RADIUS, RUN_SPEED};
 use crate::lab::{A, B, Focus, Recording, Scene};
@@ -9,8 +10,6 @@ use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::play::hud;
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::PlayerId;
-use hindsight_netcode::Seconds;
 
 /// How much of the past is kept, plotted and measured.
 const SPAN: Seconds = 4.0;

@@ -1,12 +1,11 @@
 //! The lab's sliders and switches.
 
 use egui::{Slider, TextStyle, Ui, vec2};
+use hindsight_netcode::{Endpoint, Technique, TickRate};
 
 use super::LabScreen;
 use crate::lab::{A, B, Knob, Lab};
 use crate::ui::keys::Action;
-use hindsight_netcode::Technique;
-use hindsight_netcode::{Endpoint, TickRate};
 
 /// Ample for two players.
 const WIDE_KBIT: f64 = 80.0;

@@ -6,16 +6,13 @@ mod panels;
 
 use egui::{RichText, Ui};
 use glam::Vec2;
+use hindsight_netcode::{Link, Seconds, TickRate, clock};
 
 use self::panels::{Overlays, Panels};
 use super::app::{Screen, Shell};
 use super::keys::{Action, Keys};
 use super::theme;
 use crate::lab::{A, B, Cure, Lab, Scene, TOUR};
-use hindsight_netcode::Link;
-use hindsight_netcode::Seconds;
-use hindsight_netcode::TickRate;
-use hindsight_netcode::clock;
 
 /// After a hitch of the window, the lab loses time rather than leap.
 const LONGEST_STEP: Seconds = 0.1;

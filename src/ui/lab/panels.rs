@@ -2,6 +2,7 @@
 
 use egui::{Sense, Ui, vec2};
 use glam::Vec2;
+use hindsight_netcode::{Seconds, Technique};
 
 use super::evidence::Evidence;
 use crate::arena::Verdict;
@@ -14,8 +15,6 @@ use crate::ui::draw::{Corrections, Pen, Stage};
 use crate::ui::keys::Keys;
 use crate::ui::play::graph::{Graph, Series};
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::Technique;
 
 const VERDICT_TIME: Seconds = 0.45;
 

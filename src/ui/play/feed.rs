@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{Align2, Color32, Rect, Ui, vec2};
+use hindsight_netcode::Seconds;
 
 use super::{Choice, hud};
 use crate::reach::router;
@@ -12,7 +13,6 @@ use crate::ui::app::Shell;
 use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::Seconds;
 
 const KILL_TIME: Seconds = 5.0;
 const CHAT_TIME: Seconds = 12.0;

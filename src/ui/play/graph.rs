@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use egui::{Align2, Painter, Rect, Shape, Stroke, pos2, vec2};
+use hindsight_netcode::Seconds;
 
 use super::hud;
 use crate::session::{Effect, Frame};
 use crate::ui::draw::Pen;
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::Seconds;
 
 const STEP: Seconds = 0.1;
 const STEPS: usize = 80;

@@ -2,6 +2,7 @@
 
 use egui::{Align2, Painter, Rect, Stroke, StrokeKind, vec2};
 use glam::Vec2;
+use hindsight_netcode::Seconds;
 
 use super::hud;
 use crate::arena::tuning::LATEST_RESPAWN;
@@ -13,7 +14,6 @@ use crate::ui::draw::{self, Pen};
 use crate::ui::keys::Action;
 use crate::ui::settings::Settings;
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::Seconds;
 
 /// The death itself is seen first.
 const DELAY: Seconds = 0.5;

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use egui::Ui;
 use glam::Vec2;
+use hindsight_netcode::{Endpoint, Reason, Seconds};
 
 use self::feed::Feed;
 use self::graph::Graph;
@@ -29,8 +30,6 @@ use super::{reading_order, theme};
 use crate::reach::address::Address;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Handover, LocalPlayer};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{Endpoint, Reason};
 
 /// How long the controls are shown to somebody who has yet to move.
 const HELP_TIME: Seconds = 10.0;

@@ -1,14 +1,13 @@
 //! The netcode's switches on screen: two hints in a match, and all of them in a panel for whoever asks.
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
+use hindsight_netcode::{Link, Technique};
 
 use super::hud;
 use super::switchboard::Switchboard;
 use crate::session::Frame;
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::Link;
-use hindsight_netcode::Technique;
 
 pub const LINKS: [(&str, Link); 4] =
     [("off", Link::PERFECT), ("far", Link::FAR), ("awful", Link::AWFUL), ("Wi-Fi", Link::WIFI)];

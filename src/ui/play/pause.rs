@@ -1,6 +1,7 @@
 //! The Escape menu, with the host's controls. The match goes on behind it.
 
 use egui::Ui;
+use hindsight_netcode::Reason;
 
 use super::Choice;
 use crate::arena::Mode;
@@ -11,7 +12,6 @@ use crate::ui::app::Shell;
 use crate::ui::keys::{ACTIONS, Action};
 use crate::ui::screens::share;
 use crate::ui::theme;
-use hindsight_netcode::Reason;
 
 pub struct Pause {
     suggested_password: String,
@@ -51,7 +51,7 @@ impl Pause {
                 keys(&mut columns[0], shell);
                 if let Some(ui) = columns.get_mut(1) {
                     ui.vertical(|ui| {
-                        share::panel(ui, shell, &self.suggested_password);
+                        share::panel(ui, shell, thread, &self.suggested_password);
                         if shell.hosting.as_ref().is_some_and(|hosting| host_controls(ui, hosting, frame)) {
                             choice = Some(Choice::Resume);
                         }

@@ -1,11 +1,11 @@
 //! What the netcode's keys do, and a line on what each has just changed.
 
+use hindsight_netcode::{Endpoint, Seconds, Technique};
+
 use super::netcode_panel::{LINKS, link_in_words};
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Effect, Frame};
 use crate::ui::keys::{Action, Keys};
-use hindsight_netcode::Seconds;
-use hindsight_netcode::{Endpoint, Technique};
 
 const SNAPSHOT_RATES: [u16; 4] = [15, 20, 60, 120];
 const EXPLANATION_TIME: Seconds = 7.0;

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 
 use anyhow::Result;
 use egui::Ui;
+use hindsight_netcode::{Reason, Seconds, clock};
 
 use super::{Task, back_button, is_submitted, text_field};
 use crate::reach::address::Address;
@@ -12,7 +13,6 @@ use crate::session::Handover;
 use crate::ui::app::{Screen, Shell};
 use crate::ui::play::Playing;
 use crate::ui::theme;
-use hindsight_netcode::{Reason, Seconds, clock};
 
 /// Longer than a takeover takes.
 const SEARCH_TIME: Seconds = 3.0;

@@ -1,5 +1,7 @@
 //! The first screen.
 
+use hindsight_netcode::TickRate;
+
 use crate::arena::tuning::TICK_RATE;
 use std::net::Ipv4Addr;
 
@@ -16,7 +18,6 @@ use crate::ui::draw::player::Livery;
 use crate::ui::lab::LabScreen;
 use crate::ui::play::Playing;
 use crate::ui::theme::{self, faded};
-use hindsight_netcode::TickRate;
 
 pub fn show(ui: &mut Ui, shell: &mut Shell) {
     let screen = ui.max_rect();

@@ -26,7 +26,7 @@ enum Stage {
 pub struct Dial {
     protocol: Protocol,
     attempt: Attempt,
-    password: String,
+    pub password: String,
     greeting: Vec<u8>,
     /// A name can stand for several addresses. All are tried, and the first to answer stays.
     pub hosts: Vec<SocketAddr>,

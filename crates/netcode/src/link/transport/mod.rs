@@ -265,8 +265,9 @@ impl Transport {
         self.banned.drain().count()
     }
 
-    /// For those who join from now on.
+    /// A host's is for those who join from now on, and a guest's for when it reconnects.
     pub fn set_password(&mut self, password: &str) {
+        self.dialled.iter_mut().for_each(|dial| dial.password = password.to_owned());
         self.gate.iter_mut().for_each(|gate| gate.password = password.to_owned());
     }
 
