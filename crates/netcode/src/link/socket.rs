@@ -31,7 +31,8 @@ pub type Filter = Box<dyn Fn(SocketAddr, &[u8]) -> bool + Send + Sync>;
 
 pub struct Socket {
     socket: UdpSocket,
-    state: UdpSocketState,
+    /// `None` under Wine, which refuses one of its options on a socket for IPv4 alone.
+    state: Option<UdpSocketState>,
     address: SocketAddr,
     memory: Mutex<Memory>,
     /// A second socket that only listens, and which of its datagrams to pass on.
@@ -56,7 +57,7 @@ impl Socket {
             ip.unwrap_or_else(|| if has_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() });
         let socket = open((ip, port).into(), false)?;
         Ok(Self {
-            state: UdpSocketState::new((&socket).into())?,
+            state: UdpSocketState::new((&socket).into()).ok(),
             address: socket.local_addr()?,
             memory: Mutex::new(Memory { buffer: vec![0; READS_AT_ONCE * READ_SIZE], written_to: Default::default() }),
             socket,
@@ -104,7 +105,7 @@ impl Socket {
         let mut reads = [RecvMeta::default(); READS_AT_ONCE];
         let unix_now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         for _ in 0..MAX_READS / READS_AT_ONCE {
-            let count = match self.state.recv((&self.socket).into(), &mut slices, &mut reads) {
+            let count = match self.receive(&mut slices, &mut reads) {
                 Ok(count) => count,
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return,
                 // Windows reports here that some peer has gone, which is no reason to stop reading.
@@ -121,10 +122,20 @@ impl Socket {
                     transport.handle_datagram(from, datagram, transport.now() - age.min(MAX_AGE));
                 }
             }
-            if count < READS_AT_ONCE {
+            if count < READS_AT_ONCE && self.state.is_some() {
                 return;
             }
         }
+    }
+
+    fn receive(&self, slices: &mut [IoSliceMut], reads: &mut [RecvMeta]) -> io::Result<usize> {
+        if let Some(state) = &self.state {
+            return state.recv((&self.socket).into(), slices, reads);
+        }
+        let read = &mut reads[0];
+        (read.len, read.addr) = self.socket.recv_from(&mut slices[0])?;
+        read.stride = read.len;
+        Ok(1)
     }
 
     fn read_broadcasts(&self, transport: &mut Transport) {
@@ -151,7 +162,10 @@ impl Socket {
                 other => other,
             };
             let transmit = Transmit { destination, src_ip, contents: &datagram, ecn: None, segment_size: None };
-            drop(self.state.try_send((&self.socket).into(), &transmit));
+            match &self.state {
+                Some(state) => drop(state.try_send((&self.socket).into(), &transmit)),
+                None => drop(self.socket.send_to(&datagram, destination)),
+            }
         }
     }
 
