@@ -32,7 +32,7 @@ impl FromStr for Address {
             _ => (text, None),
         };
         let host = host.trim().trim_start_matches('[').trim_end_matches([']', '.']);
-        if !is_address(host) && !is_name(host) {
+        if text.contains('/') || !(is_address(host) || is_name(host)) {
             return Err(
                 "that is no address; type one like 192.168.1.20, 192.168.1.20:27600 or [::1]:27600, with no zeros in \
                  front of a number"
@@ -114,9 +114,17 @@ mod tests {
         for typed in ["", " ", "a:0", "a:70000", "a:b", "http://a/", "a\u{1b}[2J"] {
             assert!(typed.parse::<Address>().is_err(), "{typed:?}");
         }
-        for typed in
-            ["10.9.0.050", "10.9", "167772161", "0x0a.9.0.0x1", "10.9.0.256", "10,9,0,5", "١٠.٩.٠.٥", "10.9.0.0/24"]
-        {
+        for typed in [
+            "10.9.0.050",
+            "10.9",
+            "167772161",
+            "0x0a.9.0.0x1",
+            "10.9.0.256",
+            "10,9,0,5",
+            "١٠.٩.٠.٥",
+            "10.9.0.0/24",
+            "udp://10.9.0.5",
+        ] {
             assert!(typed.parse::<Address>().unwrap_err().contains("192.168.1.20"), "{typed:?}");
         }
     }

@@ -22,11 +22,16 @@ pub fn find(own: IpAddr, group: SocketAddr) -> Option<Gateway> {
     options.allowed_gateway_ips = vec![group.ip()];
     let first = igd_next::search_gateway(options).ok()?;
     // The search takes the first connection that the router lists, which may be one that is idle.
-    let is_in_use = |gateway: &Gateway| gateway.get_external_ip().is_ok_and(|ip| !ip.is_unspecified());
+    let is_in_use = |gateway: &Gateway| gateway.get_external_ip().is_ok_and(is_assigned);
     if is_in_use(&first) {
         return Some(first);
     }
     Some(connections(&first).unwrap_or_default().into_iter().find(is_in_use).unwrap_or(first))
+}
+
+/// An idle connection has no address, or one that it has made up for itself.
+pub fn is_assigned(ip: IpAddr) -> bool {
+    matches!(ip, IpAddr::V4(v4) if !(v4.is_unspecified() || v4.is_link_local() || v4.is_loopback()))
 }
 
 fn connections(router: &Gateway) -> Option<Vec<Gateway>> {

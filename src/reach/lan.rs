@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use hindsight_netcode::link::MAX_DATAGRAM;
 use hindsight_netcode::link::handshake::{self, REQUEST_SIZE, Step};
 use hindsight_netcode::{Seconds, clock, wire};
-use if_addrs::IfAddr;
+use if_addrs::{IfAddr, Interface};
 
 use crate::session::{Advert, MAX_NAME, protocol};
 use crate::text;
@@ -73,4 +73,13 @@ pub fn searches_for(ip: IpAddr) -> impl Fn(SocketAddr, &[u8]) -> bool {
         is_neighbour
             && matches!(protocol().read(datagram).and_then(|request| request.step()), Some(Step::Search { .. }))
     }
+}
+
+/// Whether a search would reach a host at this address.
+pub fn is_within_search(address: SocketAddr) -> bool {
+    let IpAddr::V4(ip) = address.ip() else { return address.ip().is_loopback() };
+    let is_on =
+        |interface: &Interface| matches!(&interface.addr, IfAddr::V4(own) if own.ip & own.netmask == ip & own.netmask);
+    (ip.is_private() || ip.is_loopback() || ip.is_link_local())
+        && if_addrs::get_if_addrs().unwrap_or_default().iter().any(is_on)
 }

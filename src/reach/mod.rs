@@ -4,6 +4,7 @@ pub mod address;
 mod gateway;
 pub mod lan;
 pub mod own_addresses;
+pub mod probe;
 pub mod router;
 
 pub const DEFAULT_PORT: u16 = 27600;

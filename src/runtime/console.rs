@@ -1,10 +1,14 @@
 //! The orders that whoever runs `serve` can type.
 
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail};
 use hindsight_netcode::{Endpoint, PlayerId, Reason};
 
 use super::{Hosting, Stop};
-use crate::arena::Scores;
+use crate::arena::{Arena, Scores};
 use crate::session::{MAX_CHAT, Roster};
 use crate::{maps, text};
 
@@ -25,7 +29,7 @@ pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
         "ban" => expel(Reason::Banned)?,
         "unban" => return Ok(format!("Bans lifted: {}", server.with(|host| host.transport_mut().unban_all()))),
         "say" if rest.chars().count() > MAX_CHAT => bail!("a line of chat has at most {MAX_CHAT} characters"),
-        "map" => maps::load(&maps::as_pasted(rest)).map(|arena| server.with(|host| host.start_round(arena)))?,
+        "map" => load_map(rest, stop).map(|arena| server.with(|host| host.start_round(arena)))?,
         "restart" => server.with(|host| host.restart()),
         "shuffle" => server.with(|host| host.shuffle_teams()),
         "say" => server.with(|host| host.chat(None, rest)),
@@ -33,6 +37,18 @@ pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
         _ => bail!("there is no command {:?}. {HELP}", text::clean(word, 32)),
     }
     Ok(String::new())
+}
+
+/// On a thread of its own, since a file on a share that has stalled must not keep the program from ending.
+fn load_map(pasted: &str, stop: &Stop) -> Result<Arc<Arena>> {
+    let (pasted, (sender, loaded)) = (pasted.to_owned(), mpsc::channel());
+    std::thread::spawn(move || sender.send(maps::load(&maps::as_pasted(&pasted))));
+    loop {
+        match loaded.recv_timeout(Duration::from_millis(200)) {
+            Err(RecvTimeoutError::Timeout) if !stop.is_due() => {}
+            outcome => return outcome.context("the map was not read to its end")?,
+        }
+    }
 }
 
 /// A number is an id before it is a name, so that nobody can shield themself by taking another's id as a name.

@@ -12,6 +12,7 @@ use super::output::{STDERR, STDOUT};
 use super::succession::{self, Successor};
 use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console, lines};
 use crate::reach::address::Address;
+use crate::reach::lan;
 use crate::session::{Frame, Handover};
 
 /// How long to look for a match that somebody else is taking over.
@@ -40,13 +41,7 @@ fn say(trace: &Trace, words: &str) {
 pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) {
     let (sender, orders) = mpsc::sync_channel(1);
     let keeps_channel_open = sender.clone();
-    std::thread::spawn(move || {
-        // A server in the background cannot read its terminal, which is no error.
-        let typed = lines::read(std::io::stdin().lock());
-        typed
-            .filter(|line| !line.as_ref().is_err_and(|error| error.is::<std::io::Error>()))
-            .try_for_each(|line| sender.send(line))
-    });
+    std::thread::spawn(move || read_orders(&sender));
     say(trace, console::HELP);
     while !stop.is_due() {
         // Fails loudly if the server's thread has died, so that a supervisor can restart the program.
@@ -58,6 +53,21 @@ pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) {
         }
     }
     drop(keeps_channel_open);
+}
+
+fn read_orders(sender: &mpsc::SyncSender<Result<String>>) {
+    let mut may_have_more = true;
+    while std::mem::take(&mut may_have_more) {
+        for line in lines::read(std::io::stdin().lock()) {
+            // A server in the background cannot read its terminal, until it is brought to the front.
+            if line.as_ref().is_err_and(|error| error.is::<std::io::Error>()) {
+                may_have_more = true;
+                std::thread::sleep(Duration::from_millis(300));
+            } else if sender.send(line).is_err() {
+                return;
+            }
+        }
+    }
 }
 
 pub struct Headless {
@@ -82,8 +92,10 @@ impl Headless {
             }
             hosts = match (ended, self.takeover.zip(handover)) {
                 (Some(reason), Some((takeover, handover))) if reason.is_host_gone() => {
-                    log::info!("The host has gone: {reason}");
-                    vec![self.carry_on(takeover, handover, &mut hosting)?]
+                    log::info!("Looking for the match, since {reason}");
+                    self.player.password = handover.password.clone();
+                    let Some(address) = self.carry_on(takeover, handover, &mut hosting)? else { break };
+                    vec![address]
                 }
                 (None, _) if last_frame.is_none() => {
                     log::warn!("The run ended before {address} had let this client in");
@@ -118,24 +130,37 @@ impl Headless {
         Ok(last)
     }
 
-    fn carry_on(&self, takeover: Takeover, handover: Handover, hosting: &mut Option<Hosting>) -> Result<SocketAddr> {
-        let patience = match (takeover, &handover.heir) {
-            (Takeover::Rejoin, _) => REJOIN_TIME,
-            (Takeover::Host, Some(_)) => succession::HEIR_S_TURN,
-            (Takeover::Host, None) => 0.0,
+    /// Where the match goes on. `None` if the run has been stopped meanwhile.
+    fn carry_on(
+        &self,
+        takeover: Takeover,
+        handover: Handover,
+        hosting: &mut Option<Hosting>,
+    ) -> Result<Option<SocketAddr>> {
+        // Only on one LAN does it show whether the first in line has gone too.
+        let may_host =
+            takeover == Takeover::Host && (handover.heir.is_none() || lan::is_within_search(handover.old_host));
+        let patience = match &handover.heir {
+            _ if !may_host || succession::is_offline(&handover) => REJOIN_TIME,
+            Some(_) => succession::HEIR_S_TURN,
+            None => 0.0,
         };
-        if let Some(heir) = &handover.heir {
-            log::info!("{heir} is next in line to host");
+        let next = handover.heir.as_ref().map(|heir| format!("{heir} is next in line to host"));
+        next.iter().for_each(|words| log::info!("{words}"));
+        let found = succession::seek(&handover, patience, &self.stop);
+        if found.is_some() || self.stop.is_due() {
+            return Ok(found);
         }
-        if let Some(address) = succession::seek(&handover, patience, &self.stop) {
-            return Ok(address);
-        }
-        ensure!(takeover == Takeover::Host, "the host has gone, and nobody on the LAN has taken the match over");
-        match succession::take_over(handover, &self.player.password, &self.trace, &self.stop)? {
-            Successor::Other(address) => Ok(address),
+        let hint = next.as_ref().map(|words| format!("; {words}, so ask for their address")).unwrap_or_default();
+        ensure!(may_host, "the host has gone, and nobody on the LAN has taken the match over{hint}");
+        next.iter().for_each(|words| {
+            log::warn!("{words}, but is not on the LAN. If they host elsewhere, there are now two matches")
+        });
+        match succession::take_over(handover, &self.trace, &self.stop)? {
+            Successor::Other(address) => Ok(Some(address)),
             Successor::This(resumed) => {
                 announce(&resumed, &self.trace);
-                Ok(hosting.insert(resumed).own_address())
+                Ok(Some(hosting.insert(resumed).own_address()))
             }
         }
     }

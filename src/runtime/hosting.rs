@@ -58,9 +58,9 @@ impl Hosting {
     }
 
     /// Bids to host a match that has lost its host: on the usual port, or on any if that is taken.
-    pub(super) fn resume(handover: &Handover, password: &str, trace: &Trace) -> Result<(Self, Bid)> {
+    pub(super) fn resume(handover: &Handover, trace: &Trace) -> Result<(Self, Bid)> {
         let start = |place| {
-            let mut host = Match::resume(handover.clone(), password.to_owned(), fastrand::u64(..));
+            let mut host = Match::resume(handover.clone(), fastrand::u64(..));
             let bid = host.set_bid(Some(handover.succession.unwrap_or((true, u32::MAX))));
             Self::start(host, place, trace).map(|hosting| (hosting, bid))
         };
@@ -127,6 +127,7 @@ fn log_report(report: &HostReport) {
         HostReport::Joined { id, name } => log::info!("{name} joined as player {id}"),
         HostReport::Left { name, reason } => match reason {
             Reason::Quit => log::info!("{name} left"),
+            Reason::HostEnded => {}
             Reason::Kicked => log::info!("{name} was kicked"),
             Reason::Banned => log::info!("{name} was banned"),
             Reason::Replaced => log::info!("{name} is joining again"),

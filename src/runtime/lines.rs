@@ -11,11 +11,17 @@ const MAX_LINE: usize = 4096;
 pub fn read(mut source: impl BufRead) -> impl Iterator<Item = Result<String>> {
     let mut has_failed = false;
     std::iter::from_fn(move || {
+        if has_failed {
+            return None;
+        }
         let mut bytes = Vec::new();
         let read = source.by_ref().take(MAX_LINE as u64 + 1).read_until(b'\n', &mut bytes);
         match read {
             Ok(0) => None,
-            Err(error) => (!std::mem::replace(&mut has_failed, true)).then(|| Err(error.into())),
+            Err(error) => {
+                has_failed = true;
+                Some(Err(error.into()))
+            }
             Ok(length) if length > MAX_LINE && !bytes.ends_with(b"\n") => {
                 drop(source.skip_until(b'\n'));
                 Some(Err(anyhow!("the line is longer than {MAX_LINE} bytes")))

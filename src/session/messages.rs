@@ -1,6 +1,7 @@
 //! What the two ends of a match tell each other, besides inputs and snapshots.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 
 use blake2::{Blake2s, Digest, digest::consts::U8};
 use hindsight_netcode::PlayerId;
@@ -29,11 +30,20 @@ pub struct Greeting {
     pub watching: bool,
     /// Whether they would take the match over if its host went.
     pub can_host: bool,
+    /// Whether the game is reconnecting by itself, with nobody having asked it to.
+    pub is_automatic: bool,
 }
 
 impl Greeting {
     pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), colour: None, token: handshake::random(), watching: false, can_host: true }
+        Self {
+            name: name.to_owned(),
+            colour: None,
+            token: handshake::random(),
+            watching: false,
+            can_host: true,
+            is_automatic: false,
+        }
     }
 
     pub fn claim(&self) -> Claim {
@@ -106,8 +116,11 @@ pub struct Handover {
     pub rules: Rules,
     pub setup: Setup,
     pub round: Round,
+    /// Empty for none.
+    pub password: String,
     /// The best first.
     pub standings: Vec<(Member, Score)>,
+    pub old_host: SocketAddr,
     pub succession: Option<Succession>,
     /// Who is first in line, if that is somebody else.
     pub heir: Option<String>,
@@ -143,6 +156,8 @@ pub enum News {
     LinkTooSlow,
     /// A hit by somebody whom its victim is not sent, from the edge of their screen on.
     ShotFromOutside(Evidence),
+    /// A new one, which those who are playing need to reconnect or to take over.
+    Password(String),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

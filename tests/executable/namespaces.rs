@@ -262,6 +262,21 @@ fn of_several_who_would_take_over_one_does_even_if_the_first_in_line_has_gone_to
 }
 
 #[test]
+fn the_first_in_line_whose_own_link_is_down_does_not_take_over_and_comes_back() {
+    let Some(switch) = first_machine(&[]) else { return };
+    let [home, away] = switch.lan();
+    let host = home.game("serve --map open");
+    host.port();
+    let guest = away.game("join 192.168.7.2 --headless --takeover host");
+    guest.id();
+    away.run("ip link set eth0 down");
+    guest.logged("Looking for the match");
+    away.run("sleep 3; ip link set eth0 up");
+    wait_for("the return", || (guest.all("joined").len() == 2).then_some(()));
+    assert!(guest.all("listening").is_empty());
+}
+
+#[test]
 fn localhost_and_ipv6_addresses_join() {
     let Some(machine) = first_machine(&[]) else { return };
     let (_both, _ipv4_only) = (machine.game("serve"), machine.game("serve --bind 127.0.0.1 --port 5000"));

@@ -67,3 +67,16 @@ fn a_map_s_path_is_taken_as_a_terminal_pastes_it() {
     let rounds = || server.log().iter().filter(|line| line.contains("A round begins")).count();
     wait_for("a round for each", || (rounds() == pasted.len()).then_some(()));
 }
+
+#[test]
+fn a_map_that_is_never_read_to_its_end_keeps_no_server_from_ending() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("stalled.tmx");
+    assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
+    let mut server = Game::start(&format!("serve {SERVER}"));
+    server.type_line(&format!("map {}", path.display()));
+    // This returns once the server has opened the other end.
+    let _writer = std::fs::File::create(path).unwrap();
+    server.process.signal("TERM");
+    assert_eq!(server.exit_code(), 0);
+}

@@ -26,7 +26,7 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
 
     let handover = sim.guests[1].handover().unwrap();
     let mut next = Sim::new(crate::common::config());
-    *next.host = Match::resume(handover.clone(), String::new(), 2);
+    *next.host = Match::resume(handover.clone(), 2);
     // In another order, and with an impostor who knows only a name.
     greetings
         .iter()

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use hindsight::lab::feel::Duel;
 use hindsight::lab::sim::Sim;
-use hindsight::session::{Greeting, HostReport};
+use hindsight::session::{Greeting, HostReport, Match};
 use hindsight_netcode::{Link, Reason};
 
 use crate::common::*;
@@ -177,5 +177,57 @@ fn friends_behind_one_router_take_every_place_at_once_and_all_come_back_when_it_
         }
         sim.run(4.0);
         assert!(all_play(&sim), "{friends}");
+    }
+}
+
+/// Player 0 stands still, with their link down, until the host has given them up. Then they have time to come back.
+fn doze(sim: &mut Sim) {
+    let sleeper = sim.guests.remove(0);
+    sim.run(10.0);
+    sim.guests.insert(0, sleeper);
+    sim.run(2.0);
+}
+
+#[test]
+fn one_who_reconnects_has_the_password_that_was_set_meanwhile_and_is_still_watching() {
+    let mut sim = standing(config(), Link::WIFI, &[[10.0, 10.0]]);
+    let id = sim.id(0);
+    sim.host.set_password("sesame");
+    sim.guests[0].watch(true);
+    sim.run(1.0);
+    doze(&mut sim);
+    assert!(sim.guests[0].ended().is_none() && sim.id(0) != id && sim.frame(0).own().is_none());
+    assert_eq!(Match::resume(sim.guests[0].handover().unwrap(), 1).password(), "sesame");
+}
+
+#[test]
+fn a_kick_whose_word_is_lost_holds_and_the_player_may_still_choose_to_return() {
+    let (mut sim, ada) = (with_places(2), Greeting::new("Ada"));
+    sim.add(LocalPlayer::new(&ada, ""), Link::WIFI);
+    sim.run(2.0);
+    let id = sim.id(0);
+    sim.host.expel(id, Reason::Kicked);
+    doze(&mut sim);
+    sim.add(LocalPlayer::new(&ada, ""), Link::WIFI);
+    sim.run(2.0);
+    assert_eq!((sim.guests[0].ended(), kills(&sim, 1)), (Some(Reason::Kicked), Some(0)));
+}
+
+#[test]
+fn a_seat_and_a_score_go_back_to_their_owner_however_often_the_borrower_has_restarted() {
+    for (name, places) in [("Ada", 1), ("Cy", 1), ("Ada", 2)] {
+        let mut sim = with_places(places);
+        join_from_home(&mut sim, "Ada", 1);
+        sim.run(2.0);
+        give_kills(&mut sim, 0, 7);
+        let owner = sim.guests.remove(0);
+        for port in 2..5 {
+            sim.guests.clear();
+            join_from_home(&mut sim, name, port);
+            sim.run(3.0);
+        }
+        sim.guests.push(owner);
+        sim.run(3.0);
+        assert_eq!([0, 1].map(|player| kills(&sim, player)), [(places > 1).then_some(0), Some(7)], "{name}");
     }
 }

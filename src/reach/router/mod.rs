@@ -137,7 +137,7 @@ fn forward(gateway: &Gateway, bound: SocketAddr) -> Status {
         Ok(IpAddr::V4(ip)) if ip.is_private() || is_carrier_grade(ip) || is_made_up(ip) => {
             return Status::BehindCarrierNat;
         }
-        Ok(IpAddr::V4(ip)) if !ip.is_unspecified() => ip,
+        Ok(ip) if gateway::is_assigned(ip) => ip,
         Ok(_) | Err(GetExternalIpError::RequestError(RequestError::InvalidResponse(_))) => {
             return Status::NoAddress { port };
         }

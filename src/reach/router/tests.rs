@@ -69,7 +69,7 @@ fn status_with(outside: [&'static str; 2]) -> Status {
 
 #[test]
 fn an_idle_connection_is_passed_over_and_only_a_private_address_is_called_a_carrier_s_nat() {
-    for idle in ["", "0.0.0.0"] {
+    for idle in ["", "0.0.0.0", "169.254.3.3"] {
         assert_eq!(status_with([idle, "11.22.33.1"]), Status::Open(([11, 22, 33, 1], 5000).into()));
         assert_eq!(status_with([idle, idle]), Status::NoAddress { port: 5000 });
     }

@@ -48,6 +48,8 @@ pub struct LocalPlayer {
     pub reports: Vec<(Seconds, GuestReport)>,
     /// The latest that was drawn.
     pub last_frame: Option<Frame>,
+    greeting: Greeting,
+    password: String,
     controller: Controller,
     bulletin: Bulletin,
     effects: VecDeque<Effect>,
@@ -72,6 +74,8 @@ impl LocalPlayer {
             autopilot: None,
             reports: Vec::new(),
             last_frame: None,
+            greeting: Greeting { is_automatic: true, ..greeting },
+            password: password.to_owned(),
             controller: Controller::default(),
             bulletin: Bulletin::default(),
             effects: VecDeque::new(),
@@ -117,7 +121,15 @@ impl LocalPlayer {
     }
 
     pub fn watch(&mut self, watching: bool) {
+        self.greeting.watching = watching;
+        self.renew_greeting();
         self.ask(Request::Watch(watching));
+    }
+
+    /// For the case that the connection has to be made anew.
+    fn renew_greeting(&mut self) {
+        let greeting = wire::encode(&self.greeting);
+        self.transport_mut().set_greeting(greeting).expect("a greeting with a cut name fits");
     }
 
     fn ask(&mut self, request: Request) {
@@ -143,7 +155,9 @@ impl LocalPlayer {
             rules: rules.clone(),
             setup: self.bulletin.setup,
             round: round.unwrap_or_default(),
+            password: self.password.clone(),
             standings: self.bulletin.standings(),
+            old_host: self.transport().host_address()?,
             succession: roster.get(&me).and_then(|own| own.succession),
             heir: first.filter(|(id, _)| **id != me).map(|(_, heir)| heir.name.clone()),
         })
@@ -161,6 +175,7 @@ impl LocalPlayer {
     fn handle(&mut self, event: GuestEvent) {
         match event {
             GuestEvent::Started => {
+                self.renew_greeting();
                 self.controller.on_screen = None;
                 self.rockets = OwnRockets::default();
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hindsight_netcode::PlayerId;
+use hindsight_netcode::{Endpoint, PlayerId};
 
 use super::{Effect, LocalPlayer};
 use crate::arena::tuning::MAX_PLAYERS;
@@ -92,6 +92,10 @@ impl LocalPlayer {
                 self.show(chat);
             }
             News::Evidence(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),
+            News::Password(password) => {
+                self.transport_mut().set_password(&password);
+                self.password = password;
+            }
             News::LinkTooSlow => {
                 let limit = bulletin.setup.max_rewind_ms;
                 self.show(Effect::Notice(format!(

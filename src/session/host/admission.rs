@@ -5,6 +5,7 @@ use hindsight_netcode::{Endpoint, PlayerId, Reason, Seconds};
 use super::Match;
 use super::departed::{Identity, Loan};
 use super::lobby::{Applicant, Occupant};
+use crate::arena::Score;
 use crate::session::{Claim, News};
 
 /// A live client sends at least four times a second. One whose link stalls for longer than this gets its seat back
@@ -16,19 +17,26 @@ impl Match {
     pub(super) fn answer_applicants(&mut self) {
         for (id, applicant) in std::mem::take(&mut self.lobby.applicants) {
             let identity = Identity::new(&applicant.greeting, applicant.household);
+            // The word of a kick may have been lost on the way.
+            if applicant.greeting.is_automatic && self.lobby.departed.was_kicked(identity.claim) {
+                self.host.dismiss(id, Reason::Kicked);
+                continue;
+            }
             let own_seat = self.lobby.people().find(|(_, seat)| seat.identity.claim == identity.claim);
             if let Some((earlier, _)) = own_seat {
                 self.turn_out(earlier, Reason::Replaced);
             }
             self.call_in_loan(identity.claim);
 
-            let mut displaced = None;
+            let mut displaced = Vec::new();
             if let Some((silent, since)) = self.silent_seat(&applicant, &identity) {
                 if self.now() - since < SILENCE_OF_THE_DEAD {
                     self.lobby.applicants.insert(id, applicant);
                     continue;
                 }
-                displaced = Some(self.lobby.seats[&silent].identity.claim);
+                let seat = &self.lobby.seats[&silent];
+                displaced.extend(seat.kept.loans.iter().filter(|loan| loan.has_seat).map(|loan| loan.owner));
+                displaced.push(seat.identity.claim);
                 self.turn_out(silent, Reason::TimedOut);
             }
             if self.is_full() {
@@ -65,7 +73,10 @@ impl Match {
     /// Takes back whatever somebody else was given in `owner`'s name.
     fn call_in_loan(&mut self, owner: Claim) {
         let mut seats = self.lobby.seats.iter_mut();
-        let lent = seats.find_map(|(&id, seat)| Some((id, seat.loan.take_if(|loan| loan.owner == owner)?, seat)));
+        let lent = seats.find_map(|(&id, seat)| {
+            let loan = seat.kept.loans.extract_if(.., |loan| loan.owner == owner).next()?;
+            Some((id, loan, seat))
+        });
         let Some((id, loan, seat)) = lent else { return };
         let score = self.referee.scores.0.get_mut(&id).unwrap_or(&mut seat.kept.score);
         score.kills = score.kills.saturating_sub(loan.score.kills);
@@ -76,11 +87,15 @@ impl Match {
         }
     }
 
-    fn admit(&mut self, id: PlayerId, applicant: &Applicant, identity: Identity, displaced: Option<Claim>) {
+    /// `displaced` are those who may come back for this seat.
+    fn admit(&mut self, id: PlayerId, applicant: &Applicant, identity: Identity, displaced: Vec<Claim>) {
         let member = self.lobby.seat(id, &applicant.greeting, identity, Occupant::Person(applicant.household));
-        if let (Some(owner), Some(seat)) = (displaced, self.lobby.seats.get_mut(&id)) {
-            let score = seat.loan.filter(|loan| loan.owner == owner).map(|loan| loan.score).unwrap_or_default();
-            seat.loan = Some(Loan { owner, score, has_seat: true });
+        let kept = &mut self.lobby.seats.get_mut(&id).expect("they have just been seated").kept;
+        for owner in displaced {
+            match kept.loans.iter_mut().find(|loan| loan.owner == owner) {
+                Some(loan) => loan.has_seat = true,
+                None => kept.add_loan(Loan { owner, score: Score::default(), has_seat: true }),
+            }
         }
         self.balance_bots();
         self.announce(id, member);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hindsight_netcode::link::{Household, RateLimit};
 use hindsight_netcode::{PlayerId, Seconds};
 
-use super::departed::{Belongings, Departed, Identity, Loan};
+use super::departed::{Belongings, Departed, Identity};
 use crate::arena::{Bot, Controller, Score};
 use crate::session::{COLOURS, CONSOLE_NAME, Greeting, MAX_NAME, Member, Roster};
 use crate::text;
@@ -25,7 +25,6 @@ pub struct Seat {
     pub identity: Identity,
     /// What they have while they are out of play.
     pub kept: Belongings,
-    pub loan: Option<Loan>,
     /// When a wish to watch takes effect.
     pub watches_from: Option<Seconds>,
     pub watching: bool,
@@ -58,7 +57,7 @@ impl Lobby {
     }
 
     pub fn seat(&mut self, id: PlayerId, greeting: &Greeting, identity: Identity, occupant: Occupant) -> Member {
-        let (kept, loan) = self.departed.take(&identity);
+        let kept = self.departed.take(&identity);
         self.arrivals += 1;
         // Somebody on the host's own machine is likely to go with it.
         let is_at_home = matches!(occupant, Occupant::Person(household) if household.is_loopback());
@@ -79,7 +78,6 @@ impl Lobby {
             occupant,
             identity,
             kept,
-            loan,
             watches_from: None,
             watching: greeting.watching,
             request_limit: REQUESTS,
@@ -92,8 +90,8 @@ impl Lobby {
     pub fn forget_scores(&mut self) {
         self.departed = Departed::default();
         for seat in self.seats.values_mut() {
-            seat.kept = Belongings::default();
-            seat.loan.iter_mut().for_each(|loan| loan.score = Score::default());
+            seat.kept = Belongings { loans: std::mem::take(&mut seat.kept.loans), ..Belongings::default() };
+            seat.kept.loans.iter_mut().for_each(|loan| loan.score = Score::default());
         }
     }
 

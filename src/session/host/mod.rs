@@ -129,12 +129,13 @@ impl Match {
     }
 
     /// Carries on a match whose host has gone. Each player gets their score and team back as they join.
-    pub fn resume(handover: Handover, password: String, seed: u64) -> Self {
-        let mut resumed = Self::new(MatchConfig { rules: handover.rules, setup: handover.setup, password, seed });
-        resumed.host.world_mut().round = handover.round;
-        for (member, score) in handover.standings {
-            let identity = Identity { claim: member.claim, known_as: None };
-            resumed.lobby.departed.remember(identity, Belongings { score, body: None });
+    pub fn resume(handover: Handover, seed: u64) -> Self {
+        let Handover { rules, setup, password, round, standings, .. } = handover;
+        let mut resumed = Self::new(MatchConfig { rules, setup, password, seed });
+        resumed.host.world_mut().round = round;
+        for (member, score) in standings {
+            let identity = Identity { claim: member.claim, known_as: (!member.is_bot).then_some((member.name, None)) };
+            resumed.lobby.departed.remember(identity, Belongings { score, ..Belongings::default() });
         }
         resumed
     }
@@ -172,6 +173,7 @@ impl Match {
     pub fn set_password(&mut self, password: &str) {
         self.transport_mut().set_password(password);
         self.password = password.to_owned();
+        self.tell_all(News::Password(password.to_owned()));
         self.advertise();
     }
 

@@ -120,6 +120,7 @@ impl Match {
         }
         // Having no name is too little to be known by, unless the game has crashed.
         seat.identity.known_as.take_if(|(name, _)| name.is_empty() && reason != Reason::TimedOut);
+        seat.kept.was_kicked = reason == Reason::Kicked;
         self.lobby.departed.remember(seat.identity, seat.kept);
         self.tell_all(News::Left(id));
         self.advertise();

@@ -51,7 +51,7 @@ impl Pause {
                 keys(&mut columns[0], shell);
                 if let Some(ui) = columns.get_mut(1) {
                     ui.vertical(|ui| {
-                        share::panel(ui, shell, thread, &self.suggested_password);
+                        share::panel(ui, shell, &self.suggested_password);
                         if shell.hosting.as_ref().is_some_and(|hosting| host_controls(ui, hosting, frame)) {
                             choice = Some(Choice::Resume);
                         }

@@ -8,6 +8,7 @@ use hindsight_netcode::{Reason, Seconds, clock};
 
 use super::{Task, back_button, is_submitted, text_field};
 use crate::reach::address::Address;
+use crate::reach::probe;
 use crate::runtime::succession::{self, HEIR_S_TURN, Successor};
 use crate::session::Handover;
 use crate::ui::app::{Screen, Shell};
@@ -16,6 +17,7 @@ use crate::ui::theme;
 
 /// Longer than a takeover takes.
 const SEARCH_TIME: Seconds = 3.0;
+const PROBING_TIME: Seconds = 600.0;
 
 pub struct Ended {
     address: String,
@@ -25,6 +27,8 @@ pub struct Ended {
     handover: Option<Handover>,
     old_address: String,
     since: Seconds,
+    /// Whether the old host answers again.
+    probe: Task<bool>,
     search: Task<Option<SocketAddr>>,
     takeover: Task<Result<Successor>>,
     problem: Option<String>,
@@ -42,6 +46,7 @@ impl Ended {
             reason: None,
             handover: None,
             since: clock::now(),
+            probe: Task::IDLE,
             search: Task::IDLE,
             takeover: Task::IDLE,
             problem: None,
@@ -65,12 +70,17 @@ impl Ended {
         self.handover.is_some()
     }
 
+    fn asks_for_password(&self) -> bool {
+        matches!(self.reason, Some(Reason::WrongPassword | Reason::PasswordNeeded | Reason::NoPassword))
+    }
+
     /// What to exit with, if the program ends on this screen.
     pub fn failure(&self) -> Option<String> {
         (self.reason != Some(Reason::HostEnded)).then(|| format!("{}: {}", self.old_address, self.words))
     }
 
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        self.try_old_host(ui, shell);
         match self.takeover.poll(ui) {
             Some(Ok(Successor::This(hosting))) => shell.play_on(hosting),
             Some(Ok(Successor::Other(address))) => self.join_at(address, shell),
@@ -97,7 +107,7 @@ impl Ended {
             theme::problem(ui, &self.words);
             self.scores(ui);
             let mut joins = is_submitted(&labelled(ui, "Address", text_field(&mut self.address, "")));
-            if matches!(self.reason, Some(Reason::WrongPassword | Reason::PasswordNeeded | Reason::NoPassword)) {
+            if self.asks_for_password() {
                 let field =
                     labelled(ui, "Password", text_field(&mut shell.launch.player.password, "none").password(true));
                 if std::mem::take(&mut self.is_new) {
@@ -121,6 +131,21 @@ impl Ended {
         });
     }
 
+    /// The fault may have been this player's own link, or a host who has dozed off.
+    fn try_old_host(&mut self, ui: &Ui, shell: &mut Shell) {
+        let is_idle = !self.search.is_running() && !self.takeover.is_running() && self.address == self.old_address;
+        let is_due = is_idle && self.reason == Some(Reason::TimedOut) && clock::now() - self.since < PROBING_TIME;
+        let Some(host) = self.handover.as_ref().filter(|_| is_due).map(|handover| handover.old_host) else { return };
+        if !self.probe.is_running() {
+            let pause = |_| std::thread::sleep(std::time::Duration::from_secs(1));
+            self.probe = Task::start(move || probe::answers(host).map_err(pause).unwrap_or(false));
+        }
+        if self.probe.poll(ui) == Some(true) {
+            self.join_at(host, shell);
+        }
+        ui.ctx().request_repaint_after_secs(0.1);
+    }
+
     fn scores(&self, ui: &mut Ui) {
         let Some(handover) = &self.handover else { return };
         egui::Grid::new("scores").min_col_width(90.0).show(ui, |ui| {
@@ -141,7 +166,12 @@ impl Ended {
             }
             None => "You are next in line to host, and the others have been told so.".into(),
         });
-        ui.weak("Scores and the clock carry over.");
+        let warning = if handover.heir.is_some() {
+            " Host it yourself only if they do not, or there will be two matches."
+        } else {
+            ""
+        };
+        ui.weak(format!("Scores and the clock carry over.{warning}"));
     }
 
     fn carry_on_buttons(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -162,11 +192,11 @@ impl Ended {
             }
         };
         let launch = &shell.launch;
-        let (password, trace, stop) = (launch.player.password.clone(), launch.trace.clone(), launch.stop.clone());
+        let (trace, stop) = (launch.trace.clone(), launch.stop.clone());
         if hosts {
             self.takeover = Task::start(move || match succession::seek(&handover, 0.0, &stop) {
                 Some(address) => Ok(Successor::Other(address)),
-                None => succession::take_over(handover, &password, &trace, &stop),
+                None => succession::take_over(handover, &trace, &stop),
             });
         } else if rejoins && self.address == self.old_address {
             self.search = Task::start(move || succession::seek(&handover, SEARCH_TIME, &stop));
@@ -181,6 +211,10 @@ impl Ended {
     }
 
     fn join(&mut self, shell: &mut Shell) {
+        let asks_for_password = self.asks_for_password();
+        if let Some(handover) = self.handover.as_ref().filter(|_| !asks_for_password) {
+            shell.launch.player.password = handover.password.clone();
+        }
         match self.address.parse() {
             Ok(address) => {
                 shell.next = Some(Screen::Playing(Playing::away(address).falling_back_on(self.handover.take())))

@@ -3,12 +3,10 @@
 use std::net::SocketAddr;
 
 use egui::Ui;
-use hindsight_netcode::Endpoint;
 use hindsight_netcode::link::handshake;
 
 use crate::reach::own_addresses::Reach;
 use crate::reach::router::Status;
-use crate::runtime::PlayerThread;
 use crate::ui::app::Shell;
 use crate::ui::theme;
 
@@ -33,7 +31,7 @@ pub fn suggest_password() -> String {
 }
 
 /// For a match that is running.
-pub fn panel(ui: &mut Ui, shell: &mut Shell, thread: &PlayerThread, suggestion: &str) {
+pub fn panel(ui: &mut Ui, shell: &mut Shell, suggestion: &str) {
     let Some(hosting) = shell.hosting.as_mut().filter(|hosting| hosting.is_reachable()) else { return };
     ui.label("Friends can join at");
     addresses(ui, &hosting.addresses());
@@ -56,7 +54,6 @@ pub fn panel(ui: &mut Ui, shell: &mut Shell, thread: &PlayerThread, suggestion: 
         ui.horizontal(|ui| copyable(ui, "password", &password));
     } else if status.is_some() && ui.button(format!("Keep strangers out with the password {suggestion}")).clicked() {
         hosting.server.with(|host| host.set_password(suggestion));
-        thread.with(|player| player.transport_mut().set_password(suggestion));
     }
 }
 

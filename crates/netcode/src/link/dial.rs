@@ -27,7 +27,7 @@ pub struct Dial {
     protocol: Protocol,
     attempt: Attempt,
     pub password: String,
-    greeting: Vec<u8>,
+    pub greeting: Vec<u8>,
     /// A name can stand for several addresses. All are tried, and the first to answer stays.
     pub hosts: Vec<SocketAddr>,
     stage: Stage,

@@ -6,11 +6,11 @@
 use std::net::SocketAddr;
 
 use super::Transport;
-use crate::Seconds;
 use crate::link::connection::Connection;
 use crate::link::dial::Dial;
-use crate::link::handshake::Role;
+use crate::link::handshake::{MAX_GREETING, Role};
 use crate::link::{PeerId, Reason};
+use crate::{Error, Seconds};
 
 /// Longer than the wait between two heartbeats.
 const SILENCE_BEFORE_PROBING: Seconds = 0.35;
@@ -22,6 +22,20 @@ impl Transport {
         if let Some(dial) = &mut self.dial {
             dial.hosts = hosts;
         }
+    }
+
+    /// Where a guest found its host.
+    pub fn host_address(&self) -> Option<SocketAddr> {
+        self.dialled.as_ref().map(|dial| dial.hosts[0])
+    }
+
+    /// What a guest who has connected says if it has to reconnect.
+    pub fn set_greeting(&mut self, greeting: Vec<u8>) -> Result<(), Error> {
+        Error::check_size("the greeting", greeting.len(), MAX_GREETING)?;
+        if let Some(dial) = &mut self.dialled {
+            dial.greeting = greeting;
+        }
+        Ok(())
     }
 
     /// Whether a guest has lost touch with its host, and is trying to get back.
