@@ -20,7 +20,7 @@ pub fn clean(text: &str, limit: usize) -> String {
         length += letter.chars().count();
         length <= limit
     });
-    String::from_iter(kept).trim_end().trim_end_matches(JOINERS).to_owned()
+    String::from_iter(kept).trim_end().to_owned()
 }
 
 fn clean_word(word: &str) -> String {
@@ -29,7 +29,10 @@ fn clean_word(word: &str) -> String {
     let mut cleaned = String::new();
     for (place, &letter) in letters.iter().enumerate() {
         let last = cleaned.chars().next_back();
-        let joins = JOINERS.contains(&letter) && can_be_joined(last.as_ref()) && can_be_joined(letters.get(place + 1));
+        // After a vowel killer, one shapes a word's last letter.
+        let ends_word = last.is_some_and(|last| get_general_category(last) == GeneralCategory::NonspacingMark);
+        let has_next = ends_word || can_be_joined(letters.get(place + 1));
+        let joins = JOINERS.contains(&letter) && can_be_joined(last.as_ref()) && has_next;
         let spells_flag = TAGS.contains(&letter) && last.is_some_and(|last| last == '🏴' || TAGS.contains(&last));
         if is_shown(letter) || joins || spells_flag {
             cleaned.push(letter);
@@ -58,7 +61,8 @@ mod tests {
     #[test]
     fn what_joiners_make_one_stays_whole_and_a_joiner_hides_in_no_plain_name() {
         let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
-        for whole in ["👩\u{200d}🚀", "🏳\u{fe0f}\u{200d}🌈", "👍🏽", scotland, "می\u{200c}رود"] {
+        for whole in ["👩\u{200d}🚀", "🏳\u{fe0f}\u{200d}🌈", "👍🏽", scotland, "അവന്\u{200d}", "می\u{200c}رود"]
+        {
             assert_eq!(clean(whole, 16), whole);
         }
         assert_eq!(clean("Ada👩\u{200d}🚀", 5), "Ada");

@@ -9,6 +9,7 @@ use super::input::Input;
 use super::keys::Action;
 use super::lab::LabScreen;
 use super::play::Playing;
+use super::play::feed::Chat;
 use super::screens::{Ended, HostForm, JoinForm, SettingsForm, menu};
 use super::settings::{Recent, Settings, Stored};
 use super::sound::Speaker;
@@ -32,6 +33,7 @@ pub struct Shell {
     pub input: Input,
     pub speaker: Speaker,
     pub fonts: Fonts,
+    pub chat: Chat,
     /// It can outlast the hosting player's own part in the match.
     pub hosting: Option<Hosting>,
     /// The screen to change to after this frame.
@@ -71,6 +73,7 @@ impl App {
             input: Input::new(&display.sdl),
             speaker: Speaker::open(&display.sdl),
             fonts: Fonts::default(),
+            chat: Chat::new(),
             hosting: None,
             next: None,
             is_closing: false,
@@ -142,6 +145,9 @@ impl App {
             Screen::Lab(lab) => lab.show(ui, shell),
         }
         if let Some(next) = shell.next.take() {
+            if matches!(next, Screen::Menu) {
+                shell.chat.clear();
+            }
             self.screen = next;
             shell.input.release();
             shell.input.widgets = egui::Rect::NOTHING;

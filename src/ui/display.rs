@@ -179,7 +179,8 @@ impl Display {
             _ => {}
         }
         if let Some(cursor) = self.egui.ctx.plugin_or_default::<Typing>().lock().cursor {
-            let cursor = cursor / self.pixels_per_unit();
+            // SDL hands it to Windows as it is, which counts in pixels.
+            let cursor = if cfg!(windows) { cursor } else { cursor / self.pixels_per_unit() };
             text_input.set_rect(Rect::new(cursor.left() as i32, cursor.top() as i32, 1, cursor.height() as u32));
         }
         self.canvas.set_draw_color((theme::FLOOR.r(), theme::FLOOR.g(), theme::FLOOR.b()));

@@ -100,6 +100,9 @@ impl TryFrom<String> for Key {
     fn try_from(name: String) -> Result<Self, String> {
         let number = name.trim().to_lowercase().strip_prefix("key ").and_then(|number| number.parse().ok());
         let key = number.map_or_else(|| Scancode::from_name(name.trim()), Scancode::from_i32);
+        if key == Some(Scancode::Escape) {
+            return Err("Escape opens the menu, and cannot be given another job".into());
+        }
         key.map(Self).ok_or_else(|| format!("there is no key called {name:?}"))
     }
 }
@@ -116,8 +119,8 @@ pub struct Keys(BTreeMap<Action, Key>);
 
 impl Keys {
     pub fn key(&self, action: Action) -> Scancode {
-        if let Some(Key(chosen)) = self.0.get(&action) {
-            return *chosen;
+        if let Some(chosen) = self.chosen(action) {
+            return chosen;
         }
         let is_chosen = |key| self.0.values().any(|chosen| chosen.0 == key);
         let default = ACTIONS[action as usize].1;
@@ -125,8 +128,14 @@ impl Keys {
             return default;
         }
         let earlier = ACTIONS[..action as usize].iter();
-        let spares_taken = earlier.filter(|(other, key, _)| !self.0.contains_key(other) && is_chosen(*key)).count();
+        let spares_taken = earlier.filter(|(other, key, _)| self.chosen(*other).is_none() && is_chosen(*key)).count();
         SPARE_KEYS.into_iter().filter(|&key| !is_chosen(key)).nth(spares_taken).unwrap_or(default)
+    }
+
+    /// Of two actions that a file gives the same key, the first has it.
+    fn chosen(&self, action: Action) -> Option<Scancode> {
+        let key = self.0.get(&action).filter(|&key| self.0.range(..action).all(|(_, other)| other != key));
+        key.map(|key| key.0)
     }
 
     pub fn reset(&mut self) {

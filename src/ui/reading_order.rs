@@ -22,7 +22,7 @@ pub fn arrange(frame: &mut Frame) {
     }
 }
 
-fn arranged(text: &str) -> String {
+pub fn arranged(text: &str) -> String {
     let paragraph = ParagraphBidiInfo::new(text, None);
     if paragraph.is_pure_ltr {
         return text.to_owned();

@@ -22,6 +22,10 @@ impl Typing {
             Event::KeyDown { keycode, scancode, keymod, repeat, .. } => {
                 self.set_modifiers(keymod);
                 if let Some(key) = key_of(keycode, scancode).filter(|_| !self.is_composing) {
+                    // The Enter that has opened the chat must not send it by being held.
+                    if repeat && key == egui::Key::Enter {
+                        return true;
+                    }
                     self.events.extend(self.shortcut(key, clipboard));
                     self.push_key(key, true, repeat);
                 }

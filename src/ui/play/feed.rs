@@ -19,14 +19,16 @@ const CHAT_TIME: Seconds = 12.0;
 const MAX_LINES: usize = 6;
 /// How many are shown while the chat is open.
 const PAGE: usize = 12;
+const MAX_HISTORY: usize = 500;
 const CHAT_WIDTH: f32 = 460.0;
 
 type Line = (Seconds, Vec<(String, Color32)>);
+/// The newest first. It outlasts a connection.
+pub type Chat = VecDeque<Line>;
 
 #[derive(Default)]
 pub struct Feed {
     kills: VecDeque<Line>,
-    chat: VecDeque<Line>,
     /// How many of the newest lines of chat have been scrolled past.
     scrolled: usize,
     router: Option<router::Status>,
@@ -43,9 +45,9 @@ impl Feed {
                     (&mut self.kills, vec![named(*killer), (" got ".into(), theme::DIM), named(*victim)])
                 }
                 Effect::Chat { name, line } => {
-                    (&mut self.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])
+                    (&mut shell.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])
                 }
-                Effect::Notice(words) => (&mut self.chat, vec![(words.clone(), theme::DIM)]),
+                Effect::Notice(words) => (&mut shell.chat, vec![(words.clone(), theme::DIM)]),
                 _ => continue,
             };
             pieces.iter().for_each(|(text, _)| shell.fonts.cover(ui.ctx(), text));
@@ -53,16 +55,16 @@ impl Feed {
         }
         let router = shell.hosting.as_ref().and_then(|hosting| hosting.router_status());
         if let Some(status) = router.filter(|status| Some(status) != self.router.as_ref()) {
-            self.chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
+            shell.chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
             self.router = Some(status);
         }
         let hosting = shell.hosting.as_ref();
         self.link_warning = hosting.and_then(|it| it.server.with(|host| host.link_warning().map(str::to_owned)));
         self.kills.truncate(MAX_LINES);
-        self.chat.truncate(MAX_CHAT_LINES);
+        shell.chat.truncate(MAX_CHAT_LINES);
     }
 
-    pub fn scroll(&mut self, ui: &Ui, is_chatting: bool) {
+    pub fn scroll(&mut self, ui: &Ui, chat: &Chat, is_chatting: bool) {
         let step = |event: &egui::Event| match *event {
             egui::Event::MouseWheel { delta, .. } => 3 * delta.y as isize,
             egui::Event::Key { key: egui::Key::PageUp, pressed: true, .. } => PAGE as isize / 2,
@@ -70,11 +72,11 @@ impl Feed {
             _ => 0,
         };
         let steps = ui.input(|input| input.events.iter().map(step).sum());
-        let furthest = if is_chatting { self.chat.len().saturating_sub(PAGE) } else { 0 };
+        let furthest = if is_chatting { chat.len().saturating_sub(PAGE) } else { 0 };
         self.scrolled = self.scrolled.saturating_add_signed(steps).min(furthest);
     }
 
-    pub fn draw(&self, pen: &Pen, frame: &Frame, is_chatting: bool) {
+    pub fn draw(&self, pen: &Pen, frame: &Frame, chat: &Chat, is_chatting: bool) {
         let field = pen.camera.screen.shrink(22.0);
         if let Some(warning) = &self.link_warning {
             hud::write(&pen.painter, field.left_top(), Align2::LEFT_TOP, 14.0, &[(warning, theme::WARNING)]);
@@ -89,7 +91,7 @@ impl Feed {
                 1.0,
             ),
             (
-                self.chat.range(self.scrolled..).take(if is_chatting { PAGE } else { MAX_LINES }),
+                chat.range(self.scrolled..).take(if is_chatting { PAGE } else { MAX_LINES }),
                 if is_chatting { f64::MAX } else { CHAT_TIME },
                 field.left_bottom() - vec2(0.0, 34.0),
                 Align2::LEFT_BOTTOM,
@@ -112,6 +114,25 @@ impl Feed {
             }
         }
     }
+}
+
+/// For a screen that has no arena to draw it over.
+pub fn show_history(ui: &mut Ui, chat: &Chat) {
+    if chat.is_empty() {
+        return;
+    }
+    ui.separator();
+    egui::ScrollArea::vertical()
+        .id_salt("chat")
+        .max_height(110.0)
+        .auto_shrink([false, true])
+        .stick_to_bottom(true)
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            for (_, pieces) in chat.iter().take(MAX_HISTORY).rev() {
+                ui.label(hud::job(14.0, &Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), *colour)))));
+            }
+        });
 }
 
 pub(super) fn chat_box(

@@ -1,6 +1,6 @@
 //! The screen of a match.
 
-mod feed;
+pub mod feed;
 pub mod graph;
 pub mod hud;
 mod kill_cam;
@@ -115,7 +115,9 @@ impl Playing {
         match (action, &self.thread, &self.frame) {
             (_, _, None) if is_escape => match self.fallback.take() {
                 Some(handover) => {
-                    shell.next = Some(Screen::Ended(Ended::still_lost(&self.address, Reason::NoAnswer, handover)))
+                    shell.next = Some(Screen::Ended(
+                        Ended::because(&self.address, Reason::NoAnswer, None).keeping(Some(handover)),
+                    ))
                 }
                 None => self.leave(shell, false),
             },
@@ -170,10 +172,8 @@ impl Playing {
         let (ended, progress) = thread.with(|player| (player.ended(), download_progress(player)));
         if let Some(reason) = ended {
             let handover = thread.with(|player| player.handover());
-            shell.next = Some(Screen::Ended(match (handover, self.fallback.take()) {
-                (None, Some(earlier)) => Ended::still_lost(&self.address, reason, earlier),
-                (handover, _) => Ended::because(&self.address, reason, handover),
-            }));
+            let earlier = self.fallback.take().filter(|_| handover.is_none());
+            shell.next = Some(Screen::Ended(Ended::because(&self.address, reason, handover).keeping(earlier)));
         }
 
         // Between two rounds there is no new frame, and the last one stays up.
@@ -201,7 +201,8 @@ impl Playing {
             Ok(thread) => self.thread = Some(thread),
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
-                shell.next = Some(Screen::Ended(Ended::failed(Some(&self.address), format!("{error:#}"))));
+                let ended = Ended::failed(Some(&self.address), format!("{error:#}"));
+                shell.next = Some(Screen::Ended(ended.keeping(self.fallback.take())));
             }
         }
     }
@@ -272,8 +273,8 @@ impl Playing {
 
         hud::gear(&pen, frame, &shell.settings.keys);
         let is_chatting = matches!(self.overlay, Some(Overlay::Chat(_)));
-        self.feed.scroll(ui, is_chatting);
-        self.feed.draw(&pen, frame, is_chatting);
+        self.feed.scroll(ui, &shell.chat, is_chatting);
+        self.feed.draw(&pen, frame, &shell.chat, is_chatting);
         let is_in_view = matches!(self.overlay, None | Some(Overlay::Chat(_)));
         if is_in_view && (frame.world.round.is_over() || shell.input.wants_scores()) {
             scoreboard::show(ui, frame);

@@ -1,5 +1,6 @@
 //! The screens around the match.
 
+mod carry_on;
 mod ended;
 mod host_form;
 mod join_form;

@@ -72,9 +72,10 @@ impl SettingsForm {
 
     fn fields(&mut self, ui: &mut Ui) {
         let draft = &mut self.draft;
+        let before = draft.name.clone();
         let name = row(ui, "Name", |ui| ui.add(text_field(&mut draft.name, "Player")));
         if name.changed() && draft.name.chars().count() > MAX_NAME {
-            draft.name = text::clean(&draft.name, MAX_NAME);
+            draft.name = if before.chars().count() == MAX_NAME { before } else { text::clean(&draft.name, MAX_NAME) };
         }
         row(ui, "Colour", |ui| {
             ui.selectable_value(&mut draft.colour.0, 0, "any");

@@ -15,8 +15,8 @@ pub struct TomlFile {
     has_mark: bool,
     line_end: &'static [u8],
     lines: Vec<Vec<u8>>,
-    /// What is wrong with each line that is left out. A comment in another encoding has no fault.
-    left_out: BTreeMap<usize, Option<String>>,
+    /// What is wrong with each line that is left out.
+    left_out: BTreeMap<usize, String>,
 }
 
 impl TomlFile {
@@ -31,9 +31,12 @@ impl TomlFile {
             lines: lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line).to_vec()).collect(),
             left_out: BTreeMap::new(),
         };
-        for (index, line) in file.lines.iter().enumerate().filter(|(_, line)| str::from_utf8(line).is_err()) {
-            let is_comment = line.trim_ascii_start().starts_with(b"#");
-            file.left_out.insert(index, (!is_comment).then(|| "it is not saved as UTF-8".into()));
+        for (index, line) in file.lines.iter().enumerate() {
+            let Some(chunk) = line.utf8_chunks().next().filter(|chunk| !chunk.invalid().is_empty()) else { continue };
+            let is_in_comment = chunk.valid().contains('#') && chunk.valid().parse::<toml::Table>().is_ok();
+            if !is_in_comment {
+                file.left_out.insert(index, "it is not saved as UTF-8".into());
+            }
         }
         for _ in 0..=MAX_BAD_LINES {
             let text = file.text(|_| String::new());
@@ -48,7 +51,7 @@ impl TomlFile {
     fn text(&self, stand_in: impl Fn(usize) -> String) -> String {
         let line = |(index, line): (usize, &Vec<u8>)| match self.left_out.contains_key(&index) {
             true => stand_in(index),
-            false => String::from_utf8_lossy(line).into_owned(),
+            false => as_read(line),
         };
         Vec::from_iter(self.lines.iter().enumerate().map(line)).join("\n")
     }
@@ -59,11 +62,11 @@ impl TomlFile {
         let is_broken = |text: &str| text.parse::<toml::Table>().is_err();
         let above = Vec::from_iter(text.split('\n').take(noticed_at + 1));
         let culprit = is_broken(text).then(|| above.into_iter().rposition(is_broken)).flatten();
-        self.left_out.insert(culprit.unwrap_or(noticed_at), Some(in_plain_words(error.message())));
+        self.left_out.insert(culprit.unwrap_or(noticed_at), in_plain_words(error.message()));
     }
 
     pub fn faults(&self) -> Option<String> {
-        let mut faults = self.left_out.iter().filter_map(|(index, fault)| Some((index + 1, fault.as_ref()?)));
+        let mut faults = self.left_out.iter().map(|(index, fault)| (index + 1, fault));
         let (number, fault) = faults.next()?;
         let others = Vec::from_iter(faults.map(|(number, _)| number.to_string())).join(", ");
         let others = if others.is_empty() { others } else { format!(", as are these: {others}") };
@@ -72,18 +75,24 @@ impl TomlFile {
 
     /// The file with those values replaced in which `new` differs from `old`.
     pub fn with_changes<T: Serialize>(&self, old: &T, new: &T) -> Result<Vec<u8>> {
-        let mut document: DocumentMut = self.text(|index| format!("{PLACEHOLDER}{index} = 0")).parse()?;
+        // A key keeps its place in its table. Inside brackets, only a comment can stand in.
+        let with_keys = self.text(|index| format!("{PLACEHOLDER}{index} = 0")).parse::<DocumentMut>();
+        let mut document = with_keys.or_else(|_| self.text(|index| format!("#{PLACEHOLDER}{index}")).parse())?;
+        let as_written = BTreeMap::from_iter(self.lines.iter().map(|line| (as_read(line), line)));
         let changed = patch(document.as_table_mut(), &toml::Table::try_from(old)?, &toml::Table::try_from(new)?)?;
 
         let mut bytes = if self.has_mark { BYTE_ORDER_MARK.to_vec() } else { Vec::new() };
         for line in document.to_string().lines() {
-            let index = line.strip_prefix(PLACEHOLDER).and_then(|rest| rest.split(' ').next()?.parse().ok());
+            let index = line
+                .trim_start_matches('#')
+                .strip_prefix(PLACEHOLDER)
+                .and_then(|rest| rest.split(' ').next()?.parse().ok());
             let original = index.filter(|index| self.left_out.contains_key(index)).map(|index| &self.lines[index]);
             // A bad line that has been replaced would clash with its replacement.
             if original.is_some_and(|line| changed.contains(&key_of(line))) {
                 bytes.extend(b"# ");
             }
-            bytes.extend(original.map_or(line.as_bytes(), Vec::as_slice));
+            bytes.extend(original.or(as_written.get(line).copied()).map_or(line.as_bytes(), Vec::as_slice));
             bytes.extend(self.line_end);
         }
         Ok(bytes)
@@ -97,6 +106,7 @@ fn patch(table: &mut dyn TableLike, old: &toml::Table, new: &toml::Table) -> Res
         if let toml::Value::Table(new) = value {
             let inner = table.entry(key).or_insert_with(toml_edit::table).as_table_like_mut();
             let old = old.get(key).and_then(toml::Value::as_table).cloned().unwrap_or_default();
+            changed.push(key.clone());
             changed.extend(patch(inner.with_context(|| format!("{key} is no table"))?, &old, new)?);
             continue;
         }
@@ -109,6 +119,14 @@ fn patch(table: &mut dyn TableLike, old: &toml::Table, new: &toml::Table) -> Res
         changed.push(key.clone());
     }
     Ok(changed)
+}
+
+/// With the name of its key or table in small letters.
+fn as_read(line: &[u8]) -> String {
+    let line = String::from_utf8_lossy(line);
+    let is_of_name = |letter: char| letter.is_ascii_alphanumeric() || "_.[] \t".contains(letter);
+    let (name, rest) = line.split_at(line.find(|letter| !is_of_name(letter)).unwrap_or(line.len()));
+    name.to_ascii_lowercase() + rest
 }
 
 fn key_of(line: &[u8]) -> String {

@@ -14,6 +14,8 @@ const MAX_FILE_SIZE: u64 = 1 << 20;
 /// A bad line costs its own setting, and is reported. A file that cannot be read at all is never saved over.
 pub struct Stored<T> {
     value: T,
+    /// As the file last had it. Where `value` differs, a change has yet to be saved.
+    saved: T,
     path: Option<PathBuf>,
     pub problem: Option<String>,
 }
@@ -31,7 +33,7 @@ impl<T: Default + Clone + PartialEq + Serialize + DeserializeOwned> Stored<T> {
     }
 
     pub fn at(path: Option<PathBuf>) -> Self {
-        let mut stored = Self { value: T::default(), path, problem: None };
+        let mut stored = Self { value: T::default(), saved: T::default(), path, problem: None };
         stored.reload();
         stored
     }
@@ -51,8 +53,8 @@ impl<T: Default + Clone + PartialEq + Serialize + DeserializeOwned> Stored<T> {
 
     /// Saves what differs from the present value, and touches nothing else in the file.
     pub fn set(&mut self, new: T) {
-        let old = std::mem::replace(&mut self.value, new);
-        let problem = self.save_changes(&old).unwrap_or_else(|error| Some(format!("{error:#}")));
+        self.value = new;
+        let problem = self.save_changes().unwrap_or_else(|error| Some(format!("{error:#}")));
         let problem = problem.map(|words| text::clean(&words, 600));
         if let Some(new) = problem.as_ref().filter(|&new| Some(new) != self.problem.as_ref()) {
             log::warn!("{new}");
@@ -61,15 +63,17 @@ impl<T: Default + Clone + PartialEq + Serialize + DeserializeOwned> Stored<T> {
     }
 
     /// Returns what is wrong with single lines.
-    fn save_changes(&mut self, old: &T) -> Result<Option<String>> {
+    fn save_changes(&mut self) -> Result<Option<String>> {
         let path = self.path.as_deref().context("there is no config folder, so nothing is kept")?;
         let unusable = || format!("{} is neither used nor saved over", path.display());
-        let (mut file, mut value) = TomlFile::parse(&read(path).with_context(unusable)?).with_context(unusable)?;
-        if *old != self.value {
-            let bytes = file.with_changes(old, &self.value)?;
-            (file, value) = TomlFile::parse(&bytes)?;
-            write(path, &bytes).with_context(|| format!("cannot save {}", path.display()))?;
+        let unsaved = || format!("cannot save {}", path.display());
+        let (mut file, mut value) = TomlFile::parse::<T>(&read(path).with_context(unusable)?).with_context(unusable)?;
+        if self.saved != self.value {
+            let bytes = file.with_changes(&self.saved, &self.value).with_context(unsaved)?;
+            (file, value) = TomlFile::parse(&bytes).with_context(unsaved)?;
+            write(path, &bytes).with_context(unsaved)?;
         }
+        self.saved = value.clone();
         self.value = value;
         Ok(file.faults().map(|faults| format!("{}, {faults}", path.display())))
     }

@@ -79,8 +79,50 @@ fn a_form_that_has_been_open_for_long_saves_over_no_edit() {
 }
 
 #[test]
+fn letter_case_and_a_comment_in_another_encoding_cost_nothing_and_stay() {
+    let before = b"Volume = 5 # tr\xe8s bas\ncolour = 1\n[Keys]\nDash = \"c\"\n";
+    let (_folder, path) = file_with(before);
+    let mut stored = open(&path);
+    stored.update(|settings| settings.colour.0 = 2);
+    assert_eq!((stored.volume.0, stored.keys.key(Action::Dash), &stored.problem), (5, Scancode::C, &None));
+    assert_eq!(std::fs::read(path).unwrap(), before.map(|byte| if byte == b'1' { b'2' } else { byte }));
+}
+
+#[test]
+fn a_bad_key_in_braces_keeps_nothing_from_being_saved() {
+    for keys in ["keys = { dash = \"Shift\" }\n", "keys = {\n  dash = \"Shift\",\n  left = \"J\",\n}\n"] {
+        let (_folder, path) = file_with(keys.as_bytes());
+        let mut stored = open(&path);
+        stored.update(|settings| settings.volume.0 = 9);
+        stored.update(|settings| _ = settings.keys.bind(Action::Up, Scancode::T));
+        assert_eq!((open(&path).volume.0, open(&path).keys.key(Action::Up)), (9, Scancode::T), "{keys}");
+        assert!(std::fs::read_to_string(path).unwrap().contains("\"Shift\""));
+    }
+}
+
+#[test]
+fn changes_that_cannot_be_saved_hold_and_are_saved_once_they_can_be() {
+    let (_folder, path) = file_with(b"\0");
+    let mut stored = open(&path);
+    stored.update(|settings| settings.volume.0 = 9);
+    stored.update(|settings| settings.fullscreen = true);
+    std::fs::write(&path, "colour = 2").unwrap();
+    stored.reload();
+    assert_eq!((open(&path).volume.0, open(&path).fullscreen, stored.colour.0), (9, true, 2));
+}
+
+#[test]
+fn of_two_actions_on_one_key_the_second_keeps_its_default() {
+    let (_folder, path) = file_with(b"[keys]\nswap = \"C\"\nchat = \"C\"");
+    assert_eq!(
+        [Action::Swap, Action::Chat].map(|action| open(&path).keys.key(action)),
+        [Scancode::C, Scancode::Return]
+    );
+}
+
+#[test]
 fn every_key_can_be_saved() {
-    for key in (0..512).filter_map(Scancode::from_i32) {
+    for key in (0..512).filter_map(Scancode::from_i32).filter(|&key| key != Scancode::Escape) {
         let mut settings = Settings::default();
         settings.keys.bind(Action::Dash, key);
         assert_eq!(toml::from_str(&toml::to_string(&settings).unwrap()), Ok(settings), "{key:?}");
