@@ -135,7 +135,8 @@ impl QueueDelay {
     }
 
     fn add(&mut self, sample: Sample) {
-        if let [before, last] = self.newest(2).collect::<Vec<_>>()[..] {
+        let mut latest_first = self.samples.iter().rev();
+        if let (Some(last), Some(before)) = (latest_first.next(), latest_first.next()) {
             let (first, second) = (last.one_way - before.one_way, sample.one_way - last.one_way);
             let swing = if first * second < 0.0 { first.abs().min(second.abs()) } else { 0.0 };
             self.jitter += (swing.min(4.0 * self.jitter + 0.005) - self.jitter) / self.swings;
