@@ -46,7 +46,7 @@ fn load_map(pasted: &str, stop: &Stop) -> Result<Arc<Arena>> {
     loop {
         match loaded.recv_timeout(Duration::from_millis(200)) {
             Err(RecvTimeoutError::Timeout) if !stop.is_due() => {}
-            outcome => return outcome.context("the map was not read to its end")?,
+            outcome => return outcome.ok().context("the map was not read to its end")?,
         }
     }
 }

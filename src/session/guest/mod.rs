@@ -27,6 +27,7 @@ use crate::text;
 
 /// Effects wait for the next frame, which a minimised window never draws. Then the oldest go.
 const MAX_WAITING_EFFECTS: usize = 256;
+const JOINING_AGAIN: &str = "The connection was lost. Joining again.";
 
 /// What has happened, for the trace and the lab.
 #[derive(Debug, Clone, PartialEq)]
@@ -181,8 +182,8 @@ impl LocalPlayer {
             }
             GuestEvent::Reconnected => {
                 self.controller.on_screen = None;
-                log::info!("The connection was lost, and is back");
-                self.show(Effect::Notice("The connection was lost, and is back".into()));
+                log::info!("{JOINING_AGAIN}");
+                self.show(Effect::Notice(JOINING_AGAIN.into()));
             }
             GuestEvent::Corrected(correction) => {
                 self.corrections += 1;
