@@ -99,6 +99,16 @@ fn a_narrow_uplink_a_narrow_guest_and_a_crowd_get_a_short_queue_and_a_fresh_pict
 }
 
 #[test]
+fn snapshots_so_long_that_they_look_like_a_queue_are_not_taken_for_a_longer_way() {
+    // In these, over a hundred players come into view at once.
+    for seed in [10, 17] {
+        let mut sim = fight(1, 127, "citadel", [128.0, WIDE], seed);
+        sim.run(10.0);
+        assert_plays_well(&mut sim, 200.0, "a thick crowd");
+    }
+}
+
+#[test]
 fn a_burst_of_other_traffic_is_over_in_three_seconds() {
     for seed in 1..=3 {
         let mut sim = fight(16, 0, "arcade", [1500.0, WIDE], seed);

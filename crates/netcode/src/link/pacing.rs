@@ -18,6 +18,8 @@ const TOLERATED_QUEUE: Seconds = 0.02;
 const JITTER_MARGIN: f64 = 4.0;
 /// On a very narrow link, datagrams of different lengths pass for great jitter.
 const MOST_TOLERATED: Seconds = 0.11;
+/// In bytes. The tolerated queue covers the time that one takes to pass.
+const SHORT_DATAGRAM: f64 = 300.0;
 /// Bulk data backs off at this share of that queue, and so leaves the link to those who are playing.
 const BULK_TOLERANCE: f64 = 0.5;
 /// In bytes a second, as all rates here are.
@@ -55,6 +57,8 @@ pub struct Pacer {
     last_held_back: Seconds,
     /// The mean rate of the peers that are narrow and playing, or 0.
     fair_rate: f64,
+    /// The sum of their rates.
+    pub uplink_rate: f64,
     has_bulk: bool,
     /// When play will have paid for what it has sent, and when everything will have. So bulk never delays play.
     play_paid_at: Seconds,
@@ -73,6 +77,7 @@ impl Pacer {
             last_feedback: now,
             last_held_back: f64::MIN,
             fair_rate: 0.0,
+            uplink_rate: 0.0,
             has_bulk: false,
             play_paid_at: f64::MIN,
             all_paid_at: f64::MIN,
@@ -161,10 +166,18 @@ impl Pacer {
         self.last_feedback = now;
     }
 
+    /// A long datagram takes time to pass a narrow place, even with no queue before it.
+    fn passing_time(&self) -> Seconds {
+        let size = self.delay.trend(PATIENCE).map_or(0.0, |trend| trend.mean_size);
+        let is_known = self.is_narrow && !self.has_bulk;
+        if is_known { (size - SHORT_DATAGRAM).max(0.0) / self.uplink_rate.max(self.rate) } else { 0.0 }
+    }
+
     fn back_off(&mut self, tolerated: Seconds, sent_at: Seconds, now: Seconds) {
         // A short queue leaves time for a longer look, which a few datagrams more or less do not upset.
         let is_mild = self.delay.queue() < 2.0 * tolerated;
         let Some(trend) = self.delay.trend(if is_mild { PATIENCE } else { PATIENCE / 2.0 }) else { return };
+        let is_own_length = self.delay.queue() < tolerated + self.passing_time();
         let rate_before = self.limit();
         let congestion =
             self.congestion.get_or_insert(Congestion { since: now, capacity: trend.delivered, rate_before });
@@ -177,6 +190,7 @@ impl Pacer {
         let share = match cut_for > PATIENCE {
             // Let those with more than their share make the room.
             _ if is_mild && congestion.capacity < 0.8 * self.fair_rate => 0.97,
+            _ if is_own_length => 0.85,
             true => 0.5,
             false => (0.95 - 1.5 * self.delay.queue()).max(0.5),
         };
@@ -185,7 +199,7 @@ impl Pacer {
         self.last_held_back = now;
 
         let stands = self.delay.trend(PATIENCE).is_some_and(|trend| trend.delay_change.abs() < tolerated);
-        if cut_for > 2.0 * PATIENCE && stands && !is_overflowing {
+        if cut_for > 2.0 * PATIENCE && stands && !is_overflowing && !is_own_length {
             self.is_narrow = congestion.rate_before.is_some();
             self.rate = congestion.rate_before.unwrap_or(FIRST_BULK_RATE);
             self.congestion = None;

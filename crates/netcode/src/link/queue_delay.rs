@@ -73,6 +73,8 @@ struct Sample {
 pub struct Trend {
     /// Bytes a second.
     pub delivered: f64,
+    /// In bytes.
+    pub mean_size: f64,
     /// How many were sent.
     pub datagrams: u64,
     /// The share of what was sent that arrived.
@@ -196,6 +198,7 @@ impl QueueDelay {
             (arrival(new) - arrival(old), ((new.received - old.received) * BYTES_UNIT as i64) as f64);
         (took > 0.0).then(|| Trend {
             delivered: received / took,
+            mean_size: (new.sent.bytes - old.sent.bytes) as f64 / (new.sent.nonce - old.sent.nonce) as f64,
             datagrams: new.sent.nonce - old.sent.nonce,
             passed: received / (new.sent.bytes - old.sent.bytes) as f64,
             delay_change: new.one_way - old.one_way,

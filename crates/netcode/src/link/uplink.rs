@@ -34,6 +34,7 @@ impl Uplink {
         let queue = queues.get(3 * queues.len().saturating_sub(1) / 4).copied().unwrap_or(0.0);
         for pacer in pacers {
             pacer.set_shares(fair_rate, bulk_limit);
+            pacer.uplink_rate = self.rate;
             pacer.delay.known_queue = queue;
         }
     }
