@@ -155,12 +155,10 @@ impl Display {
         }
     }
 
-    /// With no cap, a little under the display's: vsync then sets the pace, and this only steps in where it is missing.
     pub fn frame_interval(&self) -> Seconds {
         // The window's own mode is the one that it would have in full screen.
         let mode = || self.video.current_display_mode(self.canvas.window().display_index().ok()?).ok();
-        let refresh = || mode().map(|mode| mode.refresh_rate).filter(|&hz| hz > 0);
-        1.0 / self.frame_cap.map_or_else(|| f64::from(refresh().unwrap_or(60) + 2), f64::from)
+        screen_fit::frame_interval(self.frame_cap, mode().map(|mode| mode.refresh_rate))
     }
 
     /// Draws one frame, and returns how long it can stand if nothing happens.

@@ -27,6 +27,12 @@ impl Wait {
     }
 }
 
+/// With no cap, a little under the display's: vsync then sets the pace, and this only steps in where it is missing.
+pub fn frame_interval(cap: Option<u16>, display_hz: Option<i32>) -> Seconds {
+    let display_hz = display_hz.filter(|&hz| hz > 0).unwrap_or(60);
+    1.0 / cap.map_or(f64::from(display_hz + 2), f64::from)
+}
+
 /// The largest size of the same shape, up to `wanted`, that fits in `usable` with its frame.
 pub fn window_size(wanted: (u32, u32), usable: (u32, u32)) -> (u32, u32) {
     let share = |wanted, usable: u32, frame| f64::from(usable.saturating_sub(frame)) / f64::from(wanted);
@@ -53,6 +59,12 @@ mod tests {
                 assert!(now - due < 0.001, "{hz} Hz: {}", now - due);
             }
         }
+    }
+
+    #[test]
+    fn frames_keep_up_with_a_fast_display_unless_they_are_capped() {
+        let cases = [(None, Some(144)), (Some(30), Some(144)), (None, Some(0)), (None, None)];
+        assert_eq!(cases.map(|(cap, hz)| (1.0 / frame_interval(cap, hz)).round()), [146.0, 30.0, 62.0, 62.0]);
     }
 
     #[test]
