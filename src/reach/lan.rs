@@ -66,10 +66,7 @@ pub fn search() -> Result<Vec<Found>> {
 pub fn searches_for(ip: IpAddr) -> impl Fn(SocketAddr, &[u8]) -> bool {
     let interface = if_addrs::get_if_addrs().unwrap_or_default().into_iter().find(|interface| interface.ip() == ip);
     move |from, datagram| {
-        let is_neighbour = match (interface.as_ref().map(|interface| &interface.addr), from.ip()) {
-            (Some(IfAddr::V4(own)), IpAddr::V4(other)) => own.ip & own.netmask == other & own.netmask,
-            _ => ip.is_unspecified(),
-        };
+        let is_neighbour = interface.as_ref().map_or(ip.is_unspecified(), |own| is_on_network(own, from.ip()));
         is_neighbour
             && matches!(protocol().read(datagram).and_then(|request| request.step()), Some(Step::Search { .. }))
     }
@@ -78,8 +75,11 @@ pub fn searches_for(ip: IpAddr) -> impl Fn(SocketAddr, &[u8]) -> bool {
 /// Whether a search would reach a host at this address.
 pub fn is_within_search(address: SocketAddr) -> bool {
     let IpAddr::V4(ip) = address.ip() else { return address.ip().is_loopback() };
-    let is_on =
-        |interface: &Interface| matches!(&interface.addr, IfAddr::V4(own) if own.ip & own.netmask == ip & own.netmask);
     (ip.is_private() || ip.is_loopback() || ip.is_link_local())
-        && if_addrs::get_if_addrs().unwrap_or_default().iter().any(is_on)
+        && if_addrs::get_if_addrs().unwrap_or_default().iter().any(|own| is_on_network(own, ip.into()))
+}
+
+/// Searches are by IPv4 alone.
+fn is_on_network(interface: &Interface, ip: IpAddr) -> bool {
+    matches!((&interface.addr, ip), (IfAddr::V4(own), IpAddr::V4(other)) if own.ip & own.netmask == other & own.netmask)
 }
