@@ -13,7 +13,7 @@ use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Mode, Rules, Skill, Terms};
 use crate::maps;
 use crate::reach::DEFAULT_PORT;
-use crate::reach::address::Address;
+use crate::reach::invite::{self, InviteOptions};
 use crate::runtime::headless::Takeover;
 use crate::runtime::{Place, PlayerOptions};
 use crate::session::{Greeting, Match, MatchConfig, Setup};
@@ -23,6 +23,7 @@ Examples:
   hindsight                                  Open the menu
   hindsight host --bots 3                    Host a match, and play in it
   hindsight join 192.168.1.20                Join a friend
+  hindsight host --invite                    Host for friends in other homes, and print their invite
   hindsight join localhost --lag 200         Join through a slow link, to see the netcode work
   hindsight serve --mode teams --password x  Run a server with no window
   hindsight lab --headless --lag 150         Print what each technique buys
@@ -42,6 +43,19 @@ pub struct Cli {
     /// End normally after this long
     #[arg(long, global = true, value_name = "N", value_parser = within(0.0..=1e9), help_heading = "Any command")]
     pub seconds: Option<f64>,
+    /// A relay of your own for invites, in place of the public ones
+    #[arg(long, global = true, value_name = "URL", env = "HINDSIGHT_RELAY", value_parser = invite::parse_url, help_heading = "Any command")]
+    relay: Option<String>,
+    /// A PEM certificate to trust for that relay
+    #[arg(long, global = true, value_name = "FILE", env = "HINDSIGHT_RELAY_CA", help_heading = "Any command")]
+    relay_ca: Option<PathBuf>,
+}
+
+impl Cli {
+    pub fn invite_options(&self) -> Result<InviteOptions> {
+        let certificates = self.relay_ca.as_deref().map(invite::read_certificates).transpose()?.unwrap_or_default();
+        Ok(InviteOptions { relay: self.relay.clone(), certificates, ..InviteOptions::default() })
+    }
 }
 
 #[derive(Subcommand)]
@@ -57,8 +71,10 @@ pub enum Command {
     },
     /// Play on somebody's server
     Join {
-        /// An IPv4 or IPv6 address or a name, with or without a port
-        address: Address,
+        /// An invite, or an IPv4 or IPv6 address or a name, with or without a port
+        // In pieces, since a chat may have broken an invite. And as text, since an error would quote it.
+        #[arg(required = true, value_name = "ADDRESS|INVITE")]
+        destination: Vec<String>,
         #[command(flatten)]
         client: ClientArgs,
         #[command(flatten)]
@@ -140,6 +156,9 @@ pub struct ServerArgs {
     /// Ask the router, by UPnP, to forward the port
     #[arg(long)]
     pub open_port: bool,
+    /// Let friends in from anywhere by an invite, through the public relays of n0, the makers of iroh, or --relay
+    #[arg(long)]
+    pub invite: bool,
 }
 
 impl ServerArgs {
@@ -215,7 +234,7 @@ pub struct ClientArgs {
 }
 
 impl ClientArgs {
-    pub fn player(&self, password: &str) -> PlayerOptions {
+    pub fn player(&self, password: &str, invites: InviteOptions) -> PlayerOptions {
         let switches = Switches::default()
             .with(Technique::Smoothing, self.reconcile == Reconcile::Smooth)
             .with(Technique::Prediction, !self.no_prediction)
@@ -229,6 +248,7 @@ impl ClientArgs {
             switches,
             link: self.link.link(0.0),
             autopilot: self.autopilot.then_some(Skill::Normal),
+            invites,
         }
     }
 }

@@ -5,12 +5,13 @@ mod args;
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 use clap::Parser;
 
 use self::args::{Cli, ClientArgs, Command, LabArgs, ServerArgs};
 use crate::lab::Table;
-use crate::reach::lan;
+use crate::reach::invite::InviteOptions;
+use crate::reach::{Destination, lan};
 use crate::runtime::headless::{self, Headless, Takeover};
 use crate::runtime::input_lines::InputLines;
 use crate::runtime::output::{STDERR, STDOUT};
@@ -69,7 +70,14 @@ fn parse() -> Result<Cli, String> {
     {
         return Err("error: --open-port cannot reach a server that --bind keeps to this machine".into());
     }
+    if let Some(Command::Join { destination, .. }) = &cli.command {
+        read_destination(destination).map_err(|cause| format!("error: {cause}"))?;
+    }
     Ok(cli)
+}
+
+fn read_destination(pieces: &[String]) -> Result<Destination> {
+    pieces.join(" ").parse().map_err(Error::msg)
 }
 
 fn run(cli: Cli) -> Result<()> {
@@ -81,8 +89,9 @@ fn run(cli: Cli) -> Result<()> {
         _ => None,
     };
     let input = input.map(InputLines::open).transpose()?;
+    let invites = cli.invite_options()?;
     let trace = cli.trace.as_deref().map(Trace::open).transpose()?.unwrap_or_default();
-    let run = Run { stop: Stop::install(cli.seconds)?, trace: trace.clone(), input };
+    let run = Run { stop: Stop::install(cli.seconds)?, trace: trace.clone(), input, invites };
     let outcome = run.carry_out(cli.command);
     outcome.and(trace.finish())
 }
@@ -91,21 +100,27 @@ struct Run {
     stop: Stop,
     trace: Trace,
     input: Option<InputLines>,
+    invites: InviteOptions,
 }
 
 impl Run {
     fn carry_out(self, command: Option<Command>) -> Result<()> {
         match command {
             Some(Command::Serve { server, password }) => {
-                headless::serve(&self.host(&server, &password.password, 0)?, &self.stop, &self.trace);
+                headless::serve(
+                    &mut self.host(&server, &password.password, 0)?,
+                    &self.invites,
+                    &self.stop,
+                    &self.trace,
+                );
                 Ok(())
             }
             Some(Command::Host { server, client, password }) if client.headless => {
                 let hosting = self.host(&server, &password.password, BOTS_FOR_HOST)?;
-                self.headless(&client, &password.password, None).play(&hosting.own_address().into(), Some(hosting))
+                self.headless(&client, &password.password, None).play(hosting.own_address().into(), Some(hosting))
             }
-            Some(Command::Join { address, client, password, takeover }) if client.headless => {
-                self.headless(&client, &password.password, takeover).play(&address, None)
+            Some(Command::Join { destination, client, password, takeover }) if client.headless => {
+                self.headless(&client, &password.password, takeover).play(read_destination(&destination)?, None)
             }
             in_a_window => self.open_window(in_a_window),
         }
@@ -121,12 +136,15 @@ impl Run {
             }
             hosting.open_port();
         }
+        if args.invite {
+            headless::invite(&mut hosting, &self.invites, &self.trace)?;
+        }
         Ok(hosting)
     }
 
     fn headless(self, args: &ClientArgs, password: &str, takeover: Option<Takeover>) -> Headless {
-        let Self { stop, trace, input } = self;
-        let mut player = args.player(password);
+        let Self { stop, trace, input, invites } = self;
+        let mut player = args.player(password, invites);
         player.greeting.can_host = takeover == Some(Takeover::Host);
         Headless { player, fps: args.fps.unwrap_or(60), input, takeover, stop, trace }
     }
@@ -137,16 +155,19 @@ impl Run {
         let display = ui::Display::open()?;
         let (opening, client) = match command {
             Some(Command::Host { server, client, password: args::Password { password } }) => {
-                (Opening::Host(self.host(&server, &password, BOTS_FOR_HOST)?), Some((client, password)))
+                (Opening::Host(Box::new(self.host(&server, &password, BOTS_FOR_HOST)?)), Some((client, password)))
             }
-            Some(Command::Join { address, client, password, .. }) => {
-                (Opening::Join(address), Some((client, password.password)))
+            Some(Command::Join { destination, client, password, .. }) => {
+                (Opening::Join(read_destination(&destination)?), Some((client, password.password)))
             }
             Some(Command::Lab(lab)) => (Opening::Lab { link: lab.link.link(LAB_LAG), tick_rate: lab.tick_rate }, None),
             _ => (Opening::Menu, None),
         };
         let fps = client.as_ref().and_then(|(client, _)| client.fps);
-        let player = client.map(|(client, password)| client.player(&password)).unwrap_or_default();
+        let player = match client {
+            Some((client, password)) => client.player(&password, self.invites),
+            None => crate::runtime::PlayerOptions { invites: self.invites, ..Default::default() },
+        };
         ui::run(display, opening, Launch { player, fps, input: self.input, stop: self.stop, trace: self.trace })
     }
 

@@ -44,6 +44,13 @@ impl Reach {
     }
 }
 
+/// Whether it is an address of the internet's, and not of some network's own.
+pub fn is_public(ip: IpAddr) -> bool {
+    let ip = ip.to_canonical();
+    let is_link_local = matches!(ip, IpAddr::V6(v6) if v6.is_unicast_link_local());
+    !ip.is_unspecified() && !is_link_local && Reach::of("", ip) == Reach::Internet
+}
+
 /// Whether an address lies in 192.0.0.0/24 or 198.18.0.0/15, which address translators and proxies make up.
 pub fn is_made_up(ip: Ipv4Addr) -> bool {
     matches!(ip.octets(), [192, 0, 0, _] | [198, 18 | 19, ..])

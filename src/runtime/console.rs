@@ -7,16 +7,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use hindsight_netcode::{Endpoint, PlayerId, Reason};
 
-use super::{Hosting, Stop};
+use super::{Hosting, Stop, Trace, headless};
 use crate::arena::{Arena, Scores};
+use crate::reach::invite::{InviteOptions, InviteStatus};
 use crate::session::{MAX_CHAT, Roster};
 use crate::{maps, text};
 
-pub const HELP: &str =
-    "Commands: players, kick NAME|ID, ban NAME|ID, unban, map NAME|FILE, restart, shuffle, say TEXT, quit";
+pub const HELP: &str = "Commands: players, kick NAME|ID, ban NAME|ID, unban, map NAME|FILE, restart, shuffle, say TEXT, invite [new], quit";
 
 /// Carries out one line, and returns what to say to it.
-pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
+pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &Stop, trace: &Trace) -> Result<String> {
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     let (rest, server) = (rest.trim(), &hosting.server);
     let expel = |reason| server.with(|host| find(&host.roster(), rest).map(|id| host.expel(id, reason)));
@@ -33,6 +33,14 @@ pub fn obey(line: &str, hosting: &Hosting, stop: &Stop) -> Result<String> {
         "restart" => server.with(|host| host.restart()),
         "shuffle" => server.with(|host| host.shuffle_teams()),
         "say" => server.with(|host| host.chat(None, rest)),
+        "invite" => match (rest.to_lowercase().as_str(), hosting.invite_status()) {
+            ("" | "new", None) => headless::invite(hosting, invites, trace)?,
+            ("new", Some(_)) => hosting.renew_invite(),
+            ("", Some(InviteStatus::Ready(rendezvous))) => return Ok(rendezvous.invite.code()),
+            ("", Some(InviteStatus::Asking)) => return Ok("The relay has yet to answer".into()),
+            ("", Some(InviteStatus::Failed(cause))) => bail!(cause),
+            _ => bail!("`invite` shows the invite, and `invite new` withdraws it for another"),
+        },
         "quit" | "exit" => stop.ask(),
         _ => bail!("there is no command {:?}. {HELP}", text::clean(word, 32)),
     }

@@ -1,6 +1,5 @@
 //! Runs with no window: `serve`, and a client with `--headless`.
 
-use std::net::SocketAddr;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -11,8 +10,8 @@ use super::input_lines::InputLines;
 use super::output::{STDERR, STDOUT};
 use super::succession::{self, Successor};
 use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console, lines};
-use crate::reach::address::Address;
-use crate::reach::lan;
+use crate::reach::invite::InviteOptions;
+use crate::reach::{Destination, lan};
 use crate::session::{Frame, Handover};
 
 /// How long to look for a match that somebody else is taking over.
@@ -23,7 +22,7 @@ const REJOIN_TIME: Seconds = 30.0;
 pub enum Takeover {
     /// Carry the match on from this machine, unless somebody else does
     Host,
-    /// Find it again on the LAN
+    /// Find it again on the LAN, or at its relay
     Rejoin,
 }
 
@@ -32,13 +31,23 @@ pub fn announce(hosting: &Hosting, trace: &Trace) {
     say(trace, &format!("Hosting. Friends can join at:{}", lines.collect::<String>()));
 }
 
+/// Invites, and prints each invite. That is for the host to pass on, and so goes to no log.
+pub fn invite(hosting: &mut Hosting, options: &InviteOptions, trace: &Trace) -> Result<()> {
+    let is_traced_instead = trace.uses_stdout;
+    hosting.invite(options, move |invite| {
+        if !is_traced_instead {
+            STDOUT.say(&format!("Friends anywhere can join with this invite:\n{}", invite.code()));
+        }
+    })
+}
+
 /// Standard output, unless the trace has that.
 fn say(trace: &Trace, words: &str) {
     if trace.uses_stdout { &STDERR } else { &STDOUT }.say(words);
 }
 
 /// Takes orders from standard input until told to stop. The server runs on if that is closed.
-pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) {
+pub fn serve(hosting: &mut Hosting, invites: &InviteOptions, stop: &Stop, trace: &Trace) {
     let (sender, orders) = mpsc::sync_channel(1);
     let keeps_channel_open = sender.clone();
     std::thread::spawn(move || read_orders(&sender));
@@ -46,7 +55,8 @@ pub fn serve(hosting: &Hosting, stop: &Stop, trace: &Trace) {
     while !stop.is_due() {
         // Fails loudly if the server's thread has died, so that a supervisor can restart the program.
         hosting.server.with(|_| ());
-        match orders.recv_timeout(Duration::from_millis(200)).map(|line| console::obey(&line?, hosting, stop)) {
+        let order = orders.recv_timeout(Duration::from_millis(200));
+        match order.map(|line| console::obey(&line?, hosting, invites, stop, trace)) {
             Ok(Ok(answer)) if !answer.is_empty() => say(trace, &answer),
             Ok(Err(error)) => say(trace, &format!("error: {error:#}")),
             _ => {}
@@ -81,24 +91,30 @@ pub struct Headless {
 
 impl Headless {
     /// Plays until told to stop, and sums up on standard error.
-    pub fn play(&mut self, address: &Address, mut hosting: Option<Hosting>) -> Result<()> {
-        let mut hosts = address.resolve().inspect_err(|error| self.trace.never_joined(error))?;
+    pub fn play(&mut self, mut destination: Destination, mut hosting: Option<Hosting>) -> Result<()> {
         loop {
-            let thread = Arc::new(self.player.join(&hosts, &self.trace)?);
+            let way = destination.find(&self.player.invites, || self.stop.is_due());
+            if self.stop.is_due() && way.is_err() {
+                warn_of_early_end(&destination);
+                break;
+            }
+            let way = way.inspect_err(|error| self.trace.never_joined(error))?;
+            let thread = Arc::new(self.player.join(way, &self.trace)?);
             let last_frame = self.draw_frames(&thread, hosting.as_ref())?;
             let (ended, handover) = thread.with(|player| (player.ended(), player.handover()));
+            drop(thread);
             if let Some(frame) = &last_frame {
                 STDERR.say(&summary(frame));
             }
-            hosts = match (ended, self.takeover.zip(handover)) {
+            destination = match (ended, self.takeover.zip(handover)) {
                 (Some(reason), Some((takeover, handover))) if reason.is_host_gone() => {
                     log::info!("Looking for the match, since {reason}");
-                    self.player.password = handover.password.clone();
-                    let Some(address) = self.carry_on(takeover, handover, &mut hosting)? else { break };
-                    vec![address]
+                    self.player.inherit(&handover);
+                    let Some(next) = self.carry_on(takeover, handover, &mut hosting)? else { break };
+                    next
                 }
                 (None, _) if last_frame.is_none() => {
-                    log::warn!("The run ended before {address} had let this client in");
+                    warn_of_early_end(&destination);
                     break;
                 }
                 (None, _) => break,
@@ -106,10 +122,11 @@ impl Headless {
                     log::info!("The host ended the match");
                     break;
                 }
-                (Some(reason), _) if last_frame.is_none() => bail!("cannot join {address}: {reason}"),
-                (Some(reason), _) => bail!("left the match at {address}: {reason}"),
+                (Some(reason), _) if last_frame.is_none() => {
+                    bail!("cannot join {destination}: {}", destination.explain(reason))
+                }
+                (Some(reason), _) => bail!("left the match at {destination}: {reason}"),
             };
-            drop(thread);
         }
         Ok(())
     }
@@ -136,34 +153,39 @@ impl Headless {
         takeover: Takeover,
         handover: Handover,
         hosting: &mut Option<Hosting>,
-    ) -> Result<Option<SocketAddr>> {
-        // Only on one LAN does it show whether the first in line has gone too.
-        let may_host =
-            takeover == Takeover::Host && (handover.heir.is_none() || lan::is_within_search(handover.old_host));
+    ) -> Result<Option<Destination>> {
+        // Only on one LAN, or at one relay, does it show whether the first in line has gone too.
+        let would_see_heir = lan::is_within_search(handover.old_host) || handover.rendezvous.is_some();
+        let may_host = takeover == Takeover::Host && (handover.heir.is_none() || would_see_heir);
         let patience = match &handover.heir {
             _ if !may_host || succession::is_offline(&handover) => REJOIN_TIME,
-            Some(_) => succession::HEIR_S_TURN,
+            Some(_) => succession::wait_for_turn(&handover),
             None => 0.0,
         };
         let next = handover.heir.as_ref().map(|heir| format!("{heir} is next in line to host"));
         next.iter().for_each(|words| log::info!("{words}"));
-        let found = succession::seek(&handover, patience, &self.stop);
+        let stop = &self.stop;
+        let found = succession::seek(&handover, &self.player.invites, patience, || stop.is_due());
         if found.is_some() || self.stop.is_due() {
             return Ok(found);
         }
         let hint = next.as_ref().map(|words| format!("; {words}, so ask for their address")).unwrap_or_default();
-        ensure!(may_host, "the host has gone, and nobody on the LAN has taken the match over{hint}");
+        ensure!(may_host, "the host has gone, and nobody within reach has taken the match over{hint}");
         next.iter().for_each(|words| {
-            log::warn!("{words}, but is not on the LAN. If they host elsewhere, there are now two matches")
+            log::warn!("{words}, but cannot be found. If they host elsewhere, there are now two matches")
         });
-        match succession::take_over(handover, &self.trace, &self.stop)? {
-            Successor::Other(address) => Ok(Some(address)),
+        match succession::take_over(handover, &self.player.invites, &self.trace, &self.stop)? {
+            Successor::Other(destination) => Ok(Some(destination)),
             Successor::This(resumed) => {
                 announce(&resumed, &self.trace);
-                Ok(Some(hosting.insert(resumed).own_address()))
+                Ok(Some(hosting.insert(*resumed).own_address().into()))
             }
         }
     }
+}
+
+fn warn_of_early_end(destination: &Destination) {
+    log::warn!("The run ended before {destination} had let this client in");
 }
 
 fn summary(frame: &Frame) -> String {

@@ -2,16 +2,18 @@
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::mpsc;
 
 use anyhow::{Result, anyhow};
-use hindsight_netcode::link::Socket;
-use hindsight_netcode::{Background, Online, PlayerId, Reason};
+use hindsight_netcode::link::{Socket, handshake};
+use hindsight_netcode::{Background, Endpoint, Online, PlayerId, Reason};
 
 use super::Trace;
+use crate::reach::invite::{InviteOptions, InviteStatus, Inviter};
 use crate::reach::own_addresses::{self, Reach};
 use crate::reach::router::{self, Forwarding};
 use crate::reach::{DEFAULT_PORT, lan};
-use crate::session::{Bid, Handover, HostReport, Match};
+use crate::session::{Bid, Handover, HostReport, Invite, InviteSecret, Match, Rendezvous};
 
 /// Where to listen.
 #[derive(Debug, Clone, Copy)]
@@ -34,6 +36,11 @@ pub struct Hosting {
     bound: SocketAddr,
     addresses: Vec<(Reach, SocketAddr)>,
     forwarding: Option<Forwarding>,
+    /// After the server, so that it is still there to carry the goodbyes.
+    inviter: Option<Inviter>,
+    /// Tells the server's thread of each new invite.
+    invites: mpsc::Sender<Rendezvous>,
+    trace: Trace,
 }
 
 impl Hosting {
@@ -47,14 +54,17 @@ impl Hosting {
         }
         trace.listening(bound.port());
         host.reports_ticks = trace.is_on();
-        let trace = trace.clone();
+        let (invites, new_invites) = mpsc::channel();
+        let server_trace = trace.clone();
         let server = Online::new(host, socket).spawn_with(move |host| {
+            new_invites.try_iter().for_each(|rendezvous| host.set_rendezvous(rendezvous));
             for report in host.reports.drain(..) {
-                trace.host_report(&report);
+                server_trace.host_report(&report);
                 log_report(&report);
             }
         });
-        Ok(Self { server, bound, addresses: own_addresses::to_share(bound), forwarding: None })
+        let addresses = own_addresses::to_share(bound);
+        Ok(Self { server, bound, addresses, forwarding: None, inviter: None, invites, trace: trace.clone() })
     }
 
     /// Bids to host a match that has lost its host: on the usual port, or on any if that is taken.
@@ -83,7 +93,55 @@ impl Hosting {
 
     /// Whether anybody on another machine could join.
     pub fn is_reachable(&self) -> bool {
+        self.is_on_a_network() || self.inviter.is_some()
+    }
+
+    pub fn is_on_a_network(&self) -> bool {
         !self.bound.ip().is_loopback()
+    }
+
+    /// Begins to ask a relay for an invite, unless there is one. `on_ready` is given each, on another thread.
+    pub fn invite(
+        &mut self,
+        options: &InviteOptions,
+        on_ready: impl Fn(&Invite) + Send + Sync + 'static,
+    ) -> Result<()> {
+        self.invite_with(handshake::random(), options, on_ready)
+    }
+
+    pub(super) fn invite_with(
+        &mut self,
+        secret: InviteSecret,
+        options: &InviteOptions,
+        on_ready: impl Fn(&Invite) + Send + Sync + 'static,
+    ) -> Result<()> {
+        if self.inviter.is_some() {
+            return Ok(());
+        }
+        log::info!("Making an invite, through {}", options.whose_relay());
+        let (invites, trace) = (self.invites.clone(), self.trace.clone());
+        let (inviter, tunnel) = Inviter::start(options, secret, move |status| match status {
+            InviteStatus::Ready(rendezvous) => {
+                drop(invites.send(rendezvous.clone()));
+                trace.invite(&rendezvous.invite);
+                on_ready(&rendezvous.invite);
+            }
+            InviteStatus::Failed(cause) => log::warn!("Nobody can join by invite for now: {cause}"),
+            InviteStatus::Asking => {}
+        })?;
+        self.server.socket().set_tunnel(tunnel);
+        self.inviter = Some(inviter);
+        Ok(())
+    }
+
+    /// Withdraws the invite, and makes another. Nobody is dropped.
+    pub fn renew_invite(&self) {
+        let playing = self.server.with(|host| host.transport().peer_addresses());
+        self.inviter.iter().for_each(|inviter| inviter.renew(&playing));
+    }
+
+    pub fn invite_status(&self) -> Option<InviteStatus> {
+        self.inviter.as_ref().map(Inviter::status)
     }
 
     pub fn open_port(&mut self) {

@@ -1,13 +1,16 @@
 //! A match being played from this machine.
 
-use std::net::SocketAddr;
+use std::net::Ipv4Addr;
 
 use anyhow::Result;
-use hindsight_netcode::{Background, Endpoint, Link, Switches};
+use hindsight_netcode::link::Socket;
+use hindsight_netcode::{Background, Endpoint, Link, Online, Switches};
 
 use super::Trace;
 use crate::arena::{Bot, Skill};
-use crate::session::{Frame, Greeting, LocalPlayer};
+use crate::reach::Way;
+use crate::reach::invite::{self, Call, InviteOptions};
+use crate::session::{Frame, Greeting, GuestReport, Handover, LocalPlayer, Route};
 
 /// A player on a thread of their own, so that their ticks wait for no window. Dropping it leaves the match.
 pub type PlayerThread = Background<LocalPlayer>;
@@ -20,26 +23,69 @@ pub struct PlayerOptions {
     pub switches: Switches,
     pub link: Link,
     pub autopilot: Option<Skill>,
+    pub invites: InviteOptions,
 }
 
 impl PlayerOptions {
-    /// `hosts` are the addresses that one name stands for.
-    pub fn join(&self, hosts: &[SocketAddr], trace: &Trace) -> Result<PlayerThread> {
-        let mut player = LocalPlayer::new(&self.greeting, &self.password);
+    /// Takes what it needs to follow a match to its next host.
+    pub fn inherit(&mut self, handover: &Handover) {
+        self.password = handover.password.clone();
+        if let Some(rendezvous) = &handover.rendezvous {
+            self.invites.trust(&rendezvous.certificates);
+        }
+    }
+
+    pub fn join(&self, way: Way, trace: &Trace) -> Result<PlayerThread> {
+        let is_invited = matches!(way, Way::Call(_));
+        let greeting = Greeting { host_key: invite::public_key(&self.invites), is_invited, ..self.greeting.clone() };
+        let mut player = LocalPlayer::new(&greeting, &self.password);
         player.guest.switches = self.switches;
         player.set_link(self.link);
         player.autopilot = self.autopilot.map(|skill| Bot::new(skill, fastrand::u64(..)));
+        let (online, call) = match way {
+            Way::Addresses(hosts) => (player.connect(&hosts[..])?, None),
+            Way::Call(call) => (connect_through(&call, player)?, Some(call)),
+        };
         let trace = trace.clone();
-        Ok(player.connect(hosts)?.spawn_with(move |player| {
-            player.reports.drain(..).for_each(|(time, report)| trace.guest_report(time, report));
+        Ok(online.spawn_with(move |player| {
+            call.iter().for_each(|call| keep_in_step(call, player));
+            for (time, report) in player.reports.drain(..) {
+                log_report(&report);
+                trace.guest_report(time, report);
+            }
         }))
+    }
+}
+
+fn connect_through(call: &Call, mut player: LocalPlayer) -> Result<Online<LocalPlayer>> {
+    let (tunnel, host) = call.tunnel();
+    let socket = Socket::bind(Some(Ipv4Addr::LOCALHOST.into()), 0)?;
+    socket.set_tunnel(tunnel);
+    player.transport_mut().dial(vec![host]);
+    Ok(Online::new(player, socket))
+}
+
+fn keep_in_step(call: &Call, player: &mut LocalPlayer) {
+    if let Some(route) = call.route() {
+        player.set_route(route);
+    }
+    if let Some(invite) = player.invite() {
+        call.set_secret(invite.secret);
+    }
+}
+
+fn log_report(report: &GuestReport) {
+    match report {
+        GuestReport::Routed(Route::Direct) => log::info!("The route to the host is direct"),
+        GuestReport::Routed(Route::Relayed) => log::info!("The route to the host is through the relay"),
+        _ => {}
     }
 }
 
 impl Default for PlayerOptions {
     fn default() -> Self {
-        let (switches, link) = Default::default();
-        Self { greeting: Greeting::new(""), password: String::new(), switches, link, autopilot: None }
+        let (switches, link, invites) = Default::default();
+        Self { greeting: Greeting::new(""), password: String::new(), switches, link, autopilot: None, invites }
     }
 }
 

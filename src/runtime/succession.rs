@@ -2,68 +2,148 @@
 //!
 //! Every player knows the same line of succession, so only the first in it takes over at once. Should several try all
 //! the same, they find each other on the LAN, and all but one give way.
+//!
+//! If anybody has come by invite, the successor waits at the same relay with the same secret. All know each other's
+//! keys, so they have the new invite already.
 
-use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
+use hindsight_netcode::link::Tunnel;
 use hindsight_netcode::{Seconds, clock};
 
 use super::{Hosting, Stop, Trace};
+use crate::reach::invite::{self, Call, InviteOptions};
 use crate::reach::lan::{self, Found};
 use crate::reach::own_addresses::{self, Reach};
-use crate::reach::probe;
-use crate::session::Handover;
+use crate::reach::{Destination, probe};
+use crate::session::{Handover, Invite, PublicKey};
 
 /// How long the others leave it to the first in line, who may have gone too.
 pub const HEIR_S_TURN: Seconds = 10.0;
 /// A second search makes up for a lost datagram, and for a rival who began a moment later.
 const SEARCHES_FOR_RIVALS: usize = 2;
+/// How long hosts have to answer through a relay: at the least, and before they are called afresh.
+const SHORTEST_CALL: Seconds = 3.0;
+const LONGEST_CALL: Seconds = 8.0;
+/// So many of the line are called.
+const MAX_HEIRS_CALLED: usize = 16;
 
 pub enum Successor {
-    This(Hosting),
-    Other(SocketAddr),
+    This(Box<Hosting>),
+    Other(Destination),
+}
+
+/// How long this player leaves the hosting to those ahead in the line. Rivals at a relay would not notice each other
+/// in time, so there each has a turn of their own.
+pub fn wait_for_turn(handover: &Handover) -> Seconds {
+    let turns = if handover.rendezvous.is_some() { handover.place_in_line.min(MAX_HEIRS_CALLED) } else { 1 };
+    HEIR_S_TURN * turns as f64
 }
 
 /// A machine with no network finds nobody.
 fn hosts_of(handover: &Handover) -> impl Iterator<Item = Found> {
-    let found = lan::search().inspect_err(|_| clock::sleep_until(clock::now() + 0.5)).unwrap_or_default();
+    let found = lan::search().ok().or_else(pause).unwrap_or_default();
     found.into_iter().filter(|found| found.advert.match_id == handover.setup.match_id)
 }
 
-/// Looks for the match at its old address, and for a settled host of it on the LAN: once, and then for as long as
-/// `patience` lasts.
-pub fn seek(handover: &Handover, patience: Seconds, stop: &Stop) -> Option<SocketAddr> {
+/// Looks for the match at its old host, on the LAN and at its relay: once, and then for as long as `patience` lasts.
+pub fn seek(
+    handover: &Handover,
+    options: &InviteOptions,
+    patience: Seconds,
+    is_given_up: impl Fn() -> bool + Sync,
+) -> Option<Destination> {
     let give_up = clock::now() + patience;
-    loop {
-        let found = std::thread::scope(|scope| {
-            let old = scope.spawn(|| probe::answers(handover.old_host).unwrap_or(false));
-            let settled = hosts_of(handover).find(|found| found.advert.bid.succession.is_none());
-            let is_back = old.join().unwrap_or(false);
-            settled.map(|found| found.address).or(is_back.then_some(handover.old_host))
-        });
-        if found.is_some() || clock::now() >= give_up || stop.is_due() {
+    let is_found = AtomicBool::new(false);
+    let is_over = || is_found.load(Ordering::Relaxed) || is_given_up();
+    let keep_trying = |look: &dyn Fn() -> Option<Destination>| loop {
+        let found = look();
+        is_found.fetch_or(found.is_some(), Ordering::Relaxed);
+        if is_over() || clock::now() >= give_up {
             return found;
         }
+    };
+    let time_left = || (give_up - clock::now()).clamp(SHORTEST_CALL, LONGEST_CALL);
+    let heirs = &handover.heir_keys[..handover.heir_keys.len().min(MAX_HEIRS_CALLED)];
+    let call_all = || keep_trying(&|| call(handover, heirs, options, time_left(), is_over));
+    std::thread::scope(|scope| {
+        let at_relay = handover.rendezvous.is_some().then(|| scope.spawn(call_all));
+        let nearby = keep_trying(&|| look_nearby(handover));
+        nearby.or_else(|| at_relay?.join().ok()?)
+    })
+}
+
+/// Tries the old host alone, the way that this player came.
+pub fn seek_old_host(
+    handover: &Handover,
+    options: &InviteOptions,
+    is_given_up: impl Fn() -> bool,
+) -> Option<Destination> {
+    if Tunnel::leads_to(handover.old_host) {
+        return call(handover, &[], options, LONGEST_CALL, is_given_up);
     }
+    is_at_old_address(handover).then(|| handover.old_host.into()).or_else(pause)
+}
+
+fn is_at_old_address(handover: &Handover) -> bool {
+    !Tunnel::leads_to(handover.old_host) && probe::answers(handover.old_host).unwrap_or(false)
+}
+
+fn look_nearby(handover: &Handover) -> Option<Destination> {
+    std::thread::scope(|scope| {
+        let old = scope.spawn(|| is_at_old_address(handover));
+        let settled = hosts_of(handover).find(|found| found.advert.bid.succession.is_none());
+        let is_back = old.join().unwrap_or(false);
+        settled.map(|found| found.address).or(is_back.then_some(handover.old_host)).map(Into::into)
+    })
+}
+
+/// Calls the old host and `heirs` at the match's relay, if it has one.
+fn call(
+    handover: &Handover,
+    heirs: &[PublicKey],
+    options: &InviteOptions,
+    patience: Seconds,
+    is_given_up: impl Fn() -> bool,
+) -> Option<Destination> {
+    let found = handover.rendezvous.as_ref().and_then(|rendezvous| {
+        let old = &rendezvous.invite;
+        let invites = [old.host].iter().chain(heirs).map(|&host| Invite { host, ..old.clone() }).collect();
+        Call::place(invites, &options.at(rendezvous), patience, is_given_up).ok()
+    });
+    found.map(|call| Destination::Invite(call.invite())).or_else(pause)
+}
+
+/// So that a try that fails at once is not made again at once.
+fn pause<T>() -> Option<T> {
+    clock::sleep_until(clock::now() + 0.5);
+    None
 }
 
 /// Whether it is this machine that has gone, and not the host: it has no way there.
 pub fn is_offline(handover: &Handover) -> bool {
     let has_no_network = || own_addresses::to_share(([0; 16], 0).into())[0].0 == Reach::ThisMachine;
+    if Tunnel::leads_to(handover.old_host) {
+        return has_no_network();
+    }
     let is_elsewhere = !handover.old_host.ip().is_loopback();
     is_elsewhere && (own_addresses::own_address_towards(handover.old_host).is_err() || has_no_network())
 }
 
 /// Hosts the match, unless somebody else on the LAN does, or is about to with a better right. It takes two seconds.
-pub fn take_over(handover: Handover, trace: &Trace, stop: &Stop) -> Result<Successor> {
+pub fn take_over(handover: Handover, options: &InviteOptions, trace: &Trace, stop: &Stop) -> Result<Successor> {
     ensure!(!is_offline(&handover), "this machine is off the network, so the host may well be there still");
-    let (hosting, bid) = Hosting::resume(&handover, trace)?;
+    let (mut hosting, bid) = Hosting::resume(&handover, trace)?;
     let is_outbid = (0..SEARCHES_FOR_RIVALS).any(|_| hosts_of(&handover).any(|rival| rival.advert.bid < bid));
     if is_outbid {
         drop(hosting);
-        let winner = seek(&handover, HEIR_S_TURN, stop);
+        let winner = seek(&handover, options, HEIR_S_TURN, || stop.is_due());
         return winner.map(Successor::Other).context("somebody else began to host the match, and has gone again");
     }
     hosting.server.with(|host| host.set_bid(None));
-    Ok(Successor::This(hosting))
+    if let Some(rendezvous) = handover.rendezvous.as_ref().filter(|_| invite::IS_BUILT_IN) {
+        hosting.invite_with(rendezvous.invite.secret, &options.at(rendezvous), |_| {})?;
+    }
+    Ok(Successor::This(Box::new(hosting)))
 }

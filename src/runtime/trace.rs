@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::Hosting;
 use super::output::Output;
 use crate::arena::tuning::RADIUS;
-use crate::session::{Frame, GuestReport, HostReport};
+use crate::session::{Frame, GuestReport, HostReport, Invite};
 
 #[derive(Serialize)]
 struct Place {
@@ -25,6 +25,8 @@ struct Place {
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Event<'a> {
     Listening { port: u16 },
+    Invite { code: String },
+    Route { route: &'a str },
     Tick { players: Vec<Place> },
     Verdict { player: PlayerId, shot: u64, hit: Option<PlayerId> },
     Joined { player: PlayerId, radius: f32, arena: Vec2 },
@@ -89,6 +91,10 @@ impl Trace {
         self.write(clock::now(), || Event::Listening { port });
     }
 
+    pub fn invite(&self, invite: &Invite) {
+        self.write(clock::now(), || Event::Invite { code: invite.code() });
+    }
+
     pub fn host_report(&self, report: &HostReport) {
         match report {
             HostReport::Tick { time, players } => {
@@ -109,6 +115,7 @@ impl Trace {
             GuestReport::Switched(technique, on) => {
                 Event::Switch { name: technique_name(technique), value: technique_state(technique, on) }
             }
+            GuestReport::Routed(route) => Event::Route { route: route.name() },
             GuestReport::Left(reason) => Event::Left { reason: reason.to_string() },
         });
     }

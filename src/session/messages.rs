@@ -8,6 +8,7 @@ use hindsight_netcode::PlayerId;
 use hindsight_netcode::link::handshake;
 use serde::{Deserialize, Serialize};
 
+use super::{Invite, PublicKey};
 use crate::arena::{Evidence, Round, Rules, Score, Scores, Skill};
 
 pub const MAX_NAME: usize = 16;
@@ -16,6 +17,7 @@ pub const MAX_CHAT: usize = 200;
 pub const MAX_CHAT_LINES: usize = 10_000;
 /// Whom the chat says the host's console is. No player can be called so.
 pub const CONSOLE_NAME: &str = "Server";
+pub const MAX_CERTIFICATE_BYTES: usize = 64 << 10;
 pub const COLOURS: u8 = 8;
 
 /// Who a player says they are. It travels with the handshake.
@@ -30,6 +32,9 @@ pub struct Greeting {
     pub watching: bool,
     /// Whether they would take the match over if its host went.
     pub can_host: bool,
+    /// What they would answer to at a relay then.
+    pub host_key: Option<PublicKey>,
+    pub is_invited: bool,
     /// Whether the game is reconnecting by itself, with nobody having asked it to.
     pub is_automatic: bool,
 }
@@ -42,6 +47,8 @@ impl Greeting {
             token: handshake::random(),
             watching: false,
             can_host: true,
+            host_key: None,
+            is_invited: false,
             is_automatic: false,
         }
     }
@@ -71,6 +78,23 @@ pub struct Member {
     /// In milliseconds.
     pub ping: u16,
     pub succession: Option<Succession>,
+    /// See [`Greeting::host_key`].
+    pub host_key: Option<PublicKey>,
+    pub is_invited: bool,
+}
+
+/// The match's invite, which all its players are told. With another key in it, it leads to whoever takes over.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rendezvous {
+    pub invite: Invite,
+    /// In DER, if the relay is the host's own.
+    pub certificates: Vec<Vec<u8>>,
+}
+
+impl Rendezvous {
+    pub fn is_sane(&self) -> bool {
+        self.invite.is_sane() && hindsight_netcode::wire::encode(&self.certificates).len() <= MAX_CERTIFICATE_BYTES
+    }
 }
 
 /// A place in the line to take over as host, the least first. The host deals these out as players join, so all agree
@@ -124,6 +148,12 @@ pub struct Handover {
     pub succession: Option<Succession>,
     /// Who is first in line, if that is somebody else.
     pub heir: Option<String>,
+    /// The keys of the others who may take over, in line.
+    pub heir_keys: Vec<PublicKey>,
+    /// How many are ahead in the line.
+    pub place_in_line: usize,
+    /// If anybody has come by invite.
+    pub rendezvous: Option<Rendezvous>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -158,6 +188,7 @@ pub enum News {
     ShotFromOutside(Evidence),
     /// A new one, which those who are playing need to reconnect or to take over.
     Password(String),
+    Rendezvous(Rendezvous),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -5,9 +5,11 @@
 mod game;
 pub mod guest;
 pub mod host;
+mod invite;
 mod messages;
 
 pub use self::game::protocol;
-pub use self::guest::{Effect, Frame, GuestReport, LocalPlayer};
+pub use self::guest::{Effect, Frame, GuestReport, LocalPlayer, Route};
 pub use self::host::{HostReport, Match, MatchConfig};
+pub use self::invite::*;
 pub use self::messages::*;

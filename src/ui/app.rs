@@ -81,8 +81,8 @@ impl App {
         log::debug!("The movement keys are {}", shell.settings.keys.movement_label());
         match opening {
             Opening::Menu => {}
-            Opening::Host(hosting) => shell.play_on(hosting),
-            Opening::Join(address) => shell.next = Some(Screen::Playing(Playing::away(address))),
+            Opening::Host(hosting) => shell.play_on(*hosting),
+            Opening::Join(destination) => shell.next = Some(Screen::Playing(Playing::away(destination))),
             Opening::Lab { link, tick_rate } => shell.next = Some(Screen::Lab(LabScreen::new(link, tick_rate))),
         }
         Self { screen: shell.next.take().unwrap_or(Screen::Menu), shell }

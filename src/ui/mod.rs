@@ -25,7 +25,7 @@ use sdl2::event::Event;
 
 use self::app::App;
 pub use self::display::Display;
-use crate::reach::address::Address;
+use crate::reach::Destination;
 use crate::runtime::input_lines::InputLines;
 use crate::runtime::{Hosting, PlayerOptions, Stop, Trace};
 
@@ -35,8 +35,8 @@ const IDLE_WAKE: Seconds = 0.2;
 /// What the window shows first.
 pub enum Opening {
     Menu,
-    Host(Hosting),
-    Join(Address),
+    Host(Box<Hosting>),
+    Join(Destination),
     Lab { link: Link, tick_rate: TickRate },
 }
 

@@ -136,7 +136,7 @@ impl<E: Endpoint> Online<E> {
             }
             let mut online = lock(&shared);
             online.transport_mut().close();
-            online.turn(each_turn);
+            online.turn(&mut each_turn);
         });
         Background { online, stopping, thread: Some(thread) }
     }
@@ -180,6 +180,10 @@ impl<E: Endpoint> Background<E> {
 
     pub fn address(&self) -> std::net::SocketAddr {
         lock(&self.online).address()
+    }
+
+    pub fn socket(&self) -> Arc<Socket> {
+        lock(&self.online).socket.clone()
     }
 }
 

@@ -72,6 +72,23 @@ pub struct NetStats {
     /// How long the host has been silent.
     pub silence: Seconds,
     pub emulated: Link,
+    /// For a player who has come by invite.
+    pub route: Option<Route>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Direct,
+    Relayed,
+}
+
+impl Route {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Relayed => "relayed",
+        }
+    }
 }
 
 impl LocalPlayer {
@@ -164,6 +181,7 @@ impl LocalPlayer {
             corrections: self.corrections,
             silence: if self.ended().is_none() { self.now() - link.last_heard } else { 0.0 },
             emulated: self.transport().emulator.link,
+            route: self.route,
         }
     }
 }

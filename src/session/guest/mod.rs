@@ -16,12 +16,12 @@ use hindsight_netcode::link::Transport;
 use hindsight_netcode::{BodyId, Endpoint, Error, Guest, GuestEvent, Reason, Seconds, Technique, Tick, wire};
 
 pub use self::effects::Effect;
-pub use self::frame::{DrawnRocket, Frame, NetStats};
+pub use self::frame::{DrawnRocket, Frame, NetStats, Route};
 pub use self::kill_cam::KillCam;
 use self::kill_cam::Recorder;
 use self::news::Bulletin;
 use self::rockets::OwnRockets;
-use super::{Greeting, Handover, MAX_CHAT, MAX_CHAT_LINES, MAX_NAME, Message, Request};
+use super::{Greeting, Handover, Invite, MAX_CHAT, MAX_CHAT_LINES, MAX_NAME, Message, Request};
 use crate::arena::{Angle, Bot, Controller, Controls, Fire, Player, Press, Rocket, Rules, Weapon, World, weapons};
 use crate::text;
 
@@ -40,6 +40,7 @@ pub enum GuestReport {
         angle: Angle,
     },
     Switched(Technique, bool),
+    Routed(Route),
     Left(Reason),
 }
 
@@ -64,6 +65,7 @@ pub struct LocalPlayer {
     recorder: Recorder,
     kill_cam: Option<Arc<KillCam>>,
     corrections: u64,
+    route: Option<Route>,
 }
 
 impl LocalPlayer {
@@ -87,6 +89,7 @@ impl LocalPlayer {
             recorder: Recorder::default(),
             kill_cam: None,
             corrections: 0,
+            route: None,
         }
     }
 
@@ -105,6 +108,14 @@ impl LocalPlayer {
     pub fn switch(&mut self, technique: Technique, on: bool) {
         self.guest.switches = self.guest.switches.with(technique, on);
         self.reports.push((self.now(), GuestReport::Switched(technique, on)));
+    }
+
+    /// Tells an invited player which way their datagrams take.
+    pub fn set_route(&mut self, route: Route) {
+        if self.route != Some(route) {
+            self.route = Some(route);
+            self.reports.push((self.now(), GuestReport::Routed(route)));
+        }
     }
 
     /// Makes the prediction of the player's own place wrong, for reconciliation to put right. The host is not told.
@@ -151,7 +162,10 @@ impl LocalPlayer {
             None => self.last_frame.as_ref().map(|frame| (&frame.rules, frame.me, Some(frame.world.round)))?,
         };
         let roster = &self.bulletin.roster;
-        let first = roster.iter().filter(|(_, it)| it.succession.is_some()).min_by_key(|(_, it)| it.succession);
+        let mut line = Vec::from_iter(roster.iter().filter(|(_, member)| member.succession.is_some()));
+        line.sort_by_key(|(_, member)| member.succession);
+        let others = line.iter().filter(|(id, _)| **id != me);
+        let has_invited = roster.values().any(|member| member.is_invited);
         Some(Handover {
             rules: rules.clone(),
             setup: self.bulletin.setup,
@@ -160,8 +174,16 @@ impl LocalPlayer {
             standings: self.bulletin.standings(),
             old_host: self.transport().host_address()?,
             succession: roster.get(&me).and_then(|own| own.succession),
-            heir: first.filter(|(id, _)| **id != me).map(|(_, heir)| heir.name.clone()),
+            heir: line.first().filter(|(id, _)| **id != me).map(|(_, heir)| heir.name.clone()),
+            heir_keys: others.filter_map(|(_, member)| member.host_key).collect(),
+            place_in_line: line.iter().take_while(|(id, _)| **id != me).count(),
+            rendezvous: self.bulletin.rendezvous.clone().filter(|_| has_invited),
         })
+    }
+
+    /// The match's invite, which may be newer than the one that this player came by.
+    pub fn invite(&self) -> Option<&Invite> {
+        self.bulletin.rendezvous.as_ref().map(|rendezvous| &rendezvous.invite)
     }
 
     fn predicted_self(&self) -> Option<Player> {

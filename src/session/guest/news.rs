@@ -8,7 +8,7 @@ use hindsight_netcode::{Endpoint, PlayerId};
 use super::{Effect, LocalPlayer};
 use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Evidence, Score, Scores};
-use crate::session::{COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, Roster, Setup};
+use crate::session::{COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, Rendezvous, Roster, Setup};
 use crate::text;
 
 const MAX_DEPARTED: usize = 2 * MAX_PLAYERS;
@@ -19,6 +19,7 @@ pub struct Bulletin {
     pub setup: Setup,
     pub roster: Arc<Roster>,
     pub scores: Arc<Scores>,
+    pub rendezvous: Option<Rendezvous>,
     /// Those who have left or begun to watch in this round, kept in case the host goes.
     departed: BTreeMap<Claim, (Member, Score)>,
 }
@@ -96,6 +97,7 @@ impl LocalPlayer {
                 self.transport_mut().set_password(&password);
                 self.password = password;
             }
+            News::Rendezvous(rendezvous) => bulletin.rendezvous = Some(rendezvous).filter(Rendezvous::is_sane),
             News::LinkTooSlow => {
                 let limit = bulletin.setup.max_rewind_ms;
                 self.show(Effect::Notice(format!(

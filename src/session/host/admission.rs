@@ -103,6 +103,9 @@ impl Match {
         self.tell(id, News::Setup(self.setup));
         self.tell(id, News::Roster(self.lobby.roster()));
         self.tell(id, News::Scores(self.referee.scores.clone()));
+        if let Some(rendezvous) = self.rendezvous.clone() {
+            self.tell(id, News::Rendezvous(rendezvous));
+        }
         self.start_playing(id);
     }
 }

@@ -72,6 +72,8 @@ impl Lobby {
             claim: identity.claim,
             ping: 0,
             succession,
+            host_key: greeting.host_key,
+            is_invited: greeting.is_invited,
         };
         let seat = Seat {
             member: member.clone(),

@@ -15,7 +15,7 @@ use hindsight_netcode::{Endpoint, Host, HostConfig, PlayerId, Reason, Seconds, T
 use self::departed::{Belongings, Identity};
 use self::links::LinkWatch;
 use self::lobby::{Lobby, Occupant};
-use super::{Advert, Bid, Handover, Message, News, Roster, Setup, Succession};
+use super::{Advert, Bid, Handover, Message, News, Rendezvous, Roster, Setup, Succession};
 use crate::arena::sight::Area;
 use crate::arena::tuning::{MAX_PLAYERS, RESULTS_TIME, TICK_RATE};
 use crate::arena::{Arena, Evidence, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound};
@@ -83,6 +83,7 @@ pub struct Match {
     pub reports_ticks: bool,
     setup: Setup,
     password: String,
+    rendezvous: Option<Rendezvous>,
     rotation: Vec<Arc<Arena>>,
     pub referee: Referee,
     lobby: Lobby,
@@ -117,6 +118,7 @@ impl Match {
             reports_ticks: false,
             setup,
             password,
+            rendezvous: None,
             rotation: if setup.rotates { maps::rotation() } else { Vec::new() },
             referee: Referee::new(dice.u64(..)),
             lobby: Lobby::default(),
@@ -175,6 +177,11 @@ impl Match {
         self.password = password.to_owned();
         self.tell_all(News::Password(password.to_owned()));
         self.advertise();
+    }
+
+    pub fn set_rendezvous(&mut self, rendezvous: Rendezvous) {
+        self.tell_all(News::Rendezvous(rendezvous.clone()));
+        self.rendezvous = Some(rendezvous);
     }
 
     /// Tells searches that this host is bidding to take over, or with `None`, that it has. Returns the bid.

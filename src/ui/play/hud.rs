@@ -4,9 +4,10 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
 
 use crate::arena::tuning::{DASH_COOLDOWN, MAX_HEALTH};
 use crate::arena::{Item, Mode, Team, Weapon};
+use crate::reach::invite::InviteStatus;
 use crate::reach::own_addresses::Reach;
 use crate::runtime::Hosting;
-use crate::session::Frame;
+use crate::session::{Frame, Route};
 use crate::ui::draw::{Pen, Stage};
 use crate::ui::input::Input;
 use crate::ui::keys::{Action, Keys};
@@ -38,18 +39,13 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         let shared = hosting
             .and_then(|hosting| hosting.addresses().first().copied())
             .filter(|(reach, _)| *reach != Reach::ThisMachine);
-        match shared {
-            Some((_, address)) => write(
-                painter,
-                rect.left_center(),
-                Align2::LEFT_CENTER,
-                14.0,
-                &[("Friends join  ", theme::DIM), (&address.to_string(), theme::TEXT)],
-            ),
-            None => {
-                write(painter, rect.left_center(), Align2::LEFT_CENTER, 14.0, &[(&frame.rules.arena.name, theme::DIM)])
-            }
+        let (label, detail, colour) = match (hosting.and_then(Hosting::invite_status), shared) {
+            (Some(InviteStatus::Failed(_)), _) => ("No invite  ", "Escape says why".into(), theme::WARNING),
+            (Some(_), _) => ("Your invite  ", "Escape".into(), theme::TEXT),
+            (None, Some((_, address))) => ("Friends join  ", address.to_string(), theme::TEXT),
+            (None, None) => ("", frame.rules.arena.name.clone(), theme::DIM),
         };
+        write(painter, rect.left_center(), Align2::LEFT_CENTER, 14.0, &[(label, theme::DIM), (&detail, colour)]);
 
         let played = frame.rules.tick_rate.seconds(frame.world.round.elapsed.into());
         let (left, seconds) = (frame.rules.time_left(&frame.world), |time: f64| time.ceil() as u64);
@@ -63,7 +59,12 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         let (ping, loss) =
             (format!("{:.0} ms", 1000.0 * frame.net.link.round_trip), format!("{:.0}%", 100.0 * frame.net.link.loss));
         let loss_colour = if frame.net.link.loss > 0.05 { theme::WARNING } else { theme::TEXT };
-        let link = [("ping ", theme::DIM), (&ping, theme::TEXT), ("   loss ", theme::DIM), (&loss, loss_colour)];
+        let route = match frame.net.route {
+            Some(Route::Direct) => ("direct   ", theme::GOOD),
+            Some(Route::Relayed) => ("relayed   ", theme::WARNING),
+            None => ("", theme::TEXT),
+        };
+        let link = [route, ("ping ", theme::DIM), (&ping, theme::TEXT), ("   loss ", theme::DIM), (&loss, loss_colour)];
         write(painter, rect.right_center(), Align2::RIGHT_CENTER, 14.0, &link);
     });
 }

@@ -9,7 +9,6 @@ mod pause;
 mod scoreboard;
 mod switchboard;
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -27,7 +26,7 @@ use super::draw::{Corrections, Pen, Stage};
 use super::keys::Action;
 use super::screens::{Ended, Task};
 use super::{reading_order, theme};
-use crate::reach::address::Address;
+use crate::reach::{Destination, Way};
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Handover, LocalPlayer};
 
@@ -48,10 +47,10 @@ enum Overlay {
 }
 
 pub struct Playing {
-    address: Address,
+    destination: Destination,
     /// Whether the server is this program's own.
     is_home: bool,
-    lookup: Task<Result<Vec<SocketAddr>>>,
+    lookup: Task<Result<Way>>,
     thread: Option<Arc<PlayerThread>>,
     /// The match that this connection is an attempt to get back to.
     fallback: Option<Handover>,
@@ -74,12 +73,11 @@ impl Playing {
         Box::new(Self { is_home: true, ..*Self::away(hosting.own_address().into()) })
     }
 
-    pub fn away(address: Address) -> Box<Self> {
-        let to_find = address.clone();
+    pub fn away(destination: Destination) -> Box<Self> {
         Box::new(Self {
-            address,
+            destination,
             is_home: false,
-            lookup: Task::start(move || to_find.resolve()),
+            lookup: Task::IDLE,
             thread: None,
             fallback: None,
             frame: None,
@@ -95,6 +93,12 @@ impl Playing {
             kill_cam: kill_cam::Screening::default(),
             overlay: None,
         })
+    }
+
+    /// With the Escape menu up, which is where a host's invite stands.
+    pub fn showing_menu(mut self: Box<Self>) -> Box<Self> {
+        self.overlay = Some(Overlay::Pause(Pause::default()));
+        self
     }
 
     pub fn falling_back_on(mut self: Box<Self>, handover: Option<Handover>) -> Box<Self> {
@@ -116,7 +120,7 @@ impl Playing {
             (_, _, None) if is_escape => match self.fallback.take() {
                 Some(handover) => {
                     shell.next = Some(Screen::Ended(
-                        Ended::because(&self.address, Reason::NoAnswer, None).keeping(Some(handover)),
+                        Ended::because(&self.destination, Reason::NoAnswer, None).keeping(Some(handover)),
                     ))
                 }
                 None => self.leave(shell, false),
@@ -173,7 +177,7 @@ impl Playing {
         if let Some(reason) = ended {
             let handover = thread.with(|player| player.handover());
             let earlier = self.fallback.take().filter(|_| handover.is_none());
-            shell.next = Some(Screen::Ended(Ended::because(&self.address, reason, handover).keeping(earlier)));
+            shell.next = Some(Screen::Ended(Ended::because(&self.destination, reason, handover).keeping(earlier)));
         }
 
         // Between two rounds there is no new frame, and the last one stays up.
@@ -192,16 +196,23 @@ impl Playing {
     }
 
     fn connect(&mut self, ui: &Ui, shell: &mut Shell) {
-        let Some(hosts) = self.lookup.poll(ui) else { return };
+        if self.thread.is_some() {
+            return;
+        }
         let mut player = shell.player();
+        if !self.lookup.is_running() {
+            let (destination, invites) = (self.destination.clone(), player.invites.clone());
+            self.lookup = Task::start_with(move |is_dropped| destination.find(&invites, is_dropped));
+        }
+        let Some(way) = self.lookup.poll(ui) else { return };
         if let Some(hosting) = shell.hosting.as_ref().filter(|_| self.is_home) {
             player.password = hosting.server.with(|host| host.password().to_owned());
         }
-        match hosts.and_then(|hosts| player.join(&hosts, &shell.launch.trace)).map(Arc::new) {
+        match way.and_then(|way| player.join(way, &shell.launch.trace)).map(Arc::new) {
             Ok(thread) => self.thread = Some(thread),
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
-                let ended = Ended::failed(Some(&self.address), format!("{error:#}"));
+                let ended = Ended::failed(Some(&self.destination), format!("{error:#}"));
                 shell.next = Some(Screen::Ended(ended.keeping(self.fallback.take())));
             }
         }
@@ -213,7 +224,7 @@ impl Playing {
                 ui.label("Fetching the map");
                 ui.add(egui::ProgressBar::new(progress).desired_height(8.0).fill(theme::ACCENT));
             } else {
-                ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Joining {}", self.address))));
+                ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Joining {}", self.destination))));
             }
             if self.frame.is_none() {
                 ui.weak("Escape gives up");
@@ -226,8 +237,8 @@ impl Playing {
         if let (Some(input), Some(thread), None) = (&mut shell.launch.input, &self.thread, &self.frame) {
             input.drive(thread);
         }
-        if self.frame.is_none() && !self.is_home {
-            shell.recent.update(|recent| recent.add(self.address.to_string()));
+        if let (Destination::Address(address), None, false) = (&self.destination, &self.frame, self.is_home) {
+            shell.recent.update(|recent| recent.add(address.to_string()));
         }
         let target = frame.focus;
         let elapsed = self.frame.as_ref().map_or(1.0, |last| (frame.now - last.now) as f32);

@@ -1,14 +1,11 @@
 //! The ways back into a match whose host has gone.
 
-use std::net::SocketAddr;
-use std::time::Duration;
-
 use anyhow::Result;
 use egui::Ui;
 use hindsight_netcode::{Seconds, clock};
 
 use super::Task;
-use crate::reach::probe;
+use crate::reach::{Destination, invite};
 use crate::runtime::succession::{self, HEIR_S_TURN, Successor};
 use crate::session::Handover;
 use crate::ui::reading_order::arranged;
@@ -21,10 +18,10 @@ const MAX_SCORES: usize = 6;
 pub struct CarryOn {
     pub handover: Handover,
     lost_at: Seconds,
-    /// The old host is tried until then, and with `searches_lan`, the LAN as well.
+    /// The old host is tried until then, and with `seeks_successor`, the LAN and the relay as well.
     seeks_until: Seconds,
-    searches_lan: bool,
-    search: Task<Option<SocketAddr>>,
+    seeks_successor: bool,
+    search: Task<Option<Destination>>,
     takeover: Task<Result<Successor>>,
 }
 
@@ -33,16 +30,17 @@ impl CarryOn {
     pub fn new(handover: Handover, may_be_there: bool) -> Self {
         let now = clock::now();
         let seeks_until = if may_be_there { now + SEEKING_TIME } else { now };
-        Self { handover, lost_at: now, seeks_until, searches_lan: false, search: Task::IDLE, takeover: Task::IDLE }
+        Self { handover, lost_at: now, seeks_until, seeks_successor: false, search: Task::IDLE, takeover: Task::IDLE }
     }
 
     /// After an attempt to rejoin has failed. The first in line has had their turn by then.
     pub fn again(handover: Handover, seeks: bool) -> Self {
-        Self { lost_at: f64::MIN, searches_lan: true, ..Self::new(handover, seeks) }
+        Self { lost_at: f64::MIN, seeks_successor: true, ..Self::new(handover, seeks) }
     }
 
-    pub fn search_lan(&mut self) {
-        self.searches_lan = true;
+    pub fn seek_successor(&mut self) {
+        self.seeks_successor = true;
+        self.search = Task::IDLE;
         self.seeks_until = clock::now() + SEEKING_TIME;
     }
 
@@ -51,14 +49,19 @@ impl CarryOn {
         if self.takeover.is_running() {
             return self.takeover.poll(ui);
         }
-        if let Some(Some(address)) = self.search.poll(ui) {
-            return Some(Ok(Successor::Other(address)));
+        if let Some(Some(destination)) = self.search.poll(ui) {
+            return Some(Ok(Successor::Other(destination)));
         }
         if !self.search.is_running() && clock::now() < self.seeks_until {
-            let (handover, stop, searches_lan) = (self.handover.clone(), launch.stop.clone(), self.searches_lan);
-            self.search = Task::start(move || match searches_lan {
-                true => succession::seek(&handover, 0.0, &stop),
-                false => try_once(handover.old_host),
+            let (handover, invites, stop) = (self.handover.clone(), launch.player.invites.clone(), launch.stop.clone());
+            let seeks_successor = self.seeks_successor;
+            self.search = Task::start_with(move |is_dropped| {
+                let is_given_up = || is_dropped() || stop.is_due();
+                if seeks_successor {
+                    succession::seek(&handover, &invites, HEIR_S_TURN, is_given_up)
+                } else {
+                    succession::seek_old_host(&handover, &invites, is_given_up)
+                }
             });
             ui.ctx().request_repaint();
         }
@@ -78,12 +81,17 @@ impl CarryOn {
     }
 
     pub fn show_advice(&self, ui: &mut Ui) {
+        let relay = self.handover.rendezvous.as_ref().map(|rendezvous| invite::name_relay(&rendezvous.invite.relay));
         let Some(heir) = self.handover.heir.as_deref().map(arranged) else {
             ui.label("You are next in line to host, and the others have been told so.");
             ui.weak("Scores and the clock carry over.");
+            if let Some(relay) = relay {
+                ui.weak(format!("Those who came by invite will find you through {relay}."));
+            }
             return;
         };
-        ui.label(format!("{heir} is next in line to host. Rejoin finds them on the LAN, or takes their address."));
+        let elsewhere = relay.map_or("takes their address".into(), |relay| format!("through {relay}"));
+        ui.label(format!("{heir} is next in line to host. Rejoin finds them on the LAN, or {elsewhere}."));
         ui.weak("Host it yourself only if they do not, or there will be two matches.");
     }
 
@@ -102,9 +110,11 @@ impl CarryOn {
         };
         if hosts {
             let (handover, trace, stop) = (self.handover.clone(), launch.trace.clone(), launch.stop.clone());
-            self.takeover = Task::start(move || match succession::seek(&handover, 0.0, &stop) {
-                Some(address) => Ok(Successor::Other(address)),
-                None => succession::take_over(handover, &trace, &stop),
+            let invites = launch.player.invites.clone();
+            self.search = Task::IDLE;
+            self.takeover = Task::start(move || match succession::seek(&handover, &invites, 0.0, || stop.is_due()) {
+                Some(destination) => Ok(Successor::Other(destination)),
+                None => succession::take_over(handover, &invites, &trace, &stop),
             });
         }
         rejoins
@@ -120,15 +130,7 @@ impl CarryOn {
         false
     }
 
-    pub fn is_searching_lan(&self) -> bool {
-        self.searches_lan && self.search.is_running() && !self.takeover.is_running()
+    pub fn is_seeking_successor(&self) -> bool {
+        self.seeks_successor && self.search.is_running() && !self.takeover.is_running()
     }
-}
-
-fn try_once(host: SocketAddr) -> Option<SocketAddr> {
-    let answers = probe::answers(host).unwrap_or(false);
-    if !answers {
-        std::thread::sleep(Duration::from_millis(500));
-    }
-    answers.then_some(host)
 }

@@ -5,7 +5,7 @@ use hindsight_netcode::Reason;
 
 use super::carry_on::CarryOn;
 use super::{back_button, is_submitted, text_field};
-use crate::reach::address::Address;
+use crate::reach::Destination;
 use crate::runtime::succession::Successor;
 use crate::session::Handover;
 use crate::ui::app::{Screen, Shell};
@@ -16,6 +16,7 @@ pub struct Ended {
     address: String,
     old_address: String,
     words: String,
+    log_line: String,
     reason: Option<Reason>,
     /// If the host has gone.
     carry_on: Option<CarryOn>,
@@ -24,17 +25,31 @@ pub struct Ended {
 }
 
 impl Ended {
-    pub fn failed(address: Option<&Address>, words: String) -> Box<Self> {
-        let address = address.map(Address::to_string).unwrap_or_default();
-        log::warn!("{address}: {words}");
+    pub fn failed(destination: Option<&Destination>, words: String) -> Box<Self> {
+        let address = destination.map(Destination::as_typed).unwrap_or_default();
+        let log_line = destination.map_or(words.clone(), |destination| format!("{destination}: {words}"));
+        log::warn!("{log_line}");
         let old_address = address.clone();
-        Box::new(Self { address, old_address, words, reason: None, carry_on: None, problem: None, is_new: true })
+        Box::new(Self {
+            address,
+            old_address,
+            words,
+            log_line,
+            reason: None,
+            carry_on: None,
+            problem: None,
+            is_new: true,
+        })
     }
 
-    pub fn because(address: &Address, reason: Reason, handover: Option<Handover>) -> Box<Self> {
+    pub fn because(destination: &Destination, reason: Reason, handover: Option<Handover>) -> Box<Self> {
         let handover = handover.filter(|_| reason.is_host_gone());
         let carry_on = handover.map(|handover| CarryOn::new(handover, reason == Reason::TimedOut));
-        Box::new(Self { reason: Some(reason), carry_on, ..*Self::failed(Some(address), reason.to_string()) })
+        Box::new(Self {
+            reason: Some(reason),
+            carry_on,
+            ..*Self::failed(Some(destination), destination.explain(reason))
+        })
     }
 
     /// If it was an attempt to rejoin that failed, the match can still be hosted, or sought elsewhere.
@@ -56,13 +71,13 @@ impl Ended {
 
     /// What to exit with, if the program ends on this screen.
     pub fn failure(&self) -> Option<String> {
-        (self.reason != Some(Reason::HostEnded)).then(|| format!("{}: {}", self.old_address, self.words))
+        (self.reason != Some(Reason::HostEnded)).then(|| self.log_line.clone())
     }
 
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
         match self.carry_on.as_mut().and_then(|carry_on| carry_on.poll(ui, &shell.launch)) {
-            Some(Ok(Successor::This(hosting))) => shell.play_on(hosting),
-            Some(Ok(Successor::Other(address))) => self.join(address.into(), shell),
+            Some(Ok(Successor::This(hosting))) => shell.play_on(*hosting),
+            Some(Ok(Successor::Other(destination))) => self.join(destination, shell),
             Some(Err(error)) => self.problem = Some(format!("{error:#}")),
             None => {}
         }
@@ -71,8 +86,8 @@ impl Ended {
         }
         let is_lost_host = self.address == self.old_address && self.reason.is_some_and(Reason::is_host_gone);
         match (self.carry_on.as_mut().filter(|_| is_lost_host), self.address.parse()) {
-            (Some(carry_on), _) => carry_on.search_lan(),
-            (_, Ok(address)) => self.join(address, shell),
+            (Some(carry_on), _) => carry_on.seek_successor(),
+            (_, Ok(destination)) => self.join(destination, shell),
             (_, Err(words)) => self.problem = Some(words),
         }
     }
@@ -86,7 +101,7 @@ impl Ended {
         });
         theme::problem(ui, &self.words);
         self.carry_on.iter().for_each(|carry_on| carry_on.show_advice(ui));
-        let mut joins = is_submitted(&labelled(ui, "Address", text_field(&mut self.address, "")));
+        let mut joins = is_submitted(&labelled(ui, "Invite or address", text_field(&mut self.address, "")));
         if self.asks_for_password() {
             let field = labelled(ui, "Password", text_field(&mut shell.launch.player.password, "none").password(true));
             if std::mem::take(&mut self.is_new) {
@@ -101,7 +116,7 @@ impl Ended {
                 None => theme::main_button(ui, "Try again"),
             };
             back_button(ui, shell, "Menu");
-            if self.carry_on.as_ref().is_some_and(CarryOn::is_searching_lan) {
+            if self.carry_on.as_ref().is_some_and(CarryOn::is_seeking_successor) {
                 ui.spinner();
                 ui.weak("Waiting for a host");
             }
@@ -115,16 +130,16 @@ impl Ended {
         joins
     }
 
-    fn join(&mut self, address: Address, shell: &mut Shell) {
+    fn join(&mut self, destination: Destination, shell: &mut Shell) {
         let asks_for_password = self.asks_for_password();
         let handover = self.carry_on.take().map(|carry_on| carry_on.handover);
         if let Some(handover) = handover.as_ref().filter(|_| !asks_for_password) {
-            shell.launch.player.password = handover.password.clone();
+            shell.launch.player.inherit(handover);
         }
-        shell.next = Some(Screen::Playing(Playing::away(address).falling_back_on(handover)));
+        shell.next = Some(Screen::Playing(Playing::away(destination).falling_back_on(handover)));
     }
 }
 
 fn labelled(ui: &mut Ui, label: &str, field: egui::TextEdit) -> egui::Response {
-    egui::Grid::new(label).min_col_width(90.0).show(ui, |ui| super::row(ui, label, |ui| ui.add(field))).inner
+    egui::Grid::new(label).min_col_width(130.0).show(ui, |ui| super::row(ui, label, |ui| ui.add(field))).inner
 }

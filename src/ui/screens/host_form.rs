@@ -9,10 +9,12 @@ use super::{back_button, row, share, text_field};
 use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Mode, Skill, Terms};
 use crate::maps;
+use crate::reach::invite;
 use crate::reach::own_addresses::{self, Reach};
 use crate::runtime::{Hosting, Place};
 use crate::session::{Match, MatchConfig, Setup};
-use crate::ui::app::Shell;
+use crate::ui::app::{Screen, Shell};
+use crate::ui::play::Playing;
 use crate::ui::theme;
 
 pub struct HostForm {
@@ -25,6 +27,7 @@ pub struct HostForm {
     password: String,
     place: Place,
     opens_port: bool,
+    invites: bool,
     addresses: Vec<(Reach, SocketAddr)>,
     problem: Option<String>,
 }
@@ -41,6 +44,7 @@ impl HostForm {
             password: String::new(),
             place,
             opens_port: false,
+            invites: false,
             addresses: own_addresses::to_share((Ipv6Addr::UNSPECIFIED, place.port).into()),
             problem: None,
         })
@@ -57,6 +61,12 @@ impl HostForm {
             ui.heading("Host a match");
             egui::Grid::new("form").min_col_width(100.0).show(ui, |ui| self.fields(ui));
             ui.separator();
+            if invite::IS_BUILT_IN {
+                ui.horizontal(|ui| {
+                    ui.checkbox(&mut self.invites, "Invite friends");
+                    share::relay_notice(ui, &shell.launch.player.invites);
+                });
+            }
             self.addresses.iter_mut().for_each(|(_, address)| address.set_port(self.place.port));
             share::addresses(ui, &self.addresses);
             self.problem.iter().for_each(|words| theme::problem(ui, words));
@@ -119,7 +129,12 @@ impl HostForm {
         if self.opens_port {
             hosting.open_port();
         }
-        shell.play_on(hosting);
+        if self.invites {
+            hosting.invite(&shell.launch.player.invites, |_| {})?;
+        }
+        let playing = Playing::at_home(&hosting);
+        shell.next = Some(Screen::Playing(if self.invites { playing.showing_menu() } else { playing }));
+        shell.hosting = Some(hosting);
         Ok(())
     }
 }

@@ -1,10 +1,10 @@
-//! Joins by address, from the recent ones, or from a search of the LAN.
+//! Joins by invite or address, from the recent ones, or from a search of the LAN.
 
 use anyhow::Result;
 use egui::Ui;
 
 use super::{Task, back_button, is_submitted, row, text_field};
-use crate::reach::address::Address;
+use crate::reach::Destination;
 use crate::reach::lan::{self, Found};
 use crate::ui::app::{Screen, Shell};
 use crate::ui::play::Playing;
@@ -52,10 +52,10 @@ impl JoinForm {
             });
             joins | self.list_found(ui, shell) | self.list_recent(ui, shell)
         });
-        match self.address.parse::<Address>() {
-            Ok(address) if joins => {
+        match self.address.parse::<Destination>() {
+            Ok(destination) if joins => {
                 shell.launch.player.password = self.password.clone();
-                shell.next = Some(Screen::Playing(Playing::away(address)));
+                shell.next = Some(Screen::Playing(Playing::away(destination)));
             }
             Err(words) if joins => self.problem = Some(words),
             _ => {}
@@ -63,7 +63,8 @@ impl JoinForm {
     }
 
     fn fields(&mut self, ui: &mut Ui) -> bool {
-        let mut address = row(ui, "Address", |ui| text_field(&mut self.address, "such as 192.168.1.20").show(ui));
+        let mut address =
+            row(ui, "Invite or address", |ui| text_field(&mut self.address, "paste it, or type 192.168.1.20").show(ui));
         // Selected, so that typing or pasting replaces the last address.
         if std::mem::take(&mut self.is_new) {
             address.response.request_focus();

@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, shell: &mut Shell) {
                     shell.next = Some(Screen::Host(HostForm::new()));
                 }
             }
-            if entry("Join", "By address, or on the LAN", false) {
+            if entry("Join", "By invite or address, or on the LAN", false) {
                 shell.next = Some(Screen::Join(JoinForm::new(shell)));
             }
             if entry("Lab", "See the netcode work, with a guided tour", false) {

@@ -8,19 +8,29 @@ pub mod menu;
 mod settings_form;
 pub mod share;
 
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
 pub use self::ended::Ended;
 pub use self::host_form::HostForm;
 pub use self::join_form::JoinForm;
 pub use self::settings_form::SettingsForm;
 
 /// The result of slow work, which has a thread of its own so that the window stays alive.
-pub struct Task<T>(Option<std::thread::JoinHandle<T>>);
+pub struct Task<T>(Option<(JoinHandle<T>, Arc<()>)>);
 
 impl<T: Send + 'static> Task<T> {
     pub const IDLE: Self = Self(None);
 
     pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        Self(Some(std::thread::spawn(work)))
+        Self::start_with(|_| work())
+    }
+
+    /// The work is given a way to ask whether the task has been dropped.
+    pub fn start_with(work: impl FnOnce(&(dyn Fn() -> bool + Sync)) -> T + Send + 'static) -> Self {
+        let alive = Arc::new(());
+        let watched = Arc::downgrade(&alive);
+        Self(Some((std::thread::spawn(move || work(&|| watched.strong_count() == 0)), alive)))
     }
 
     pub fn is_running(&self) -> bool {
@@ -32,7 +42,8 @@ impl<T: Send + 'static> Task<T> {
         if self.is_running() {
             ui.ctx().request_repaint_after_secs(0.03);
         }
-        self.0.take_if(|thread| thread.is_finished())?.join().ok()
+        let (thread, _) = self.0.take_if(|(thread, _)| thread.is_finished())?;
+        thread.join().ok()
     }
 }
 

@@ -1,16 +1,19 @@
-//! What a host needs to bring friends in: the addresses, and the way to the internet.
+//! What a host needs to bring friends in: the invite, the addresses, and the router's port.
 
 use std::net::SocketAddr;
 
 use egui::Ui;
 use hindsight_netcode::link::handshake;
 
+use crate::reach::invite::{self, InviteOptions, InviteStatus};
 use crate::reach::own_addresses::Reach;
 use crate::reach::router::Status;
+use crate::runtime::Hosting;
 use crate::ui::app::Shell;
 use crate::ui::theme;
 
 const MAX_SHOWN: usize = 5;
+const COPIED_TIME: f64 = 1.5;
 
 pub fn addresses(ui: &mut Ui, addresses: &[(Reach, SocketAddr)]) {
     egui::Grid::new("addresses").show(ui, |ui| {
@@ -32,11 +35,65 @@ pub fn suggest_password() -> String {
 
 /// For a match that is running.
 pub fn panel(ui: &mut Ui, shell: &mut Shell, suggestion: &str) {
-    let Some(hosting) = shell.hosting.as_mut().filter(|hosting| hosting.is_reachable()) else { return };
+    let Some(hosting) = &mut shell.hosting else { return };
+    if invite::IS_BUILT_IN {
+        show_invite(ui, hosting, &shell.launch.player.invites);
+        ui.separator();
+    }
+    if hosting.is_on_a_network() {
+        show_port(ui, hosting);
+    }
+    let password = hosting.server.with(|host| host.password().to_owned());
+    let is_open = hosting.router_status().is_some();
+    if !password.is_empty() {
+        ui.horizontal(|ui| copyable(ui, "password", &password));
+    } else if is_open && ui.button(format!("Keep strangers out with the password {suggestion}")).clicked() {
+        hosting.server.with(|host| host.set_password(suggestion));
+    }
+}
+
+/// What stands beside "Invite friends".
+pub fn relay_notice(ui: &mut Ui, options: &InviteOptions) {
+    let notice = format!("For friends in other homes. It uses {}.", options.whose_relay());
+    ui.add(egui::Label::new(egui::RichText::new(notice).small().weak()).wrap());
+}
+
+fn show_invite(ui: &mut Ui, hosting: &mut Hosting, options: &InviteOptions) {
+    match hosting.invite_status() {
+        None => {
+            ui.horizontal(|ui| {
+                if ui.button("Invite friends").clicked() {
+                    hosting.invite(options, |_| {}).unwrap_or_else(|error| log::error!("{error:#}"));
+                }
+                relay_notice(ui, options);
+            });
+        }
+        Some(InviteStatus::Asking) => drop(ui.horizontal(|ui| (ui.spinner(), ui.label("Making an invite")))),
+        Some(InviteStatus::Failed(cause)) => {
+            theme::problem(ui, &cause);
+            ui.weak("The match goes on, and the relay is tried again.");
+        }
+        Some(InviteStatus::Ready(rendezvous)) => {
+            let code = rendezvous.invite.code();
+            ui.label("Paste this into a chat. Friends paste it under Join.");
+            let mut job =
+                egui::text::LayoutJob::simple(code.clone(), egui::FontId::monospace(12.0), theme::ACCENT, 0.0);
+            job.wrap.break_anywhere = true;
+            ui.add(egui::Label::new(job).wrap().selectable(true));
+            ui.horizontal(|ui| {
+                copy_button(ui, "Copy invite", &code, false);
+                if ui.button("New invite").on_hover_text("The old one stops working. Nobody is dropped.").clicked() {
+                    hosting.renew_invite();
+                }
+            });
+        }
+    }
+}
+
+fn show_port(ui: &mut Ui, hosting: &mut Hosting) {
     ui.label("Friends can join at");
     addresses(ui, &hosting.addresses());
-    let status = hosting.router_status();
-    match &status {
+    match &hosting.router_status() {
         Some(status @ (Status::Asking | Status::Open(_))) => drop(ui.label(status.to_string())),
         failed => {
             failed.iter().for_each(|status| theme::problem(ui, &status.to_string()));
@@ -49,18 +106,23 @@ pub fn panel(ui: &mut Ui, shell: &mut Shell, suggestion: &str) {
             }
         }
     }
-    let password = hosting.server.with(|host| host.password().to_owned());
-    if !password.is_empty() {
-        ui.horizontal(|ui| copyable(ui, "password", &password));
-    } else if status.is_some() && ui.button(format!("Keep strangers out with the password {suggestion}")).clicked() {
-        hosting.server.with(|host| host.set_password(suggestion));
-    }
 }
 
 fn copyable(ui: &mut Ui, label: &str, text: &str) {
     ui.weak(label);
     ui.monospace(text);
-    if ui.small_button("Copy").clicked() {
+    copy_button(ui, "Copy", text, true);
+}
+
+/// For a moment after a click, it says that it has worked.
+fn copy_button(ui: &mut Ui, label: &str, text: &str, is_small: bool) {
+    let (id, now) = (egui::Id::new(text), ui.input(|input| input.time));
+    let is_fresh = ui.data(|data| data.get_temp(id)).is_some_and(|copied_at: f64| now - copied_at < COPIED_TIME);
+    let button = egui::Button::new(if is_fresh { "Copied" } else { label });
+    let response = if is_small { ui.add(button.small()) } else { ui.add_sized([105.0, 28.0], button) };
+    if response.clicked() {
         ui.ctx().copy_text(text.to_owned());
+        ui.data_mut(|data| data.insert_temp(id, now));
+        ui.ctx().request_repaint_after_secs(COPIED_TIME as f32);
     }
 }

@@ -13,7 +13,7 @@ use snow::HandshakeState;
 use super::cipher::Cipher;
 use super::connection::PathToken;
 use super::handshake::{self, Attempt, Cookie, PasswordExchange, Protocol, REQUEST_SIZE, Role, Step};
-use super::{Household, RateLimit, Reason};
+use super::{Household, RateLimit, Reason, Tunnel};
 use crate::{Seconds, wire};
 
 /// A cookie is good in the period that it was made in, and the next.
@@ -114,7 +114,7 @@ impl Gate {
         if let Some(handshake) = self.handshakes.get(&(from, attempt)) {
             return Some(handshake.answer.clone());
         }
-        let household = Household::of(from.ip());
+        let household = counted_as(from);
         let mut limit = self.household_limits.get(&household).copied().unwrap_or(HANDSHAKES_FOR_A_HOUSEHOLD);
         if !(household.is_loopback() || limit.allow(now)) || !self.overall_limit.allow(now) {
             return None;
@@ -150,14 +150,14 @@ impl Gate {
                 Err(reason) => self.protocol.write(attempt, &Step::Refuse(reason)),
             };
         }
-        if let Some(limit) = self.household_limits.get_mut(&Household::of(from.ip())).filter(|_| arrival.is_some()) {
+        if let Some(limit) = self.household_limits.get_mut(&counted_as(from)).filter(|_| arrival.is_some()) {
             limit.charge(-1.0, now);
         }
         Some(Answer { datagram: handshake.answer.clone(), arrival })
     }
 
     pub fn on_left(&mut self, address: SocketAddr, stay: Seconds, now: Seconds) {
-        let household = Household::of(address.ip());
+        let household = counted_as(address);
         if stay < SHORTEST_STAY && !household.is_loopback() {
             self.household_limits.entry(household).or_insert(HANDSHAKES_FOR_A_HOUSEHOLD).charge(1.0, now);
         }
@@ -195,6 +195,11 @@ impl Gate {
         let mac = Blake2sMac::new_from_slice(&self.secret).expect("BLAKE2s takes a key of 32 bytes");
         mac.chain_update(wire::encode(&(address, attempt, (now / COOKIE_PERIOD).floor() as i64)))
     }
+}
+
+/// Whose limit a handshake counts against. Nothing proves a home behind a tunnel, so all those share one.
+fn counted_as(address: SocketAddr) -> Household {
+    Household::of(if Tunnel::leads_to(address) { std::net::Ipv4Addr::UNSPECIFIED.into() } else { address.ip() })
 }
 
 /// Whether an address can only be on the host's own network. The internet is not told what is being played.

@@ -1,8 +1,8 @@
 //! Connections over UDP that are safe on an open port. They carry bytes, and know no game.
 //!
 //! The netcode trades `(peer, channel, bytes)` with a [`Transport`]. From there down, bytes pass the pacer, laminar,
-//! the cipher and the link emulator, and come out as datagrams. Only the [`Socket`] does I/O, so all the rest also runs
-//! in virtual time.
+//! the cipher and the link emulator, and come out as datagrams. Only the [`Socket`] and its [`Tunnel`] do I/O, so all
+//! the rest also runs in virtual time.
 
 mod cipher;
 mod connection;
@@ -21,6 +21,7 @@ mod reason;
 mod socket;
 mod stream;
 mod transport;
+mod tunnel;
 mod uplink;
 mod window;
 
@@ -33,6 +34,7 @@ pub use self::limits::{Household, RateLimit};
 pub use self::reason::Reason;
 pub use self::socket::Socket;
 pub use self::transport::Transport;
+pub use self::tunnel::Tunnel;
 use crate::Seconds;
 
 /// Small enough for any path on the internet, and for a tunnel on that path.

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use quinn_udp::{BATCH_SIZE, RecvMeta, Transmit, UdpSocketState};
 use rustix::event::{PollFd, PollFlags, poll};
 use socket2::{Domain, Type};
 
-use super::{MAX_DATAGRAM, Transport};
+use super::{MAX_DATAGRAM, Transport, Tunnel};
 use crate::Seconds;
 
 /// However fast datagrams come, the game gets its turn after this many.
@@ -38,6 +38,7 @@ pub struct Socket {
     /// A second socket that only listens, and which of its datagrams to pass on.
     broadcasts: Option<(UdpSocket, Filter)>,
     has_broadcast: AtomicBool,
+    tunnel: Mutex<Option<Arc<Tunnel>>>,
 }
 
 struct Memory {
@@ -63,6 +64,7 @@ impl Socket {
             socket,
             broadcasts: None,
             has_broadcast: AtomicBool::new(false),
+            tunnel: Mutex::default(),
         })
     }
 
@@ -81,17 +83,24 @@ impl Socket {
         Ok(())
     }
 
+    /// From now on, datagrams also come and go through `tunnel`.
+    pub fn set_tunnel(&self, tunnel: Arc<Tunnel>) {
+        *lock(&self.tunnel) = Some(tunnel);
+    }
+
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
     /// Sleeps until a datagram comes, or for `timeout`. True if one came.
     pub fn wait(&self, timeout: Seconds) -> bool {
-        let sockets = [&self.socket].into_iter().chain(self.broadcasts.as_ref().map(|(socket, _)| socket));
+        let tunnel = lock(&self.tunnel).clone();
+        let broadcasts = self.broadcasts.as_ref().map(|(socket, _)| socket);
+        let sockets = broadcasts.into_iter().chain([&self.socket]).chain(tunnel.as_ref().map(|tunnel| &tunnel.bell));
         let mut watched = Vec::from_iter(sockets.map(|socket| PollFd::new(socket, PollFlags::IN)));
         let timeout = Duration::from_secs_f64(timeout.max(0.0)).try_into().unwrap_or_default();
         let ready = poll(&mut watched, Some(&timeout)).unwrap_or(0);
-        self.has_broadcast.store(watched.get(1).is_some_and(|socket| !socket.revents().is_empty()), Ordering::Relaxed);
+        self.has_broadcast.store(broadcasts.is_some() && !watched[0].revents().is_empty(), Ordering::Relaxed);
         ready > 0
     }
 
@@ -100,7 +109,10 @@ impl Socket {
         if self.has_broadcast.swap(false, Ordering::Relaxed) {
             self.read_broadcasts(transport);
         }
-        let Memory { buffer, written_to } = &mut *self.memory();
+        if let Some(tunnel) = &*lock(&self.tunnel) {
+            tunnel.read(transport);
+        }
+        let Memory { buffer, written_to } = &mut *lock(&self.memory);
         let mut slices = Vec::from_iter(buffer.chunks_mut(READ_SIZE).map(IoSliceMut::new));
         let mut reads = [RecvMeta::default(); READS_AT_ONCE];
         let unix_now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -113,6 +125,9 @@ impl Socket {
             };
             for (read, slice) in reads[..count].iter().zip(&slices) {
                 let from = plain(read.addr);
+                if Tunnel::leads_to(from) {
+                    continue;
+                }
                 // A guest's own address may change, and it then has to send from the new one.
                 if let Some(own) = read.dst_ip.filter(|_| transport.is_host() && self.address.ip().is_unspecified()) {
                     remember(written_to, from, own);
@@ -143,7 +158,7 @@ impl Socket {
         let mut buffer = [0; MAX_DATAGRAM];
         for _ in 0..MAX_READS {
             match socket.recv_from(&mut buffer) {
-                Ok((length, from)) if is_wanted(from, &buffer[..length]) => {
+                Ok((length, from)) if !Tunnel::leads_to(from) && is_wanted(from, &buffer[..length]) => {
                     transport.handle_datagram(from, &buffer[..length], transport.now());
                 }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return,
@@ -154,8 +169,14 @@ impl Socket {
 
     /// Sends what the transport has to say. A datagram that cannot be sent is one more that was lost.
     pub fn flush(&self, transport: &mut Transport) {
-        let memory = self.memory();
+        let memory = lock(&self.memory);
         while let Some((to, datagram)) = transport.poll_datagram() {
+            if Tunnel::leads_to(to) {
+                if let Some(tunnel) = &*lock(&self.tunnel) {
+                    tunnel.send(to, datagram);
+                }
+                continue;
+            }
             let src_ip = memory.written_to.iter().find_map(|senders| senders.get(&to)).copied();
             let destination = match to {
                 SocketAddr::V4(v4) if self.address.is_ipv6() => (v4.ip().to_ipv6_mapped(), v4.port()).into(),
@@ -168,10 +189,10 @@ impl Socket {
             }
         }
     }
+}
 
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
-    }
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 fn remember(written_to: &mut [HashMap<SocketAddr, IpAddr>; 2], sender: SocketAddr, own: IpAddr) {

@@ -255,6 +255,10 @@ impl Transport {
         self.peers.len()
     }
 
+    pub fn peer_addresses(&self) -> Vec<SocketAddr> {
+        self.peers.values().map(|peer| peer.address).collect()
+    }
+
     /// How many addresses are remembered of those who have not connected.
     pub fn stranger_count(&self) -> usize {
         self.gate.as_ref().map_or(0, Gate::remembered)
