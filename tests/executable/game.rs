@@ -57,7 +57,9 @@ impl Game {
         command
             .args(["--trace", "-", "--seconds", "120"])
             .args(args.split_whitespace())
-            .env_remove("HINDSIGHT_PASSWORD");
+            .env_remove("HINDSIGHT_PASSWORD")
+            .env_remove("HINDSIGHT_RELAY")
+            .env_remove("HINDSIGHT_RELAY_CA");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (records, log) = (Arc::default(), Arc::default());
         let readers = vec![

@@ -4,6 +4,9 @@
 mod command_line;
 mod flood;
 mod game;
+#[cfg(feature = "invite")]
+mod invites;
+mod machines;
 mod namespaces;
 mod surroundings;
 #[cfg(feature = "window")]

@@ -135,6 +135,12 @@ proptest! {
     }
 
     #[test]
+    fn no_text_but_an_invite_is_taken_for_one(before in any::<String>(), after in "[ a-z2-7é]{0,700}") {
+        let text = format!("{before}hindsight-invite-{after}");
+        prop_assert!(text.parse::<hindsight::session::Invite>().is_err());
+    }
+
+    #[test]
     fn an_input_line_never_moves_faster_than_a_run(x: f64, y: f64) {
         let controls = input_lines::apply(&format!(r#"{{"move": [{x:e}, {y:e}], "aim": {x:e}}}"#), Controls::default()).unwrap().controls;
         prop_assert!(controls.movement.length() <= 1.0001);

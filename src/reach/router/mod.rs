@@ -40,7 +40,7 @@ pub enum Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const OTHER_WAYS: &str = "let your friend host, share an IPv6 address, or play over a VPN";
+        const OTHER_WAYS: &str = "send your friends an invite, share an IPv6 address, or play over a VPN";
         match self {
             Self::Asking => write!(f, "Asking the router to forward the port..."),
             Self::Open(address) => write!(f, "Open to the internet at {address}"),

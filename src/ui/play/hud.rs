@@ -41,7 +41,7 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
             .filter(|(reach, _)| *reach != Reach::ThisMachine);
         let (label, detail, colour) = match (hosting.and_then(Hosting::invite_status), shared) {
             (Some(InviteStatus::Failed(_)), _) => ("No invite  ", "Escape says why".into(), theme::WARNING),
-            (Some(_), _) => ("Your invite  ", "Escape".into(), theme::TEXT),
+            (Some(_), _) => ("", "Escape shows your invite".into(), theme::DIM),
             (None, Some((_, address))) => ("Friends join  ", address.to_string(), theme::TEXT),
             (None, None) => ("", frame.rules.arena.name.clone(), theme::DIM),
         };
