@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::convert::Infallible;
+use std::ffi::OsString;
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -44,17 +45,20 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "N", value_parser = within(0.0..=1e9), help_heading = "Any command")]
     pub seconds: Option<f64>,
     /// A relay of your own for invites, in place of the public ones
-    #[arg(long, global = true, value_name = "URL", env = "HINDSIGHT_RELAY", value_parser = invite::parse_url, help_heading = "Any command")]
+    #[arg(long, global = true, value_name = "URL", env = "HINDSIGHT_RELAY", value_parser = relay_url, help_heading = "Any command")]
     relay: Option<String>,
     /// A PEM certificate to trust for that relay
     #[arg(long, global = true, value_name = "FILE", env = "HINDSIGHT_RELAY_CA", help_heading = "Any command")]
-    relay_ca: Option<PathBuf>,
+    relay_ca: Option<OsString>,
 }
 
 impl Cli {
     pub fn invite_options(&self) -> Result<InviteOptions> {
-        let certificates = self.relay_ca.as_deref().map(invite::read_certificates).transpose()?.unwrap_or_default();
-        Ok(InviteOptions { relay: self.relay.clone(), certificates, ..InviteOptions::default() })
+        // A variable that is set to nothing counts as unset.
+        let relay = self.relay.clone().filter(|url| !url.is_empty());
+        let file = self.relay_ca.as_ref().filter(|file| !file.is_empty());
+        let certificates = file.map(|file| invite::read_certificates(file.as_ref())).transpose()?.unwrap_or_default();
+        Ok(InviteOptions { relay, certificates, ..InviteOptions::default() })
     }
 }
 
@@ -300,6 +304,10 @@ fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + 
 /// As one that is read from a file may have.
 fn without_line_end(text: &str) -> Result<String, Infallible> {
     Ok(text.trim_end_matches(['\r', '\n']).to_owned())
+}
+
+fn relay_url(text: &str) -> Result<String> {
+    if text.is_empty() { Ok(String::new()) } else { invite::parse_url(text) }
 }
 
 fn tick_rate(text: &str) -> Result<TickRate, &'static str> {

@@ -16,7 +16,7 @@ use crate::runtime::headless::{self, Headless, Takeover};
 use crate::runtime::input_lines::InputLines;
 use crate::runtime::output::{STDERR, STDOUT};
 use crate::runtime::{Hosting, Stop, Trace};
-use crate::session::Match;
+use crate::session::{Invite, Match};
 #[cfg(feature = "window")]
 use crate::ui::{self, Launch, Opening};
 
@@ -52,6 +52,11 @@ fn parse() -> Result<Cli, String> {
     let cli = Cli::try_parse().map_err(|error| {
         if !error.use_stderr() {
             error.exit();
+        }
+        // The usual error would quote it.
+        let typed = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+        if typed.iter().any(|word| word.parse::<Invite>().is_ok() && error.to_string().contains(word.as_str())) {
+            return "error: an invite goes after `hindsight join`".into();
         }
         let text = error.to_string();
         crate::text::clean(
@@ -137,7 +142,7 @@ impl Run {
             hosting.open_port();
         }
         if args.invite {
-            headless::invite(&mut hosting, &self.invites, &self.trace)?;
+            hosting.invite(&self.invites, headless::invite_printer(&self.trace))?;
         }
         Ok(hosting)
     }

@@ -77,7 +77,7 @@ impl fmt::Display for Destination {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Address(address) => address.fmt(f),
-            Self::Invite(_) => f.write_str("the invite's host"),
+            Self::Invite(_) => f.write_str("the match"),
         }
     }
 }

@@ -34,7 +34,7 @@ pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &S
         "shuffle" => server.with(|host| host.shuffle_teams()),
         "say" => server.with(|host| host.chat(None, rest)),
         "invite" => match (rest.to_lowercase().as_str(), hosting.invite_status()) {
-            ("" | "new", None) => headless::invite(hosting, invites, trace)?,
+            ("" | "new", None) => hosting.invite(invites, headless::invite_printer(trace))?,
             ("new", Some(_)) => hosting.renew_invite(),
             ("", Some(InviteStatus::Ready(rendezvous))) => return Ok(rendezvous.invite.code()),
             ("", Some(InviteStatus::Asking)) => return Ok("The relay has yet to answer".into()),

@@ -12,7 +12,7 @@ use super::succession::{self, Successor};
 use super::{Hosting, PlayerOptions, PlayerThread, Stop, Trace, console, lines};
 use crate::reach::invite::InviteOptions;
 use crate::reach::{Destination, lan};
-use crate::session::{Frame, Handover};
+use crate::session::{Frame, Handover, Invite};
 
 /// How long to look for a match that somebody else is taking over.
 const REJOIN_TIME: Seconds = 30.0;
@@ -31,14 +31,14 @@ pub fn announce(hosting: &Hosting, trace: &Trace) {
     say(trace, &format!("Hosting. Friends can join at:{}", lines.collect::<String>()));
 }
 
-/// Invites, and prints each invite. That is for the host to pass on, and so goes to no log.
-pub fn invite(hosting: &mut Hosting, options: &InviteOptions, trace: &Trace) -> Result<()> {
+/// An invite is for the host to pass on, and so goes to no log. A trace on standard output has it already.
+pub fn invite_printer(trace: &Trace) -> impl Fn(&Invite) + use<> {
     let is_traced_instead = trace.uses_stdout;
-    hosting.invite(options, move |invite| {
+    move |invite| {
         if !is_traced_instead {
             STDOUT.say(&format!("Friends anywhere can join with this invite:\n{}", invite.code()));
         }
-    })
+    }
 }
 
 /// Standard output, unless the trace has that.
@@ -125,7 +125,7 @@ impl Headless {
                 (Some(reason), _) if last_frame.is_none() => {
                     bail!("cannot join {destination}: {}", destination.explain(reason))
                 }
-                (Some(reason), _) => bail!("left the match at {destination}: {reason}"),
+                (Some(reason), _) => bail!("left {destination}: {reason}"),
             };
         }
         Ok(())
@@ -174,7 +174,13 @@ impl Headless {
         next.iter().for_each(|words| {
             log::warn!("{words}, but cannot be found. If they host elsewhere, there are now two matches")
         });
-        match succession::take_over(handover, &self.player.invites, &self.trace, &self.stop)? {
+        match succession::take_over(
+            handover,
+            &self.player.invites,
+            &self.trace,
+            &self.stop,
+            invite_printer(&self.trace),
+        )? {
             Successor::Other(destination) => Ok(Some(destination)),
             Successor::This(resumed) => {
                 announce(&resumed, &self.trace);

@@ -9,7 +9,7 @@ use hindsight_netcode::link::{Socket, handshake};
 use hindsight_netcode::{Background, Endpoint, Online, PlayerId, Reason};
 
 use super::Trace;
-use crate::reach::invite::{InviteOptions, InviteStatus, Inviter};
+use crate::reach::invite::{InviteOptions, InviteStatus, Inviter, SecretKey};
 use crate::reach::own_addresses::{self, Reach};
 use crate::reach::router::{self, Forwarding};
 use crate::reach::{DEFAULT_PORT, lan};
@@ -39,7 +39,7 @@ pub struct Hosting {
     /// After the server, so that it is still there to carry the goodbyes.
     inviter: Option<Inviter>,
     /// Tells the server's thread of each new invite.
-    invites: mpsc::Sender<Rendezvous>,
+    to_server: mpsc::Sender<Rendezvous>,
     trace: Trace,
 }
 
@@ -54,7 +54,7 @@ impl Hosting {
         }
         trace.listening(bound.port());
         host.reports_ticks = trace.is_on();
-        let (invites, new_invites) = mpsc::channel();
+        let (to_server, new_invites) = mpsc::channel();
         let server_trace = trace.clone();
         let server = Online::new(host, socket).spawn_with(move |host| {
             new_invites.try_iter().for_each(|rendezvous| host.set_rendezvous(rendezvous));
@@ -64,7 +64,7 @@ impl Hosting {
             }
         });
         let addresses = own_addresses::to_share(bound);
-        Ok(Self { server, bound, addresses, forwarding: None, inviter: None, invites, trace: trace.clone() })
+        Ok(Self { server, bound, addresses, forwarding: None, inviter: None, to_server, trace: trace.clone() })
     }
 
     /// Bids to host a match that has lost its host: on the usual port, or on any if that is taken.
@@ -106,11 +106,12 @@ impl Hosting {
         options: &InviteOptions,
         on_ready: impl Fn(&Invite) + Send + Sync + 'static,
     ) -> Result<()> {
-        self.invite_with(handshake::random(), options, on_ready)
+        self.invite_with(handshake::random(), handshake::random(), options, on_ready)
     }
 
     pub(super) fn invite_with(
         &mut self,
+        key: SecretKey,
         secret: InviteSecret,
         options: &InviteOptions,
         on_ready: impl Fn(&Invite) + Send + Sync + 'static,
@@ -119,10 +120,10 @@ impl Hosting {
             return Ok(());
         }
         log::info!("Making an invite, through {}", options.whose_relay());
-        let (invites, trace) = (self.invites.clone(), self.trace.clone());
-        let (inviter, tunnel) = Inviter::start(options, secret, move |status| match status {
+        let (to_server, trace) = (self.to_server.clone(), self.trace.clone());
+        let (inviter, tunnel) = Inviter::start(options, key, secret, move |status| match status {
             InviteStatus::Ready(rendezvous) => {
-                drop(invites.send(rendezvous.clone()));
+                drop(to_server.send(rendezvous.clone()));
                 trace.invite(&rendezvous.invite);
                 on_ready(&rendezvous.invite);
             }

@@ -10,7 +10,7 @@ use super::Trace;
 use crate::arena::{Bot, Skill};
 use crate::reach::Way;
 use crate::reach::invite::{self, Call, InviteOptions};
-use crate::session::{Frame, Greeting, GuestReport, Handover, LocalPlayer, Route};
+use crate::session::{Frame, Greeting, GuestReport, Handover, LocalPlayer};
 
 /// A player on a thread of their own, so that their ticks wait for no window. Dropping it leaves the match.
 pub type PlayerThread = Background<LocalPlayer>;
@@ -75,10 +75,8 @@ fn keep_in_step(call: &Call, player: &mut LocalPlayer) {
 }
 
 fn log_report(report: &GuestReport) {
-    match report {
-        GuestReport::Routed(Route::Direct) => log::info!("The route to the host is direct"),
-        GuestReport::Routed(Route::Relayed) => log::info!("The route to the host is through the relay"),
-        _ => {}
+    if let GuestReport::Routed(route) = report {
+        log::info!("The route is {} for now", route.name());
     }
 }
 

@@ -13,7 +13,7 @@ use hindsight_netcode::link::Tunnel;
 use hindsight_netcode::{Seconds, clock};
 
 use super::{Hosting, Stop, Trace};
-use crate::reach::invite::{self, Call, InviteOptions};
+use crate::reach::invite::{self, Call, InviteOptions, Unreachable, Withdrawn};
 use crate::reach::lan::{self, Found};
 use crate::reach::own_addresses::{self, Reach};
 use crate::reach::{Destination, probe};
@@ -26,6 +26,9 @@ const SEARCHES_FOR_RIVALS: usize = 2;
 /// How long hosts have to answer through a relay: at the least, and before they are called afresh.
 const SHORTEST_CALL: Seconds = 3.0;
 const LONGEST_CALL: Seconds = 8.0;
+const LONGEST_OUTAGE: Seconds = 20.0;
+/// So that a try that fails at once is not made again at once.
+const SHORTEST_TRY: Seconds = 0.5;
 /// So many of the line are called.
 const MAX_HEIRS_CALLED: usize = 16;
 
@@ -43,7 +46,7 @@ pub fn wait_for_turn(handover: &Handover) -> Seconds {
 
 /// A machine with no network finds nobody.
 fn hosts_of(handover: &Handover) -> impl Iterator<Item = Found> {
-    let found = lan::search().ok().or_else(pause).unwrap_or_default();
+    let found = lan::search().unwrap_or_default();
     found.into_iter().filter(|found| found.advert.match_id == handover.setup.match_id)
 }
 
@@ -57,20 +60,25 @@ pub fn seek(
     let give_up = clock::now() + patience;
     let is_found = AtomicBool::new(false);
     let is_over = || is_found.load(Ordering::Relaxed) || is_given_up();
-    let keep_trying = |look: &dyn Fn() -> Option<Destination>| loop {
-        let found = look();
-        is_found.fetch_or(found.is_some(), Ordering::Relaxed);
-        if is_over() || clock::now() >= give_up {
-            return found;
+    let keep_trying = |look: &dyn Fn() -> Option<Destination>| {
+        loop {
+            let began = clock::now();
+            let found = look();
+            is_found.fetch_or(found.is_some(), Ordering::Relaxed);
+            if is_over() || clock::now() >= give_up {
+                return found;
+            }
+            clock::sleep_until(began + SHORTEST_TRY);
         }
     };
-    let time_left = || (give_up - clock::now()).clamp(SHORTEST_CALL, LONGEST_CALL);
-    let heirs = &handover.heir_keys[..handover.heir_keys.len().min(MAX_HEIRS_CALLED)];
-    let call_all = || keep_trying(&|| call(handover, heirs, options, time_left(), is_over));
+    let call_all = || {
+        let heirs = &handover.heir_keys[..handover.heir_keys.len().min(MAX_HEIRS_CALLED)];
+        call(handover, heirs, options, (give_up - clock::now()).clamp(SHORTEST_CALL, LONGEST_CALL), is_over)
+    };
     std::thread::scope(|scope| {
-        let at_relay = handover.rendezvous.is_some().then(|| scope.spawn(call_all));
+        let at_relay = scope.spawn(|| keep_trying(&call_all));
         let nearby = keep_trying(&|| look_nearby(handover));
-        nearby.or_else(|| at_relay?.join().ok()?)
+        nearby.or(at_relay.join().ok()?)
     })
 }
 
@@ -80,10 +88,16 @@ pub fn seek_old_host(
     options: &InviteOptions,
     is_given_up: impl Fn() -> bool,
 ) -> Option<Destination> {
-    if Tunnel::leads_to(handover.old_host) {
-        return call(handover, &[], options, LONGEST_CALL, is_given_up);
+    let began = clock::now();
+    let found = if Tunnel::leads_to(handover.old_host) {
+        call(handover, &[], options, LONGEST_CALL, is_given_up)
+    } else {
+        is_at_old_address(handover).then(|| handover.old_host.into())
+    };
+    if found.is_none() {
+        clock::sleep_until(began + SHORTEST_TRY);
     }
-    is_at_old_address(handover).then(|| handover.old_host.into()).or_else(pause)
+    found
 }
 
 fn is_at_old_address(handover: &Handover) -> bool {
@@ -107,18 +121,22 @@ fn call(
     patience: Seconds,
     is_given_up: impl Fn() -> bool,
 ) -> Option<Destination> {
-    let found = handover.rendezvous.as_ref().and_then(|rendezvous| {
-        let old = &rendezvous.invite;
-        let invites = [old.host].iter().chain(heirs).map(|&host| Invite { host, ..old.clone() }).collect();
-        Call::place(invites, &options.at(rendezvous), patience, is_given_up).ok()
-    });
-    found.map(|call| Destination::Invite(call.invite())).or_else(pause)
-}
-
-/// So that a try that fails at once is not made again at once.
-fn pause<T>() -> Option<T> {
-    clock::sleep_until(clock::now() + 0.5);
-    None
+    let rendezvous = handover.rendezvous.as_ref()?;
+    let old = &rendezvous.invite;
+    let invites = Vec::from_iter([old.host].iter().chain(heirs).map(|&host| Invite { host, ..old.clone() }));
+    let outage_ends = clock::now() + LONGEST_OUTAGE;
+    loop {
+        let error = match Call::place(invites.clone(), &options.at(rendezvous), patience, &is_given_up) {
+            Ok(call) => return Some(Destination::Invite(call.invite())),
+            Err(error) => error,
+        };
+        // With no relay, an invited player cannot tell whether the host has gone.
+        let is_cut_off = error.is::<Unreachable>() && Tunnel::leads_to(handover.old_host);
+        if !is_cut_off || clock::now() > outage_ends {
+            // That host is alive, so nobody may take over. Joining it will tell the player why they cannot.
+            return error.downcast().ok().map(|Withdrawn(invite)| Destination::Invite(invite));
+        }
+    }
 }
 
 /// Whether it is this machine that has gone, and not the host: it has no way there.
@@ -132,7 +150,13 @@ pub fn is_offline(handover: &Handover) -> bool {
 }
 
 /// Hosts the match, unless somebody else on the LAN does, or is about to with a better right. It takes two seconds.
-pub fn take_over(handover: Handover, options: &InviteOptions, trace: &Trace, stop: &Stop) -> Result<Successor> {
+pub fn take_over(
+    handover: Handover,
+    options: &InviteOptions,
+    trace: &Trace,
+    stop: &Stop,
+    on_invite: impl Fn(&Invite) + Send + Sync + 'static,
+) -> Result<Successor> {
     ensure!(!is_offline(&handover), "this machine is off the network, so the host may well be there still");
     let (mut hosting, bid) = Hosting::resume(&handover, trace)?;
     let is_outbid = (0..SEARCHES_FOR_RIVALS).any(|_| hosts_of(&handover).any(|rival| rival.advert.bid < bid));
@@ -143,7 +167,7 @@ pub fn take_over(handover: Handover, options: &InviteOptions, trace: &Trace, sto
     }
     hosting.server.with(|host| host.set_bid(None));
     if let Some(rendezvous) = handover.rendezvous.as_ref().filter(|_| invite::IS_BUILT_IN) {
-        hosting.invite_with(rendezvous.invite.secret, &options.at(rendezvous), |_| {})?;
+        hosting.invite_with(options.heir_key, rendezvous.invite.secret, &options.at(rendezvous), on_invite)?;
     }
     Ok(Successor::This(Box::new(hosting)))
 }

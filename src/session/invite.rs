@@ -18,7 +18,7 @@ const BLOCK_LETTERS: usize = 8;
 const CHECKSUM_BYTES: usize = 4;
 const MAX_LETTERS: usize = 2 * MAX_RELAY_URL;
 /// Nobody's machine has a name this long with no dot or dash in it.
-const LONGEST_WORD_IN_A_NAME: usize = 40;
+const LONGEST_WORD_IN_A_NAME: usize = 30;
 
 /// The public half of an Ed25519 key.
 pub type PublicKey = [u8; 32];

@@ -155,10 +155,21 @@ fn a_new_invite_stops_the_old_one_and_drops_nobody() {
     there.is_refused(&old, "", "withdrawn");
     assert_eq!(there.join(&new, "").id(), 2);
     is_in_touch(&host, &guest);
+}
 
-    // For longer than the connection under the game lasts.
-    internet.core.run("ip link set home1 down; sleep 5; ip link set home1 up");
-    is_in_touch(&host, &guest);
+#[test]
+fn the_first_in_line_who_has_missed_a_new_invite_is_told_so_and_does_not_take_over() {
+    let Some(internet) = Internet::new() else { return };
+    let (here, there) = (internet.home(PLAIN), internet.home(PLAIN));
+    let mut host = here.host(SERVE);
+    let mut guest = there.join(&invite_of(&host), "--takeover host");
+    guest.id();
+    internet.core.run("ip link set home1 down");
+    host.type_line("invite new");
+    guest.logged("Looking for the match");
+    internet.core.run("sleep 4; ip link set home1 up");
+    guest.logged("withdrawn");
+    assert!(guest.exit_code() == 1 && guest.all("listening").is_empty());
 }
 
 #[test]
@@ -177,7 +188,15 @@ fn an_invited_guest_meets_the_password_the_limit_the_kick_and_the_ban() {
         guest.logged(words);
     }
     there.is_refused(&invite, "--password sesame --name Bo", "banned");
-    elsewhere.join(&invite, "--password sesame").id();
+
+    elsewhere.router.run(
+        "nft 'add chain ip t through { type filter hook forward priority 0; }; add rule ip t through ip protocol udp drop'",
+    );
+    let without_udp = elsewhere.join(&invite, "--password sesame --name Cy");
+    without_udp.id();
+    host.type_line("ban Cy");
+    without_udp.logged("banned");
+    elsewhere.is_refused(&invite, "--password sesame", "banned");
 }
 
 #[test]

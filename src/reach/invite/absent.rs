@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use hindsight_netcode::Seconds;
 use hindsight_netcode::link::Tunnel;
 
-use super::{InviteOptions, InviteStatus};
+use super::{InviteOptions, InviteStatus, SecretKey};
 use crate::session::{Invite, InviteSecret, PublicKey, Route};
 
 const ABSENT: &str = "this build has no invites; build it with its default features, or use an address";
@@ -28,7 +28,12 @@ pub fn read_certificates(_: &Path) -> Result<Vec<Vec<u8>>> {
 pub enum Inviter {}
 
 impl Inviter {
-    pub fn start(_: &InviteOptions, _: InviteSecret, _: impl Fn(&InviteStatus)) -> Result<(Self, Arc<Tunnel>)> {
+    pub fn start(
+        _: &InviteOptions,
+        _: SecretKey,
+        _: InviteSecret,
+        _: impl Fn(&InviteStatus),
+    ) -> Result<(Self, Arc<Tunnel>)> {
         bail!(ABSENT)
     }
 

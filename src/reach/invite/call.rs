@@ -15,10 +15,11 @@ use tokio::time::{sleep, timeout};
 
 use super::endpoint::{self, ALPN, Hello, WITHDRAWN};
 use super::worker::{Worker, lock};
-use super::{InviteOptions, relay};
+use super::{InviteOptions, Withdrawn, relay};
 use crate::reach::own_addresses::is_public;
 use crate::session::{Invite, InviteSecret, Route};
 
+const NO_ANSWER: &str = "the host has gone: the relay is there, but the match does not answer; ask for a new invite";
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 /// A host who has not answered by then may be behind a relay that is down.
 const HOST_IS_LATE: Duration = Duration::from_millis(1500);
@@ -36,14 +37,6 @@ struct State {
     invite: Invite,
     connection: Option<Connection>,
     route: Option<Route>,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Refusal {
-    #[error("the invite was withdrawn; ask the host for the new one")]
-    Withdrawn,
-    #[error("the host has gone: the relay is there, but the match does not answer; ask for a new invite")]
-    NoAnswer,
 }
 
 impl Call {
@@ -121,10 +114,11 @@ async fn reach_any(endpoint: &Endpoint, invites: Vec<Invite>, patience: Duration
         tries.spawn(async move { reach(&endpoint, &invite).await.map(|connection| (invite, connection)) });
     }
     let first_answer = async {
-        let mut failure = anyhow!(Refusal::NoAnswer);
+        let mut failure = anyhow!(NO_ANSWER);
         while let Some(outcome) = tries.join_next().await {
             match outcome? {
                 Ok(reached) => return Ok(reached),
+                Err(error) if error.is::<Withdrawn>() => return Err(error),
                 Err(error) => failure = error,
             }
         }
@@ -135,7 +129,7 @@ async fn reach_any(endpoint: &Endpoint, invites: Vec<Invite>, patience: Duration
         sleep(HOST_IS_LATE).await;
         relay::check(endpoint, &url, patience.saturating_sub(HOST_IS_LATE)).await?;
         deadline.await;
-        bail!(Refusal::NoAnswer)
+        bail!(NO_ANSWER)
     };
     tokio::select! {
         outcome = first_answer => outcome,
@@ -146,10 +140,10 @@ async fn reach_any(endpoint: &Endpoint, invites: Vec<Invite>, patience: Duration
 async fn reach(endpoint: &Endpoint, invite: &Invite) -> Result<Connection> {
     let key = EndpointId::from_bytes(&invite.host).ok().context("the invite names no real host")?;
     let host = EndpointAddr::new(key).with_relay_url(invite.relay.parse()?);
-    let connection = endpoint.connect(host, ALPN).await.map_err(|_| Refusal::NoAnswer)?;
+    let connection = endpoint.connect(host, ALPN).await.map_err(|_| anyhow!(NO_ANSWER))?;
     // By then the relay has said which address it sees, if UDP gets there at all.
     drop(timeout(HOST_IS_LATE, endpoint.online()).await);
-    let home = endpoint.addr().ip_addrs().map(SocketAddr::ip).filter(|&ip| is_public(ip)).min();
+    let home = endpoint.addr().ip_addrs().map(SocketAddr::ip).min_by_key(|&ip| (!is_public(ip), ip));
     let greeted = async {
         let (mut request, mut answer) = connection.open_bi().await?;
         request.write_all(&wire::encode(&Hello { secret: invite.secret, home })).await?;
@@ -159,9 +153,9 @@ async fn reach(endpoint: &Endpoint, invite: &Invite) -> Result<Connection> {
     match (greeted.await, connection.close_reason()) {
         (Ok(_), None) => Ok(connection),
         (_, Some(ConnectionError::ApplicationClosed(close))) if close.error_code == WITHDRAWN.into() => {
-            bail!(Refusal::Withdrawn)
+            bail!(Withdrawn(invite.clone()))
         }
-        _ => bail!(Refusal::NoAnswer),
+        _ => bail!(NO_ANSWER),
     }
 }
 

@@ -32,13 +32,13 @@ const BUFFER: u32 = 128 << 10;
 #[derive(Serialize, Deserialize)]
 pub struct Hello {
     pub secret: InviteSecret,
-    /// The guest's public address as the relay sees it, for a ban to go by.
+    /// The guest's public address as the relay sees it, or else its own, for a ban to go by.
     pub home: Option<IpAddr>,
 }
 
-/// What this program answers to as a host.
+/// What this program answers to if it takes a match over.
 pub fn public_key(options: &InviteOptions) -> Option<PublicKey> {
-    Some(*SecretKey::from_bytes(&options.host_secret_key).public().as_bytes())
+    Some(*SecretKey::from_bytes(&options.heir_key).public().as_bytes())
 }
 
 /// With no `relay`, the public ones.

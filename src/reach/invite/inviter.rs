@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
+use blake2::{Blake2s, Digest, digest::consts::U16};
 use hindsight_netcode::link::{Tunnel, handshake};
 use hindsight_netcode::wire;
 use iroh::endpoint::{Connection, Incoming};
@@ -51,6 +52,7 @@ impl Inviter {
     /// Returns at once, with the tunnel for the host's socket.
     pub fn start(
         options: &InviteOptions,
+        key: super::SecretKey,
         secret: InviteSecret,
         on_change: impl Fn(&InviteStatus) + Send + Sync + 'static,
     ) -> Result<(Self, Arc<Tunnel>)> {
@@ -64,7 +66,7 @@ impl Inviter {
         })?);
 
         let builder = endpoint::builder(options.relay.as_deref(), &options.certificates)?;
-        let builder = builder.secret_key(SecretKey::from_bytes(&options.host_secret_key)).alpns(vec![ALPN.to_vec()]);
+        let builder = builder.secret_key(SecretKey::from_bytes(&key)).alpns(vec![ALPN.to_vec()]);
         let (host, inlet, options) = (shared.clone(), tunnel.clone(), options.clone());
         let worker = Worker::start(builder, async move |endpoint| match endpoint {
             Ok(endpoint) => drop(tokio::join!(host.stay_at_relay(endpoint, &options), accept(endpoint, &host, &inlet))),
@@ -98,8 +100,9 @@ impl Shared {
         let mut state = lock(&self.state);
         let status = change(&mut state);
         if status != state.status {
+            state.status = status.clone();
+            drop(state);
             (self.on_change)(&status);
-            state.status = status;
         }
     }
 
@@ -135,7 +138,7 @@ impl Shared {
     async fn report_absence(&self, endpoint: &Endpoint, url: &str) {
         sleep(RELAY_IS_LATE).await;
         if let Err(error) = relay::check(endpoint, url, TIME_TO_CHECK).await {
-            self.set_status(|_| InviteStatus::Failed(error.to_string()));
+            self.set_status(|_| InviteStatus::Failed(format!("{error}; it will be tried again")));
         }
         std::future::pending().await
     }
@@ -185,9 +188,11 @@ fn is_same_secret(a: InviteSecret, b: InviteSecret) -> bool {
     a.into_iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
 }
 
-/// A guest with no public address is known by their key. Nobody can pass for the host's own machine or network.
+/// A guest whose UDP is blocked knows only a private address, or none. They get one made from that or from their key, so
+/// that nobody can pass for the host's own machine or network.
 fn home_of(claimed: Option<IpAddr>, key: &[u8; 32]) -> IpAddr {
-    let mut unique_local: [u8; 16] = *key.first_chunk().expect("a key is longer than an address");
+    let mark = claimed.map_or(key.to_vec(), |private| wire::encode(&private));
+    let mut unique_local: [u8; 16] = Blake2s::<U16>::digest(mark).into();
     unique_local[0] = 0xfd;
     claimed.filter(|&home| is_public(home)).unwrap_or(Ipv6Addr::from(unique_local).into())
 }
@@ -199,11 +204,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_guest_who_claims_to_be_at_home_is_known_by_their_key() {
+    fn no_guest_passes_for_the_host_s_machine_or_network_and_each_is_known_again() {
         let household = |claim: &str, key| Household::of(home_of(claim.parse().ok(), &[key; 32]));
-        for claim in ["127.0.0.1", "::1", "::ffff:127.0.0.1", "192.168.1.2", "0.0.0.0", "::", "fe80::1", "none"] {
-            assert!(!household(claim, 1).is_loopback() && household(claim, 1) != household(claim, 2), "{claim}");
+        for claim in ["127.0.0.1", "::1", "::ffff:127.0.0.1", "192.168.1.2", "0.0.0.0", "::", "fe80::1"] {
+            assert!(!household(claim, 1).is_loopback(), "{claim}");
+            assert_ne!(household(claim, 1), Household::of(claim.parse().unwrap()));
+            assert_eq!(household(claim, 1), household(claim, 2));
         }
-        assert_eq!(household("203.0.113.2", 1), household("203.0.113.2", 2));
+        assert_eq!(household("203.0.113.2", 1), Household::of([203, 0, 113, 2].into()));
+        assert_ne!(household("none", 1), household("none", 2));
     }
 }

@@ -27,9 +27,21 @@ pub use self::{
     inviter::Inviter,
     relay::{parse_url, read_certificates},
 };
-use crate::session::Rendezvous;
+use crate::session::{Invite, Rendezvous};
 
 pub const IS_BUILT_IN: bool = cfg!(feature = "invite");
+
+pub type SecretKey = [u8; 32];
+
+/// The host is there, and has another invite now.
+#[derive(Debug, thiserror::Error)]
+#[error("the invite was withdrawn; ask the host for the new one")]
+pub struct Withdrawn(pub Invite);
+
+/// A relay, and why. The fault may be this machine's own link.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreachable(pub String);
 
 /// What a program invites and is invited with, for as long as it runs.
 #[derive(Clone)]
@@ -38,12 +50,13 @@ pub struct InviteOptions {
     pub relay: Option<String>,
     /// In DER, to trust beside the usual authorities.
     pub certificates: Vec<Vec<u8>>,
-    pub host_secret_key: [u8; 32],
+    /// What it answers to if it takes a match over. The other players know the public half.
+    pub heir_key: SecretKey,
 }
 
 impl Default for InviteOptions {
     fn default() -> Self {
-        Self { relay: None, certificates: Vec::new(), host_secret_key: handshake::random() }
+        Self { relay: None, certificates: Vec::new(), heir_key: handshake::random() }
     }
 }
 
@@ -71,7 +84,6 @@ impl InviteOptions {
 pub enum InviteStatus {
     Asking,
     Ready(Rendezvous),
-    /// It goes on trying.
     Failed(String),
 }
 

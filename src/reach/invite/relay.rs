@@ -5,12 +5,12 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use iroh::{Endpoint, RelayUrl, SecretKey};
 use iroh_relay::client::ClientBuilder;
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 
-use super::name_relay;
+use super::{Unreachable, name_relay};
 use crate::session::{MAX_CERTIFICATE_BYTES, MAX_RELAY_URL};
 use crate::text;
 
@@ -44,11 +44,22 @@ pub fn read_certificates(path: &Path) -> Result<Vec<Vec<u8>>> {
 pub async fn check(endpoint: &Endpoint, url: &str, patience: Duration) -> Result<()> {
     let client = ClientBuilder::new(url.parse::<RelayUrl>()?, SecretKey::generate(), endpoint.dns_resolver()?.clone());
     let client = client.tls_client_config(endpoint.tls_config().clone());
-    let cause = match tokio::time::timeout(patience, client.connect()).await {
-        Ok(Ok(_)) => return Ok(()),
-        Ok(Err(error)) => text::clean(&anyhow::Error::new(error).root_cause().to_string(), 200),
-        Err(_) => "it does not answer".into(),
+    let mut cause = "it does not answer".to_owned();
+    let tries = async {
+        // iroh gives each try a second and a half, which one lost packet can use up.
+        while let Err(error) = client.connect().await {
+            let error = anyhow::Error::new(error);
+            if !error.root_cause().is::<tokio::time::error::Elapsed>() {
+                let words = error.root_cause().to_string();
+                cause = text::clean(words.split(" (os error").next().unwrap_or_default(), 200);
+                return false;
+            }
+        }
+        true
     };
+    if tokio::time::timeout(patience, tries).await == Ok(true) {
+        return Ok(());
+    }
     let hint = if cause.contains("certificate") { "; --relay-ca names the certificate to trust" } else { "" };
-    Err(anyhow!("{} could not be reached ({cause}){hint}", name_relay(url)))
+    bail!(Unreachable(format!("{} could not be reached ({cause}){hint}", name_relay(url))))
 }

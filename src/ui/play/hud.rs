@@ -60,11 +60,11 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
             (format!("{:.0} ms", 1000.0 * frame.net.link.round_trip), format!("{:.0}%", 100.0 * frame.net.link.loss));
         let loss_colour = if frame.net.link.loss > 0.05 { theme::WARNING } else { theme::TEXT };
         let route = match frame.net.route {
-            Some(Route::Direct) => ("direct   ", theme::GOOD),
-            Some(Route::Relayed) => ("relayed   ", theme::WARNING),
+            Some(route) => (route.name(), if route == Route::Direct { theme::GOOD } else { theme::WARNING }),
             None => ("", theme::TEXT),
         };
-        let link = [route, ("ping ", theme::DIM), (&ping, theme::TEXT), ("   loss ", theme::DIM), (&loss, loss_colour)];
+        let link =
+            [route, ("   ping ", theme::DIM), (&ping, theme::TEXT), ("   loss ", theme::DIM), (&loss, loss_colour)];
         write(painter, rect.right_center(), Align2::RIGHT_CENTER, 14.0, &link);
     });
 }

@@ -26,6 +26,7 @@ use super::draw::{Corrections, Pen, Stage};
 use super::keys::Action;
 use super::screens::{Ended, Task};
 use super::{reading_order, theme};
+use crate::reach::invite::Withdrawn;
 use crate::reach::{Destination, Way};
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Handover, LocalPlayer};
@@ -213,7 +214,8 @@ impl Playing {
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
                 let ended = Ended::failed(Some(&self.destination), format!("{error:#}"));
-                shell.next = Some(Screen::Ended(ended.keeping(self.fallback.take())));
+                let is_host_there = error.is::<Withdrawn>();
+                shell.next = Some(Screen::Ended(ended.keeping(self.fallback.take().filter(|_| !is_host_there))));
             }
         }
     }

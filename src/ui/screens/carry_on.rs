@@ -114,14 +114,14 @@ impl CarryOn {
             self.search = Task::IDLE;
             self.takeover = Task::start(move || match succession::seek(&handover, &invites, 0.0, || stop.is_due()) {
                 Some(destination) => Ok(Successor::Other(destination)),
-                None => succession::take_over(handover, &invites, &trace, &stop),
+                None => succession::take_over(handover, &invites, &trace, &stop, |_| {}),
             });
         }
         rejoins
     }
 
     fn show_own_turn(&self, ui: &mut Ui) -> bool {
-        let wait = (self.lost_at + HEIR_S_TURN - clock::now()).ceil();
+        let wait = (self.lost_at + succession::wait_for_turn(&self.handover) - clock::now()).ceil();
         if wait <= 0.0 {
             return ui.button("Host it myself").clicked();
         }

@@ -63,7 +63,7 @@ impl HostForm {
             ui.separator();
             if invite::IS_BUILT_IN {
                 ui.horizontal(|ui| {
-                    ui.checkbox(&mut self.invites, "Invite friends");
+                    self.invites ^= ui.add(egui::Button::new("Invite friends").selected(self.invites)).clicked();
                     share::relay_notice(ui, &shell.launch.player.invites);
                 });
             }

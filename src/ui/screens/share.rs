@@ -71,10 +71,14 @@ fn show_invite(ui: &mut Ui, hosting: &mut Hosting, options: &InviteOptions) {
         Some(InviteStatus::Asking) => drop(ui.horizontal(|ui| (ui.spinner(), ui.label("Making an invite")))),
         Some(InviteStatus::Failed(cause)) => {
             theme::problem(ui, &cause);
-            ui.weak("The match goes on, and the relay is tried again.");
         }
         Some(InviteStatus::Ready(rendezvous)) => {
             let code = rendezvous.invite.code();
+            let renewal = egui::Id::new("renewal");
+            // The old one may be on the clipboard, and looks much the same.
+            if ui.data_mut(|data| data.remove_temp::<bool>(renewal)).is_some() {
+                copy(ui, &code);
+            }
             ui.label("Paste this into a chat. Friends paste it under Join.");
             let mut job =
                 egui::text::LayoutJob::simple(code.clone(), egui::FontId::monospace(12.0), theme::ACCENT, 0.0);
@@ -82,8 +86,13 @@ fn show_invite(ui: &mut Ui, hosting: &mut Hosting, options: &InviteOptions) {
             ui.add(egui::Label::new(job).wrap().selectable(true));
             ui.horizontal(|ui| {
                 copy_button(ui, "Copy invite", &code, false);
-                if ui.button("New invite").on_hover_text("The old one stops working. Nobody is dropped.").clicked() {
+                if ui
+                    .button("New invite")
+                    .on_hover_text("Copies a new one, and stops the old. Nobody is dropped.")
+                    .clicked()
+                {
                     hosting.renew_invite();
+                    ui.data_mut(|data| data.insert_temp(renewal, true));
                 }
             });
         }
@@ -121,8 +130,13 @@ fn copy_button(ui: &mut Ui, label: &str, text: &str, is_small: bool) {
     let button = egui::Button::new(if is_fresh { "Copied" } else { label });
     let response = if is_small { ui.add(button.small()) } else { ui.add_sized([105.0, 28.0], button) };
     if response.clicked() {
-        ui.ctx().copy_text(text.to_owned());
-        ui.data_mut(|data| data.insert_temp(id, now));
-        ui.ctx().request_repaint_after_secs(COPIED_TIME as f32);
+        copy(ui, text);
     }
+}
+
+fn copy(ui: &Ui, text: &str) {
+    let now = ui.input(|input| input.time);
+    ui.ctx().copy_text(text.to_owned());
+    ui.data_mut(|data| data.insert_temp(egui::Id::new(text), now));
+    ui.ctx().request_repaint_after_secs(COPIED_TIME as f32);
 }
