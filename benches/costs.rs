@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use glam::Vec2;
-use hindsight::arena::{Arena, Bot, Layout, Pickup, Skill, Wall};
+use hindsight::arena::{Arena, Bot, Layout, Pickup, Skill, Spawn};
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
 use hindsight::session::MatchConfig;
@@ -28,20 +28,21 @@ fn tenfold() -> Layout {
     let one = Layout::from((*maps::built_in("citadel")).clone());
     let mut all = Layout { size: one.size * Vec2::new(5.0, 2.0), ..Layout::default() };
     for shift in (0..10).map(|copy| one.size * Vec2::new((copy % 5) as f32, (copy / 5) as f32)) {
-        all.walls.extend(one.walls.iter().map(|wall| Wall { min: wall.min + shift, max: wall.max + shift }));
-        all.spawns.extend(one.spawns.iter().map(|spawn| spawn + shift));
+        all.walls.extend(one.walls.iter().map(|wall| wall.shifted(shift)));
+        all.pits.extend(one.pits.iter().map(|pit| pit.shifted(shift)));
+        all.spawns.extend(one.spawns.iter().map(|spawn| Spawn::from(spawn.position + shift)));
         all.pickups.extend(one.pickups.iter().map(|pickup| Pickup { position: pickup.position + shift, ..*pickup }));
     }
     all
 }
 
-/// With two pixels to a tile, so that a pixel is a world unit. Every pickup is written as health.
+/// With two pixels to a tile, so that a pixel is a world unit. Every wall is a box, and every pickup health.
 fn to_tmx(layout: &Layout) -> String {
     let object = |class, at: Vec2, size: Vec2| {
         format!(r#"<object type="{class}" x="{}" y="{}" width="{}" height="{}"/>"#, at.x, at.y, size.x, size.y)
     };
-    let walls = layout.walls.iter().map(|wall| object("wall", wall.min, wall.max - wall.min));
-    let spawns = layout.spawns.iter().map(|&spawn| object("spawn", spawn, Vec2::ZERO));
+    let walls = layout.walls.iter().map(|wall| wall.bounds()).map(|(min, max)| object("wall", min, max - min));
+    let spawns = layout.spawns.iter().map(|spawn| object("spawn", spawn.position, Vec2::ZERO));
     let pickups = layout.pickups.iter().map(|pickup| object("health", pickup.position, Vec2::ZERO));
     let (objects, [width, height]) =
         (String::from_iter(walls.chain(spawns).chain(pickups)), (layout.size / 2.0).to_array());

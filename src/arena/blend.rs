@@ -13,8 +13,8 @@ pub fn blend(from: &World, to: &World, share: f32, rate: TickRate) -> World {
     let span = rate.seconds(to.tick - from.tick) as f32;
     let mut world = from.clone();
     for (place, player) in world.players.iter_mut().enumerate() {
-        // Nobody slides from where they died to where they came back.
-        if let Some(next) = to.player_near(place, player.id).filter(|next| next.spawned_at == player.spawned_at) {
+        // Nobody slides from where they died or teleported.
+        if let Some(next) = to.player_near(place, player.id).filter(|next| next.body_id() == player.body_id()) {
             player.position =
                 curve(player.position, player.velocity * span, next.position, next.velocity * span, share);
             player.velocity = player.velocity.lerp(next.velocity, share);

@@ -37,6 +37,7 @@ pub fn is_sane(world: &World, arena: &Arena) -> bool {
             && player.velocity.length() < 2.0 * MAX_SPEED
             && player.health <= MAX_HEALTH
             && [player.shot.tick, player.dashed_at, player.spawned_at, player.died_at].iter().all(is_past)
+            && [player.fell_at, player.thrown_at, player.warped_at].iter().all(is_past)
     };
     let is_rocket_sane =
         |rocket: &Rocket| is_inside(rocket.origin) && rocket.burst.is_none_or(is_inside) && is_past(&rocket.fired_at);
@@ -130,7 +131,8 @@ fn player(c: &mut impl Coder, value: &mut Player, guess: &Player, now: Tick, rat
         c.rare(&mut value.hurt_by.0, guess.hurt_by.0)?;
     }
 
-    let rest = |p: &Player| (p.id, p.team, p.carried, p.ammo, [p.dashed_at, p.spawned_at, p.died_at]);
+    let hazards = |p: &Player| [p.fell_at, p.thrown_at, p.warped_at];
+    let rest = |p: &Player| (p.id, p.team, p.carried, p.ammo, [p.dashed_at, p.spawned_at, p.died_at], hazards(p));
     if c.flag(rest(value) != rest(guess))? {
         c.rare(&mut value.id.0, guess.id.0)?;
         c.choice(&mut value.team, [None].into_iter().chain(Team::ALL.map(Some)))?;
@@ -139,6 +141,11 @@ fn player(c: &mut impl Coder, value: &mut Player, guess: &Player, now: Tick, rat
         c.moment(&mut value.dashed_at, guess.dashed_at, now)?;
         c.moment(&mut value.spawned_at, guess.spawned_at, now)?;
         c.moment(&mut value.died_at, guess.died_at, now)?;
+        if c.flag(hazards(value) != hazards(guess))? {
+            c.moment(&mut value.fell_at, guess.fell_at, now)?;
+            c.moment(&mut value.thrown_at, guess.thrown_at, now)?;
+            c.moment(&mut value.warped_at, guess.warped_at, now)?;
+        }
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use hindsight_netcode::{Tick, TickRate};
 
 use super::tuning::{ACCELERATION, DASH_COOLDOWN, DASH_SPEED, DASH_TIME, OVERSPEED_DRAG, RADIUS, RUN_SPEED};
 use super::units::{POSITION_STEPS, VELOCITY_STEPS, round_to};
-use super::{Angle, Arena, Player, Rules, Steer, tuning};
+use super::{Angle, Arena, Player, Rules, Steer, hazards, tuning};
 
 /// Shorter than a radius, so that nobody's centre can enter a wall, however thin.
 const MAX_STRIDE: f32 = 0.8 * RADIUS;
@@ -13,12 +13,14 @@ const MAX_STRIDE: f32 = 0.8 * RADIUS;
 const WALL_PASSES: usize = 3;
 
 pub fn can_dash(player: &Player, tick: Tick, rate: TickRate) -> bool {
-    player.is_alive() && tick - player.dashed_at >= rate.cooldown(player.dashed_at, DASH_COOLDOWN)
+    player.is_on_their_feet() && tick - player.dashed_at >= rate.cooldown(player.dashed_at, DASH_COOLDOWN)
 }
 
 pub fn dash(player: &mut Player, angle: Angle, tick: Tick) {
     player.velocity = angle.direction() * DASH_SPEED;
     player.dashed_at = tick;
+    // A dash is the way out of a throw.
+    player.thrown_at = Tick::LONG_AGO;
 }
 
 pub fn knock(player: &mut Player, impulse: Vec2) {
@@ -51,8 +53,11 @@ pub fn step(rules: &Rules, players: &mut [Player], tick: Tick) {
     let (dt, dash_ticks) = (rules.tick_rate.interval() as f32, rules.tick_rate.ticks(DASH_TIME));
     let mut living = Vec::with_capacity(players.len());
     living.extend(players.iter_mut().filter(|player| player.is_alive()));
+    let starts = Vec::from_iter(living.iter().map(|player| player.position));
     for player in &mut living {
-        if tick - player.dashed_at >= dash_ticks {
+        if player.is_falling() {
+            player.velocity = steered(player.velocity, Steer::default(), dt);
+        } else if tick - player.dashed_at >= dash_ticks && !player.is_thrown(tick, rules.tick_rate) {
             player.velocity = steered(player.velocity, player.steer, dt);
         }
         let strides = (player.velocity.length() * dt / MAX_STRIDE) as u32 + 1;
@@ -61,7 +66,9 @@ pub fn step(rules: &Rules, players: &mut [Player], tick: Tick) {
         }
     }
     push_apart(&mut living, &rules.arena);
-    for player in living {
+    for (player, start) in living.into_iter().zip(starts) {
+        player.position = round_to(player.position, POSITION_STEPS);
+        hazards::step(rules, player, start, tick);
         player.position = round_to(player.position.clamp(Vec2::ZERO, rules.arena.size), POSITION_STEPS);
         player.velocity = rounded(player.velocity);
     }

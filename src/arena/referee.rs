@@ -1,21 +1,36 @@
 //! What only the server decides: damage, deaths, where players spawn, and when the round ends.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
-use hindsight_netcode::{Action, History, PlayerId};
+use hindsight_netcode::{Action, History, PlayerId, Tick};
+use serde::{Deserialize, Serialize};
 
 use super::combat::{Combat, Evidence, Hit, Verdict};
-use super::tuning::{DASH_TIME, LATEST_RESPAWN, MAX_HEALTH, RADIUS};
-use super::units::{AIM_BITS, POSITION_STEPS, round_to};
-use super::{Angle, Mode, Player, Press, Rules, Score, Scores, Shot, Steer, World, movement};
-
-/// A spawn this far from every enemy is as good as any, which keeps spawns hard to predict and fights easy to find.
-const SAFE_DISTANCE: f32 = 32.0 * RADIUS;
+use super::spawning::spawn;
+use super::tuning::{FALL_TIME, LATEST_RESPAWN, LEAP_TIME, RADIUS, SHOVE_TIME};
+use super::{Mode, Player, Press, Rules, Score, Scores, Shot, Steer, Weapon, World, movement};
 
 /// What one tick's judging has to tell the world outside.
 #[derive(Default)]
 pub struct Rulings {
     pub verdicts: Vec<Verdict>,
     pub wounds: Vec<Wound>,
+    pub kills: Vec<Kill>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Kill {
+    pub victim: PlayerId,
+    /// The victim themself, if nobody else is to blame.
+    pub killer: PlayerId,
+    pub cause: Cause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    Weapon(Weapon),
+    Pit,
 }
 
 pub struct Wound {
@@ -24,11 +39,19 @@ pub struct Wound {
     pub evidence: Evidence,
 }
 
+impl Wound {
+    fn as_kill(&self) -> Kill {
+        Kill { victim: self.victim, killer: self.evidence.shooter, cause: Cause::Weapon(self.evidence.weapon) }
+    }
+}
+
 pub struct Referee {
     pub scores: Scores,
     /// Those who cannot see yet, and so cannot be hurt.
     pub blind: Vec<PlayerId>,
     combat: Combat,
+    /// Who last hit or pushed each player, and when.
+    shoves: BTreeMap<PlayerId, (PlayerId, Tick)>,
     dice: fastrand::Rng,
 }
 
@@ -38,6 +61,7 @@ impl Referee {
             scores: Scores::default(),
             blind: Vec::new(),
             combat: Combat::default(),
+            shoves: BTreeMap::new(),
             dice: fastrand::Rng::with_seed(seed),
         }
     }
@@ -47,20 +71,22 @@ impl Referee {
         // Every shot is judged before any does harm, so two in the same tick both count.
         actions.iter().for_each(|action| self.combat.shoot(world, action, history));
         self.combat.fly_rockets(world, history);
-        let tick = world.tick;
-        let hits =
-            self.combat.hits.extract_if(.., |hit| hit.due <= tick).filter(|hit| !self.blind.contains(&hit.victim));
-        let wounds = Vec::from_iter(hits.filter_map(|hit| harm(rules, world, hit)));
-        for wound in wounds.iter().filter(|wound| wound.is_fatal) {
-            self.scores.record_kill(wound.victim, wound.evidence.shooter);
+        let wounds = self.apply_hits(rules, world);
+        self.note_shoves(rules, world, &wounds);
+        let mut kills = self.end_falls(rules, world);
+        kills.extend(wounds.iter().filter(|wound| wound.is_fatal).map(Wound::as_kill));
+        // A fall still ends a life then, but counts for nothing.
+        if rules.terms.practice || world.round.is_over() {
+            kills.clear();
         }
+        kills.iter().for_each(|&kill| self.count(kill, world));
 
         let has_asked = |id| actions.iter().any(|action| action.player == id && action.press == Press::Respawn);
         for place in 0..world.players.len() {
             let player = &world.players[place];
             let has_waited = || world.tick - player.died_at >= rules.tick_rate.ticks(LATEST_RESPAWN);
             if !player.is_alive() && (has_waited() || has_asked(player.id)) {
-                world.players[place] = self.spawn(rules, world, player);
+                world.players[place] = spawn(&rules.arena, world, player, &mut self.dice);
             }
         }
         let (leader, best) = self.scores.leader().unwrap_or_default();
@@ -68,7 +94,7 @@ impl Referee {
         if !world.round.is_over() && is_decided(rules, world, best) {
             world.round.over_for = 1;
         }
-        Rulings { verdicts: std::mem::take(&mut self.combat.verdicts), wounds }
+        Rulings { verdicts: std::mem::take(&mut self.combat.verdicts), wounds, kills }
     }
 
     /// Gives a player their place in the scores, with a team if they need one and have none.
@@ -88,30 +114,55 @@ impl Referee {
                 velocity: Vec2::ZERO,
                 steer: Steer::default(),
                 shot: Shot { tick: world.tick, ..body.shot },
-                dashed_at: body.dashed_at.max(world.tick - rules.tick_rate.ticks(DASH_TIME)),
+                dashed_at: body.dashed_at.max(world.tick - rules.tick_rate.ticks(LEAP_TIME)),
                 died_at: world.tick,
                 ..body
             },
-            None => self.spawn(rules, world, &Player { id, team, ..Player::default() }),
+            None => spawn(&rules.arena, world, &Player { id, team, ..Player::default() }, &mut self.dice),
         };
         world.players.push(player);
     }
 
-    fn spawn(&mut self, rules: &Rules, world: &World, player: &Player) -> Player {
-        // Team mates count for a little too, so that they do not land on each other.
-        let safety = |spot: Vec2| {
-            let weight = |other: &Player| if other.is_enemy_of(player) { 1.0 } else { 8.0 };
-            world.living().map(|other| other.position.distance(spot) * weight(other)).fold(SAFE_DISTANCE, f32::min)
-        };
-        let rated = rules.arena.spawns.iter().map(|&spot| (safety(spot) + self.dice.f32(), spot));
-        let (_, spot) = rated.max_by(|a, b| a.0.total_cmp(&b.0)).expect("an arena has a spawn");
-        let Player { id, team, hits, .. } = *player;
-        Player {
-            position: round_to(spot, POSITION_STEPS),
-            aim: Angle::of(rules.arena.size / 2.0 - spot).coarse(AIM_BITS),
-            health: MAX_HEALTH,
-            spawned_at: world.tick,
-            ..Player { id, team, hits, ..Player::default() }
+    fn apply_hits(&mut self, rules: &Rules, world: &mut World) -> Vec<Wound> {
+        let tick = world.tick;
+        let due = self.combat.hits.extract_if(.., |hit| hit.due <= tick);
+        due.filter(|hit| !self.blind.contains(&hit.victim)).filter_map(|hit| harm(rules, world, hit)).collect()
+    }
+
+    /// Notes who has been hit or pushed by whom, in case they end in a pit.
+    fn note_shoves(&mut self, rules: &Rules, world: &World, wounds: &[Wound]) {
+        self.shoves.retain(|_, (_, at)| world.tick - *at < rules.tick_rate.ticks(SHOVE_TIME + FALL_TIME));
+        let at_the_brink = world.living().filter(|it| !it.is_falling() && rules.arena.pit_near(it.position).is_some());
+        for player in at_the_brink {
+            let touches = |other: &&Player| other.position.distance(player.position) < 2.1 * RADIUS;
+            if let Some(pusher) = world.living().filter(touches).find(|other| other.is_enemy_of(player)) {
+                self.shoves.insert(player.id, (pusher.id, world.tick));
+            }
+        }
+        for wound in wounds {
+            self.shoves.insert(wound.victim, (wound.evidence.shooter, world.tick));
+        }
+    }
+
+    fn end_falls(&mut self, rules: &Rules, world: &mut World) -> Vec<Kill> {
+        let mut kills = Vec::new();
+        for player in world.players.iter_mut().filter(|player| player.is_alive() && player.is_falling()) {
+            if world.tick - player.fell_at >= rules.tick_rate.ticks(FALL_TIME) {
+                let killer = self.shoves.get(&player.id).map_or(player.id, |&(shover, _)| shover);
+                die(player, killer, world.tick);
+                kills.push(Kill { victim: player.id, killer, cause: Cause::Pit });
+            }
+        }
+        kills
+    }
+
+    fn count(&mut self, kill: Kill, world: &mut World) {
+        self.scores.record_kill(kill);
+        self.shoves.remove(&kill.victim);
+        let team = self.scores.of(kill.killer).and_then(|score| score.team);
+        if let Some(team) = team.filter(|_| kill.killer != kill.victim) {
+            let score = &mut world.round.team_scores[team as usize];
+            *score = score.saturating_add(1);
         }
     }
 }
@@ -119,7 +170,8 @@ impl Referee {
 /// Applies a hit, unless its victim is gone or protected.
 fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
     let (tick, is_harmless) = (world.tick, rules.terms.practice || world.round.is_over());
-    let victim = world.player_mut(hit.victim).filter(|victim| victim.is_alive() && victim.spawned_at == hit.life)?;
+    let victim =
+        world.player_mut(hit.victim).filter(|victim| victim.is_on_their_feet() && victim.spawned_at == hit.life)?;
     if !is_harmless {
         if victim.is_shielded(tick, rules.tick_rate) {
             return None;
@@ -130,19 +182,18 @@ fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
     }
     let is_fatal = !victim.is_alive();
     if is_fatal {
-        victim.died_at = tick;
-        victim.velocity = Vec2::ZERO;
+        die(victim, hit.evidence.shooter, tick);
     }
     if let Some(shooter) = world.player_mut(hit.evidence.shooter) {
         shooter.hits = shooter.hits.wrapping_add(1);
-        if let Some(team) = shooter.team {
-            let score = &mut world.round.team_scores[team as usize];
-            *score = score.saturating_add(is_fatal.into());
-        }
     }
     // A hit that was held back is dated by its harm, as the death is.
     let rewound = hit.evidence.rewound + rules.tick_rate.seconds(tick - hit.evidence.tick);
     Some(Wound { victim: hit.victim, is_fatal, evidence: Evidence { tick, rewound, ..hit.evidence } })
+}
+
+fn die(player: &mut Player, killer: PlayerId, tick: Tick) {
+    *player = Player { health: 0, hurt_by: killer, died_at: tick, velocity: Vec2::ZERO, ..*player };
 }
 
 fn is_decided(rules: &Rules, world: &World, best: Score) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hindsight_netcode::PlayerId;
 use serde::{Deserialize, Serialize};
 
-use super::Team;
+use super::{Kill, Team};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
@@ -31,11 +31,11 @@ impl Scores {
         self.0.get(&player).copied()
     }
 
-    pub fn record_kill(&mut self, victim: PlayerId, killer: PlayerId) {
+    pub fn record_kill(&mut self, Kill { victim, killer, .. }: Kill) {
         if let Some(score) = self.0.get_mut(&victim) {
             score.deaths = score.deaths.saturating_add(1);
         }
-        if let Some(score) = self.0.get_mut(&killer) {
+        if let Some(score) = self.0.get_mut(&killer).filter(|_| killer != victim) {
             score.kills = score.kills.saturating_add(1);
         }
     }

@@ -5,6 +5,8 @@ use hindsight_netcode::Seconds;
 use super::Weapon;
 
 pub const RADIUS: f32 = 1.0;
+/// A tile is as wide as a player, however many pixels it has.
+pub const TILE: f32 = 2.0 * RADIUS;
 pub const MAX_PLAYERS: usize = 128;
 pub const TICK_RATE: u16 = 120;
 
@@ -16,6 +18,17 @@ pub const MAX_SPEED: f32 = 90.0;
 pub const DASH_SPEED: f32 = 56.0;
 pub const DASH_TIME: Seconds = 0.1;
 pub const DASH_COOLDOWN: Seconds = 1.2;
+/// How long a dash keeps a player above a pit. That clears four tiles.
+pub const LEAP_TIME: Seconds = 0.2;
+
+pub const FALL_TIME: Seconds = 0.4;
+/// Whoever hit or pushed a player this shortly before their fall gets the kill.
+pub const SHOVE_TIME: Seconds = 2.5;
+/// The radius of a bounce pad, and of a teleporter.
+pub const DEVICE_REACH: f32 = 1.7;
+/// A pad throws ten tiles.
+pub const THROW_SPEED: f32 = 50.0;
+pub const THROW_TIME: Seconds = 0.4;
 
 pub const MAX_HEALTH: u8 = 100;
 pub const HEALTH_PICKUP: u8 = 50;

@@ -15,7 +15,7 @@ pub fn is_reloaded(player: &Player, tick: Tick, rate: TickRate) -> bool {
 
 pub fn can_fire(player: &Player, weapon: Weapon, tick: Tick, rate: TickRate) -> bool {
     let has_it = weapon == Weapon::Beam || (weapon == player.carried && player.ammo > 0);
-    player.is_alive() && has_it && tick > player.spawned_at && is_reloaded(player, tick, rate)
+    player.is_on_their_feet() && has_it && tick > player.spawned_at && is_reloaded(player, tick, rate)
 }
 
 /// All of a shot that the shooter can be sure of. Whom it hits is for the server to say.

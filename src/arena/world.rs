@@ -57,6 +57,10 @@ pub struct Player {
     /// Tells one life from the next, so that nobody is blended or shot across a respawn.
     pub spawned_at: Tick,
     pub died_at: Tick,
+    /// Into a pit, by a pad, and through a teleporter.
+    pub fell_at: Tick,
+    pub thrown_at: Tick,
+    pub warped_at: Tick,
     pub hurt_by: PlayerId,
     /// Wraps. Each step is one confirmed hit on somebody else.
     pub hits: u8,
@@ -67,9 +71,14 @@ impl Player {
         self.health > 0
     }
 
-    /// A player who comes back is a new body, and does not slide there from where they died.
+    /// Whether they can run, dash and fire.
+    pub fn is_on_their_feet(&self) -> bool {
+        self.is_alive() && !self.is_falling()
+    }
+
+    /// A player who respawns or teleports is a new body, and does not slide there.
     pub fn body_id(&self) -> (PlayerId, i64) {
-        (self.id, self.spawned_at.0)
+        (self.id, self.spawned_at.max(self.warped_at).0)
     }
 
     pub fn is_enemy_of(&self, other: &Self) -> bool {

@@ -96,6 +96,12 @@ pub enum Command {
     },
     /// List the matches on the LAN
     Search,
+    /// Print a map as the game reads it, and what each of its layers became
+    Map {
+        /// A built-in map, or a TMX file
+        #[arg(value_name = "NAME|FILE")]
+        map: String,
+    },
     /// See two clients and their server side by side, with a guided tour
     Lab(LabArgs),
 }
@@ -124,7 +130,7 @@ pub struct ServerArgs {
     /// The UDP port; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT)]
     port: u16,
-    /// arcade, citadel, duel, open, or a TMX file [default: the first three in turn]
+    /// arcade, chasm, citadel, duel, foundry, orbit, portals, prism, open, or a TMX file [default: one after another, of those that suit the players]
     #[arg(long, value_name = "NAME|FILE")]
     map: Option<String>,
     /// Who fights whom
@@ -171,13 +177,14 @@ impl ServerArgs {
     }
 
     pub fn config(&self, password: &str, default_bots: u8) -> Result<MatchConfig> {
-        let arena = maps::first(self.map.as_deref())?;
+        let bots = self.bots.unwrap_or(default_bots);
+        let arena = self.map.as_deref().map_or_else(|| Ok(maps::first(bots.into())), maps::load)?;
         let time_limit = (self.time_limit * 60.0).ceil() as u32;
         let terms = Terms { mode: self.mode, score_limit: self.score_limit, time_limit, practice: self.practice };
         let setup = Setup {
             rotates: self.map.is_none(),
             max_players: self.max_players,
-            bots: self.bots.unwrap_or(default_bots),
+            bots,
             skill: self.bot_skill,
             snapshot_rate: self.snapshot_rate.unwrap_or(Setup::default().snapshot_rate),
             max_rewind_ms: self.max_rewind,

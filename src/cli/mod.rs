@@ -10,6 +10,7 @@ use clap::Parser;
 
 use self::args::{Cli, ClientArgs, Command, LabArgs, ServerArgs};
 use crate::lab::Table;
+use crate::maps;
 use crate::reach::invite::InviteOptions;
 use crate::reach::{Destination, lan};
 use crate::runtime::headless::{self, Headless, Takeover};
@@ -55,7 +56,9 @@ fn parse() -> Result<Cli, String> {
         }
         // The usual error would quote it.
         let typed = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
-        if typed.iter().any(|word| word.parse::<Invite>().is_ok() && error.to_string().contains(word.as_str())) {
+        if typed.iter().any(|word| {
+            Invite::is_meant_by(word) && !word.contains(['/', '\\', '.']) && error.to_string().contains(word.as_str())
+        }) {
             return "error: an invite goes after `hindsight join`".into();
         }
         let text = error.to_string();
@@ -89,6 +92,7 @@ fn run(cli: Cli) -> Result<()> {
     let input = match &cli.command {
         // These have nobody to say goodbye to, so a signal may end them at once.
         Some(Command::Search) => return search(),
+        Some(Command::Map { map }) => return print_map(map),
         Some(Command::Lab(lab)) if lab.headless => return measure(lab),
         Some(Command::Host { client, .. } | Command::Join { client, .. }) => client.input.as_deref(),
         _ => None,
@@ -187,6 +191,13 @@ fn measure(args: &LabArgs) -> Result<()> {
     let table = table.context("the players could not stay connected on that link; try less --loss")?;
     let text = if args.json { serde_json::to_string_pretty(&table)? } else { table.to_string() };
     Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn print_map(name_or_path: &str) -> Result<()> {
+    let (arena, report) = maps::read(name_or_path)?;
+    let [fewest, most] = arena.suits;
+    let (picture, legend) = (maps::picture(&arena), maps::LEGEND);
+    Ok(writeln!(std::io::stdout(), "{picture}\n\n{report}\nIt suits {fewest} to {most} players.\nKey: {legend}")?)
 }
 
 fn search() -> Result<()> {

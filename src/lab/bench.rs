@@ -7,7 +7,7 @@ use hindsight_netcode::{Endpoint, Link, Seconds, TickRate};
 
 use super::{Recording, Scene, Script};
 use crate::arena::tuning::MAX_HEALTH;
-use crate::arena::{Arena, Layout, Terms, Wall, movement};
+use crate::arena::{Arena, Layout, Shape, Terms, movement};
 use crate::lab::sim::Sim;
 use crate::session::MatchConfig;
 
@@ -33,13 +33,13 @@ pub struct Lab {
 impl Lab {
     /// Both players have joined, and their clocks have settled, when this returns: unless the links let nobody in.
     pub fn new(scene: &Scene, mut links: [Link; 2], tick_rate: TickRate, seed: u64) -> Self {
-        let wall = Wall { min: Vec2::new(11.0, 21.0), max: Vec2::new(ARENA.x, 23.0) };
+        let wall = Shape::Box { min: Vec2::new(11.0, 21.0), max: Vec2::new(ARENA.x, 23.0) };
         let layout = Layout {
             name: "lab".into(),
             size: ARENA,
             walls: vec![wall],
-            spawns: vec![Vec2::splat(4.0)],
-            pickups: Vec::new(),
+            spawns: vec![Vec2::splat(4.0).into()],
+            ..Layout::default()
         };
         let mut config = MatchConfig::new(Arc::new(Arena::try_from(layout).expect("the lab's arena is valid")), seed);
         config.rules.terms = Terms { score_limit: 0, time_limit: 0, practice: !scene.shots_shove, ..Terms::default() };

@@ -1,39 +1,64 @@
 //! Finds a map: one of those in `assets/maps`, which are built into the executable, or a file.
+//!
+//! Tiled's files are read here and not by the `tiled` crate, which sets no limit on what it unpacks or how deep it goes.
 
+mod draft;
+mod figures;
+mod files;
+mod layers;
+mod meaning;
+mod objects;
+mod polygons;
+mod report;
+mod spread;
+mod tile_data;
+mod tile_layers;
+mod tileset;
 mod tmx;
+mod xml;
 
-use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail};
 
+use self::files::Files;
+pub use self::report::{LEGEND, Report, picture};
 use crate::arena::Arena;
 
 /// The name and content of each built-in map, in the order of the rotation.
-const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/maps.rs"));
-/// They nest, and are read by recursion.
-const MAX_GROUPS: usize = 100;
-const MAX_FILE_SIZE: u64 = 32 << 20;
+const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/maps.rs"));
+const MAP: (&str, &str) = ("map", "TMX");
 
-pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|(name, _)| *name)
-}
+static BUILT_IN: LazyLock<Vec<Arc<Arena>>> =
+    LazyLock::new(|| SOURCES.iter().map(|(name, _)| read(name).expect("the built-in maps are valid").0).collect());
 
-/// The built-in maps that have cover.
-pub fn rotation() -> Vec<Arc<Arena>> {
-    built_in_names().map(built_in).filter(|arena| !arena.walls.is_empty()).collect()
-}
-
-/// The map that was asked for, or else the first of the rotation.
-pub fn first(name_or_path: Option<&str>) -> Result<Arc<Arena>> {
-    name_or_path.map_or_else(|| Ok(rotation().swap_remove(0)), load)
+pub fn all_built_in() -> &'static [Arc<Arena>] {
+    &BUILT_IN
 }
 
 /// # Panics
 /// If there is none of that name.
 pub fn built_in(name: &str) -> Arc<Arena> {
-    load(name).expect("the built-in maps are valid")
+    BUILT_IN.iter().find(|arena| arena.name == name).expect("there is such a map").clone()
+}
+
+/// The built-in maps that have cover.
+pub fn rotation() -> Vec<Arc<Arena>> {
+    BUILT_IN.iter().filter(|arena| !arena.walls.is_empty()).cloned().collect()
+}
+
+/// The map to begin with. Friends are expected, so it is not the smallest.
+pub fn first(bots: usize) -> Arc<Arena> {
+    next(None, (bots + 1).max(4))
+}
+
+/// The map of the rotation that follows `current` and suits so many players, or comes nearest to that.
+pub fn next(current: Option<&Arena>, players: usize) -> Arc<Arena> {
+    let mut maps = rotation();
+    let place = maps.iter().position(|arena| current.is_some_and(|current| current.name == arena.name));
+    maps.rotate_left(place.map_or(0, |place| place + 1));
+    maps.into_iter().min_by_key(|arena| arena.misfit(players)).expect("the rotation has maps")
 }
 
 /// A path without the quotes or the escapes that a terminal or a file manager has put in.
@@ -45,29 +70,31 @@ pub fn as_pasted(text: &str) -> String {
     words.map_or(unquoted.to_owned(), |words| words.join(" "))
 }
 
-/// A built-in map by its name, or else a TMX file by its path.
+/// A built-in map by its name, or else a TMX file by its path. It logs how a file was read.
 pub fn load(name_or_path: &str) -> Result<Arc<Arena>> {
-    let path = Path::new(name_or_path);
-    let arena = match BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(name_or_path)) {
-        Some(&(name, text)) => tmx::parse(Path::new(name), |_| Ok(Cursor::new(text.to_owned()))),
-        None if path.exists() => tmx::parse(path, read),
+    let (arena, report) = read(name_or_path)?;
+    if source_of(name_or_path).is_none() {
+        report.0.iter().for_each(|line| log::info!("{}: {line}", arena.name));
+    }
+    Ok(arena)
+}
+
+/// The same, but it returns the report.
+pub fn read(name_or_path: &str) -> Result<(Arc<Arena>, Report)> {
+    let (path, mut files) = (Path::new(name_or_path), Files::new());
+    let (map, path) = match source_of(name_or_path) {
+        Some((name, text)) => (files.parse(text.as_bytes(), MAP), Path::new(name)),
+        None if path.exists() => (files.open(path, MAP), path),
         None => {
-            let names = Vec::from_iter(built_in_names()).join(", ");
+            let names = Vec::from_iter(SOURCES.iter().map(|(name, _)| *name)).join(", ");
             bail!("there is no map {name_or_path:?}; give the path of a TMX file, or one of: {names}")
         }
     };
-    arena.map(Arc::new).with_context(|| format!("cannot use the map {name_or_path:?}"))
+    let read = map.and_then(|map| tmx::read(&map, path, &mut files));
+    let (arena, report) = read.with_context(|| format!("cannot use the map {name_or_path:?}"))?;
+    Ok((Arc::new(arena), report))
 }
 
-/// Reads the map, and any tile set or template that it names.
-fn read(path: &Path) -> io::Result<Cursor<String>> {
-    let mut text = String::new();
-    std::fs::File::open(path)?.take(MAX_FILE_SIZE + 1).read_to_string(&mut text)?;
-    if text.len() as u64 > MAX_FILE_SIZE {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20)));
-    }
-    if text.matches("<group").count() > MAX_GROUPS {
-        return Err(io::Error::other(format!("it has over {MAX_GROUPS} group layers")));
-    }
-    Ok(Cursor::new(tmx::tile_elements_to_csv(&text)))
+fn source_of(name: &str) -> Option<(&'static str, &'static str)> {
+    SOURCES.iter().copied().find(|(known, _)| known.eq_ignore_ascii_case(name))
 }

@@ -1,163 +1,133 @@
-//! Turns a map drawn in Tiled into an [`Arena`]. `docs/maps.md` tells map makers the same rules.
+//! Turns a map drawn in Tiled into an [`Arena`].
 
-use std::io::{self, Cursor};
-use std::panic;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::Vec2;
-use tiled::{Layer, LayerType, Object, ObjectShape, Orientation, TileLayer};
 
-use crate::arena::layout::{ArenaError, MAX_SIDE};
-use crate::arena::tuning::RADIUS;
-use crate::arena::{Arena, Item, Layout, Pickup, Wall, Weapon};
+use super::draft::Draft;
+use super::files::Files;
+use super::layers::{self, Layer};
+use super::objects::{self, Object};
+use super::report::{Report, Tally, quoted};
+use super::tileset::Tilesets;
+use super::xml::Element;
+use super::{tile_data, tile_layers};
+use crate::arena::layout::check_size;
+use crate::arena::shape::bounds_of;
+use crate::arena::tuning::{MAX_PLAYERS, TILE};
+use crate::arena::{Arena, Layout, Palette};
 
-/// A tile is as wide as a player, however many pixels it has.
-const TILE: f32 = 2.0 * RADIUS;
+/// Sixteen layers of the largest size, and for one layer, room for the chunks that stick out of that.
+const MAX_TILES: u64 = 16 << 20;
+const MAX_TILES_IN_A_LAYER: u64 = 2 << 20;
 
-pub fn parse(path: &Path, read: impl Fn(&Path) -> io::Result<Cursor<String>>) -> Result<Arena> {
-    let map = tiled::Loader::with_reader(read).load_tmx_map(path).map_err(|error| match error {
-        tiled::Error::ResourceLoadingError { path, err } => anyhow!("cannot read {path:?}: {err}"),
-        other => anyhow!("it is not a map as Tiled saves them in TMX: {other}"),
-    })?;
-    ensure!(map.orientation == Orientation::Orthogonal, "its orientation must be orthogonal");
-    ensure!(!map.infinite(), "it is infinite: untick Infinite in Map Properties");
-    ensure!(map.tile_width.min(map.tile_height) > 0, "its tile size is zero");
-    let size = Vec2::new(map.width as f32, map.height as f32) * TILE;
-    ensure!(size.max_element() <= MAX_SIDE, ArenaError::Size);
+/// `path` is the file that `map` is from.
+pub fn read(map: &Element, path: &Path, files: &mut Files) -> Result<(Arena, Report)> {
+    let orientation = map.get("orientation").unwrap_or("orthogonal");
+    ensure!(
+        orientation == "orthogonal",
+        "its orientation is {}, and the game is seen from straight above; draw it on a new map that is Orthogonal",
+        quoted(orientation)
+    );
+    let cell_size = map.pair("tilewidth", "tileheight")?;
+    ensure!(cell_size.min_element() >= 1.0, "its tile size is zero");
+    let is_infinite = map.get("infinite") == Some("1");
+    let given_size = map.pair("width", "height")?.round();
+    if !is_infinite {
+        check_size(given_size * TILE)?;
+    }
 
+    let layers = layers::flatten(map)?;
+    check_tile_counts(&layers)?;
+    let tilesets = Tilesets::read(map, path, files)?;
+    let objects = layers.iter().map(|layer| objects::read(layer, &tilesets, path, files));
+    let objects = objects.collect::<Result<Vec<_>>>()?;
+
+    let mut report = Report::default();
+    let (corner, size) = if is_infinite { content(&layers, &objects, cell_size)? } else { (Vec2::ZERO, given_size) };
+    if is_infinite {
+        check_size(size * TILE).context("it is infinite, and was cut to its content")?;
+        report.0.push(format!("It is infinite, and was cut to its content: {} by {} tiles.", size.x, size.y));
+    }
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let mut draft = Draft {
-        layout: Layout { name, size, ..Layout::default() },
-        scale: TILE / Vec2::new(map.tile_width as f32, map.tile_height as f32),
-        places: Vec::new(),
-    };
-    map.layers().try_for_each(|layer| draft.add_layer(layer, Vec2::ZERO))?;
-    let arena = Arena::try_from(draft.layout)?;
-    if let Some((_, object)) =
-        draft.places.iter().find(|(place, _)| arena.contact(*place).is_some_and(|c| c.depth >= RADIUS))
-    {
-        bail!("{object} is inside a wall; every tile is a wall, unless its layer's name starts with `floor`");
-    }
-    Ok(arena)
-}
-
-struct Draft {
-    layout: Layout,
-    /// From Tiled's pixels to world units.
-    scale: Vec2,
-    /// Spawns and pickups, each with the words for its object.
-    places: Vec<(Vec2, String)>,
-}
-
-impl Draft {
-    fn add_layer(&mut self, layer: Layer, offset: Vec2) -> Result<()> {
-        let offset = offset + Vec2::new(layer.offset_x, layer.offset_y) * self.scale;
-        if layer.name.trim().to_lowercase().starts_with("floor") {
-            return Ok(());
-        }
-        match layer.layer_type() {
-            LayerType::Tiles(tiles) => {
-                self.add_tiles(&tiles, offset).with_context(|| format!("layer {:?}", layer.name))
-            }
-            LayerType::Objects(objects) => objects.objects().try_for_each(|object| {
-                let words = format!("object {} {:?} in layer {:?}", object.id(), object.name, layer.name)
-                    .replace(" \"\" in", " in");
-                self.add_object(&object, offset, &words).context(words)
-            }),
-            LayerType::Group(group) => group.layers().try_for_each(|layer| self.add_layer(layer, offset)),
-            LayerType::Image(_) => Ok(()),
-        }
-    }
-
-    /// Each run of tiles in a row is one wall, which grows downwards while the rows below have the same run.
-    fn add_tiles(&mut self, tiles: &TileLayer, offset: Vec2) -> Result<()> {
-        let (width, height) = (tiles.width().unwrap_or(0), tiles.height().unwrap_or(0));
-        ensure!(width.max(height) as f32 * TILE <= MAX_SIDE, ArenaError::Size);
-        ensure!(has_tile_at(tiles, width as i32 - 1, height as i32 - 1), "its data has fewer tiles than its size says");
-        let mut walls: Vec<Wall> = Vec::new();
-        let mut above = std::collections::HashMap::new();
-        for y in 0..height as i32 {
-            let row: Vec<_> = (0..width as i32).map(|x| (x, tiles.get_tile(x, y).is_some())).collect();
-            let mut here = std::collections::HashMap::new();
-            for run in row.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1) {
-                let (left, right) = (run[0].0, run[0].0 + run.len() as i32);
-                let corner = |x: i32, y: i32| offset + Vec2::new(x as f32, y as f32) * TILE;
-                let index = above.get(&(left, right)).copied().unwrap_or_else(|| {
-                    walls.push(Wall { min: corner(left, y), max: Vec2::ZERO });
-                    walls.len() - 1
-                });
-                walls[index].max = corner(right, y + 1);
-                here.insert((left, right), index);
-            }
-            above = here;
-        }
-        walls.into_iter().try_for_each(|wall| self.add_wall(wall))
-    }
-
-    fn add_object(&mut self, object: &Object, offset: Vec2, words: &str) -> Result<()> {
-        let (size, is_box) = match object.shape {
-            ObjectShape::Text { .. } => return Ok(()),
-            ObjectShape::Rect { width, height } => (Vec2::new(width, height) * self.scale, true),
-            ObjectShape::Ellipse { width, height } => (Vec2::new(width, height) * self.scale, false),
-            _ => (Vec2::ZERO, false),
+    let layout = Layout { name, size: size * TILE, ..from_properties(map)? };
+    let mut draft = Draft::new(layout, cell_size, corner * cell_size);
+    for (layer, objects) in layers.iter().zip(&objects) {
+        let tally = match layer.element.tag.as_str() {
+            "layer" => tile_layers::add(&mut draft, layer, &tilesets).with_context(|| layer.title())?,
+            "objectgroup" => objects::add(&mut draft, layer, objects)?,
+            _ => Tally::of("picture, left out"),
         };
-        // Tiled anchors a tile object at its bottom left corner, and any other at its top left.
-        let anchor = offset + Vec2::new(object.x, object.y) * self.scale;
-        let corner = anchor - if object.tile_data().is_some() { size * Vec2::Y } else { Vec2::ZERO };
-        let centre = corner + size / 2.0;
+        report.0.push(tally.line(layer.element.name()));
+    }
+    Ok((draft.finish(&mut report)?, report))
+}
 
-        let class = object.user_type.trim().to_lowercase();
-        let name = object.name.trim().to_lowercase();
-        let kind = if class.is_empty() && (name == "spawn" || item_called(&name).is_some()) { name } else { class };
-        match (kind.as_str(), item_called(&kind)) {
-            ("" | "wall", _) if is_box && size.min_element() > 0.0 => {
-                ensure!(object.rotation % 360.0 == 0.0, "a wall cannot be rotated");
-                return self.add_wall(Wall { min: corner, max: corner + size });
-            }
-            ("wall", _) => bail!("a wall must be a rectangle with a width and a height"),
-            ("spawn", _) => self.layout.spawns.push(centre),
-            (_, Some(item)) => self.layout.pickups.push(Pickup { item, position: centre }),
-            _ => {
-                let weapons = Vec::from_iter(Weapon::ALL[1..].iter().map(|weapon| weapon.stats().name)).join(", ");
-                bail!("its class is {kind:?}, but must be one of: wall (a rectangle), spawn, health, {weapons}")
-            }
+/// Before any is unpacked.
+fn check_tile_counts(layers: &[Layer]) -> Result<()> {
+    let mut total = 0;
+    for layer in layers {
+        let chunks = tile_data::chunks(layer.element).with_context(|| layer.title())?;
+        let area = chunks.iter().map(|chunk| chunk.area()).fold(0, u64::saturating_add);
+        ensure!(area <= MAX_TILES_IN_A_LAYER, "{} is larger than 1024 by 1024 tiles", layer.title());
+        total += area;
+    }
+    ensure!(total <= MAX_TILES, "its layers have over {MAX_TILES} tiles in all, even if empty; delete or merge some");
+    Ok(())
+}
+
+/// The first tile and the size of all that is drawn.
+fn content(layers: &[Layer], objects: &[Vec<Object>], cell_size: Vec2) -> Result<(Vec2, Vec2)> {
+    let drawn = objects.iter().flatten().filter(|object| !object.is_text());
+    // A point on the very edge would be outside the map.
+    let room = |object: &Object| if object.figure.has_body() { 0.0 } else { 0.5 };
+    let mut corners = Vec::from_iter(drawn.flat_map(|object| {
+        let (min, max) = object.figure.bounds();
+        [min / cell_size - room(object), max / cell_size + room(object)]
+    }));
+    for layer in layers {
+        for chunk in tile_data::chunks(layer.element)? {
+            let cells = chunk.tiles().with_context(|| layer.title())?.map(|(cell, _)| cell.as_vec2());
+            let (first, last) = bounds_of(cells.map(|cell| cell + layer.offset / cell_size));
+            corners.extend([first, last + 1.0].into_iter().filter(|_| first.x <= last.x));
         }
-        ensure!(centre.cmpgt(Vec2::ZERO).all() && centre.cmplt(self.layout.size).all(), "it lies outside the map");
-        self.places.push((centre, words.to_owned()));
-        Ok(())
     }
-
-    fn add_wall(&mut self, wall: Wall) -> Result<()> {
-        let (min, max) = (wall.min.max(Vec2::ZERO), wall.max.min(self.layout.size));
-        ensure!(wall.max.is_finite() && min.cmplt(max).all(), "it lies outside the map");
-        self.layout.walls.push(Wall { min, max });
-        Ok(())
-    }
+    ensure!(!corners.is_empty(), "it is infinite, and has nothing in it");
+    let (min, max) = bounds_of(corners.into_iter());
+    Ok((min.floor(), max.ceil() - min.floor()))
 }
 
-/// The `tiled` crate panics on a layer whose data is cut short, and has no way to ask beforehand.
-fn has_tile_at(tiles: &TileLayer, x: i32, y: i32) -> bool {
-    let loud_hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let is_there = panic::catch_unwind(panic::AssertUnwindSafe(|| tiles.get_tile(x, y).is_some())).is_ok();
-    panic::set_hook(loud_hook);
-    is_there
+fn from_properties(map: &Element) -> Result<Layout> {
+    let colour = |name: &str, default: [u8; 3]| {
+        let names = [name.to_owned(), format!("{name} colour"), format!("{name} color")];
+        let text = map.property(&names.each_ref().map(String::as_str)).filter(|text| !text.is_empty());
+        let wrong = || format!("its property {name} must be a colour, such as #203040");
+        text.map_or(Ok(default), |text| parse_colour(text).with_context(wrong))
+    };
+    let Palette { floor, wall, accent } = Palette::default();
+    let palette =
+        Palette { floor: colour("floor", floor)?, wall: colour("wall", wall)?, accent: colour("accent", accent)? };
+    let suits = map.property(&["players"]).map(|text| {
+        parse_range(text).with_context(|| format!("its property players must be like 4-8, and at most {MAX_PLAYERS}"))
+    });
+    let about = map.property(&["about"]).unwrap_or_default().to_owned();
+    Ok(Layout { about, suits: suits.transpose()?.unwrap_or_default(), palette, ..Layout::default() })
 }
 
-fn item_called(name: &str) -> Option<Item> {
-    let weapon = Weapon::ALL[1..].iter().find(|weapon| weapon.stats().name == name);
-    if name == "health" { Some(Item::Health) } else { weapon.copied().map(Item::Weapon) }
+/// Tiled puts the opacity first.
+fn parse_colour(text: &str) -> Option<[u8; 3]> {
+    let digits = Some(text.trim_start_matches('#')).filter(|digits| matches!(digits.len(), 6 | 8))?;
+    let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some([red, green, blue])
 }
 
-/// The `tiled` crate reads every layer encoding but the oldest, which has an element for each tile.
-pub fn tile_elements_to_csv(text: &str) -> String {
-    let mut parts = text.split("<data>");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |converted, part| {
-        let (tiles, rest) = part.split_once("</data>").unwrap_or((part, ""));
-        let ids: Vec<_> =
-            tiles.split("<tile").skip(1).map(|tile| tile.split(['"', '\'']).nth(1).unwrap_or("0")).collect();
-        format!("{converted}<data encoding=\"csv\">{}</data>{rest}", ids.join(","))
-    })
+fn parse_range(text: &str) -> Option<[u8; 2]> {
+    let numbers = text.split(|letter: char| !letter.is_ascii_digit()).filter(|number| !number.is_empty());
+    let range = match numbers.map(|number| number.parse().ok()).collect::<Option<Vec<u8>>>()?[..] {
+        [only] => [only, only],
+        [fewest, most] => [fewest, most],
+        _ => return None,
+    };
+    (range[0] <= range[1] && (1..=MAX_PLAYERS).contains(&range[1].into())).then_some(range)
 }

@@ -9,7 +9,7 @@ use hindsight_netcode::link::handshake;
 use serde::{Deserialize, Serialize};
 
 use super::{Invite, PublicKey};
-use crate::arena::{Evidence, Round, Rules, Score, Scores, Skill};
+use crate::arena::{Evidence, Kill, Round, Rules, Score, Scores, Skill};
 
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;
@@ -173,10 +173,7 @@ pub enum News {
     Scores(Scores),
     /// Somebody has begun to play, or with `None`, has stopped.
     Score(PlayerId, Option<Score>),
-    Kill {
-        victim: PlayerId,
-        killer: PlayerId,
-    },
+    Kill(Kill),
     /// Those that have changed, in milliseconds.
     Pings(Vec<(PlayerId, u16)>),
     /// With no sender, it is from the host's console.

@@ -52,6 +52,11 @@ impl Camera {
         self.centre + Vec2::from(<[f32; 2]>::from(point - self.screen.center())) / self.scale
     }
 
+    /// The top left and the bottom right of the world that is on screen.
+    pub fn shown(&self) -> (Vec2, Vec2) {
+        (self.to_world(self.screen.min), self.to_world(self.screen.max))
+    }
+
     pub fn sees(&self, point: Vec2) -> bool {
         self.screen.expand(4.0 * self.scale).contains(self.to_screen(point))
     }

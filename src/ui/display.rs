@@ -167,6 +167,7 @@ impl Display {
         let zoom = (width as f32 / DESIGN_SIZE.0 as f32).min(height as f32 / DESIGN_SIZE.1 as f32);
         self.egui.ctx.set_zoom_factor(zoom.max(SMALLEST_ZOOM));
         self.is_stale.store(false, Ordering::Relaxed);
+        theme::set_background(&self.egui.ctx, theme::FLOOR);
         self.egui.run_ui(show);
 
         // While it is on, an input method would take the movement keys for typing.
@@ -181,7 +182,8 @@ impl Display {
             let cursor = if cfg!(windows) { cursor } else { cursor / self.pixels_per_unit() };
             text_input.set_rect(Rect::new(cursor.left() as i32, cursor.top() as i32, 1, cursor.height() as u32));
         }
-        self.canvas.set_draw_color((theme::FLOOR.r(), theme::FLOOR.g(), theme::FLOOR.b()));
+        let background = theme::background(&self.egui.ctx);
+        self.canvas.set_draw_color((background.r(), background.g(), background.b()));
         self.canvas.clear();
         self.egui.paint(&mut self.canvas);
         self.canvas.present();

@@ -11,7 +11,6 @@ const fn rgb(hex: u32) -> Color32 {
 
 pub const VOID: Color32 = rgb(0x080a10);
 pub const FLOOR: Color32 = rgb(0x10141f);
-pub const GRID: Color32 = rgb(0x171d2c);
 pub const WALL: Color32 = rgb(0x2a3452);
 pub const WALL_EDGE: Color32 = rgb(0x56679c);
 pub const PANEL: Color32 = rgb(0x1a2031);
@@ -21,6 +20,9 @@ pub const ACCENT: Color32 = rgb(0x3fe0d0);
 pub const GOOD: Color32 = rgb(0x6ee77a);
 pub const WARNING: Color32 = rgb(0xffc857);
 pub const DANGER: Color32 = rgb(0xff5d6c);
+
+pub const PAD: Color32 = rgb(0xc6ff4a);
+pub const TELEPORTERS: [Color32; 4] = [rgb(0x4be3ff), rgb(0xd678ff), rgb(0x5dffb0), rgb(0xffe066)];
 
 pub const PLAYERS: [Color32; COLOURS as usize] =
     [ACCENT, rgb(0xff8a3d), rgb(0xff6fc4), rgb(0xf5e050), rgb(0x6ba3ff), rgb(0x9be564), rgb(0xb98cff), rgb(0xe8ecf5)];
@@ -48,6 +50,15 @@ pub fn item_colour(item: Item) -> Color32 {
 
 pub fn faded(colour: Color32, opacity: f32) -> Color32 {
     colour.gamma_multiply(opacity.clamp(0.0, 1.0))
+}
+
+/// What the window is cleared with, for this frame.
+pub fn background(context: &egui::Context) -> Color32 {
+    context.data(|data| data.get_temp(egui::Id::new("background"))).unwrap_or(FLOOR)
+}
+
+pub fn set_background(context: &egui::Context, colour: Color32) {
+    context.data_mut(|data| data.insert_temp(egui::Id::new("background"), colour));
 }
 
 pub fn apply(context: &egui::Context) {

@@ -7,6 +7,7 @@ mod game;
 #[cfg(feature = "invite")]
 mod invites;
 mod machines;
+mod maps;
 mod namespaces;
 mod surroundings;
 #[cfg(feature = "window")]

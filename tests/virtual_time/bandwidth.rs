@@ -55,6 +55,7 @@ fn a_seeded_match_costs_no_more_bytes_than_it_does_today() {
         (128, (120, 60), Link::LAN, [12_200, 1700, 61]),
     ] {
         let measured = traffic(players, rates, link);
+        println!("{players} players: {measured:?}");
         assert!(
             measured.iter().zip(most).all(|(&measured, most)| measured <= most),
             "{players} players, {link:?}: {measured:?}"

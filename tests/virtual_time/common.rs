@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use hindsight::arena::{Aim, Arena, Controls, Layout, Player, Score, Verdict, Wall};
+use hindsight::arena::{Aim, Arena, Controls, Layout, Player, Score, Shape, Verdict};
 use hindsight::lab::feel::{Duel, Figures};
 use hindsight::lab::sim::Sim;
 pub use hindsight::session::LocalPlayer;
@@ -22,8 +22,9 @@ pub fn config() -> MatchConfig {
 }
 
 pub fn arena_with(walls: &[[f32; 4]]) -> Arc<Arena> {
-    let walls = walls.iter().map(|&[x, y, w, h]| Wall { min: Vec2::new(x, y), max: Vec2::new(x + w, y + h) }).collect();
-    let spawns = vec![Vec2::new(62.0, 27.0), Vec2::new(16.0, 27.0)];
+    let walls =
+        walls.iter().map(|&[x, y, w, h]| Shape::Box { min: Vec2::new(x, y), max: Vec2::new(x + w, y + h) }).collect();
+    let spawns = vec![Vec2::new(62.0, 27.0).into(), Vec2::new(16.0, 27.0).into()];
     Arc::new(Layout { size: Vec2::new(96.0, 54.0), walls, spawns, ..Layout::default() }.try_into().unwrap())
 }
 

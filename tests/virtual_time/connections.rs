@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use hindsight::arena::{Layout, Wall};
+use hindsight::arena::{Layout, Shape};
 use hindsight::lab::sim::Sim;
 use hindsight::session::{Greeting, protocol};
 use hindsight_netcode::link::{MAX_DATAGRAM, Protocol, Transport};
@@ -142,8 +142,8 @@ fn one_who_joins_mid_round_sees_the_same_names_scores_pickups_and_clock() {
 #[test]
 fn a_huge_map_and_128_players_arrive_whole_at_ten_percent_loss_in_small_datagrams() {
     let pillar = |index: u32| Vec2::new((index % 100) as f32, (index / 100) as f32) * 10.0 + 4.0;
-    let walls = (0..10_000).map(|index| Wall { min: pillar(index), max: pillar(index) + 2.0 }).collect();
-    let spawns = (0..128).map(|index| pillar(index * 7) + 5.0).collect();
+    let walls = (0..10_000).map(|index| Shape::Box { min: pillar(index), max: pillar(index) + 2.0 }).collect();
+    let spawns = (0..128).map(|index| (pillar(index * 7) + 5.0).into()).collect();
     let mut config = config();
     config.rules.arena =
         Arc::new(Layout { size: Vec2::splat(1010.0), walls, spawns, ..Layout::default() }.try_into().unwrap());

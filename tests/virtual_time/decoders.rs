@@ -1,7 +1,7 @@
 //! Properties of every decoder: what was encoded comes back, and nothing else does harm.
 
 use glam::Vec2;
-use hindsight::arena::{Arena, Controls, Layout, Rules, Wall};
+use hindsight::arena::{Arena, Controls, Layout, Rules, Shape};
 use hindsight::lab::sim::Sim;
 use hindsight::reach::address::Address;
 use hindsight::runtime::input_lines;
@@ -70,13 +70,13 @@ fn a_damaged_snapshot_is_refused_or_is_a_world_that_can_be_played_on() {
 #[test]
 fn a_hostile_host_s_map_or_nonsense_is_refused() {
     let good = Layout::from((*arena_with(&[])).clone());
-    let everywhere = Wall { min: Vec2::ZERO, max: Vec2::splat(2000.0) };
+    let everywhere = Shape::Box { min: Vec2::ZERO, max: Vec2::splat(2000.0) };
     for bad in [
         Layout { size: Vec2::splat(f32::NAN), ..good.clone() },
         Layout { size: Vec2::splat(1e9), ..good.clone() },
         Layout { spawns: Vec::new(), ..good.clone() },
-        Layout { spawns: vec![Vec2::NAN], ..good.clone() },
-        Layout { size: everywhere.max, walls: vec![everywhere; 20_000], ..good.clone() },
+        Layout { spawns: vec![Vec2::NAN.into()], ..good.clone() },
+        Layout { size: Vec2::splat(2000.0), walls: vec![everywhere; 20_000], ..good.clone() },
     ] {
         assert!(wire::decode::<Arena>(&wire::encode(&bad)).is_err());
     }

@@ -126,7 +126,7 @@ fn a_shooter_who_is_being_shoved_about_still_hits_what_they_saw() {
 
 #[test]
 fn with_nobody_in_the_way_and_no_loss_prediction_needs_no_correction() {
-    for (map, ticks, lag) in [("arcade", 120, 0.0), ("duel", 20, 150.0), ("citadel", 240, 300.0), ("arcade", 77, 80.0)]
+    for (map, ticks, lag) in [("arcade", 120, 0.0), ("prism", 20, 150.0), ("portals", 240, 300.0), ("arcade", 77, 80.0)]
     {
         let mut config = config();
         (config.rules.arena, config.rules.tick_rate) = (hindsight::maps::built_in(map), ticks.try_into().unwrap());

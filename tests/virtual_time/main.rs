@@ -2,6 +2,7 @@
 
 mod bandwidth;
 mod bots;
+mod built_in_maps;
 mod bump;
 mod cheating;
 mod common;
@@ -12,6 +13,7 @@ mod feel;
 mod garbage;
 mod golden;
 mod handover;
+mod hazards;
 mod lab;
 mod maps;
 mod narrow;

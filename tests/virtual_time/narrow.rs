@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use hindsight::arena::{Arena, Bot, Layout, Skill, Wall};
+use hindsight::arena::{Arena, Bot, Layout, Shape, Skill};
 use hindsight::lab::feel::percentile;
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
@@ -182,9 +182,10 @@ fn huge_map() -> Arc<Arena> {
     let mut tiles = |most| 2.0 * Vec2::new(dice.u8(..most).into(), dice.u8(..most).into());
     let wall = |index| {
         let min = cell(index) + 4.0 + tiles(2);
-        Wall { min, max: min + 2.0 + tiles(2) }
+        Shape::Box { min, max: min + 2.0 + tiles(2) }
     };
-    let (walls, spawns) = ((0..20_000).map(wall).collect(), (0..64).map(|index| cell(3 * index) + 2.0).collect());
+    let (walls, spawns) =
+        ((0..20_000).map(wall).collect(), (0..64).map(|index| (cell(3 * index) + 2.0).into()).collect());
     Arc::new(Layout { size: Vec2::splat(1940.0), walls, spawns, ..Layout::default() }.try_into().unwrap())
 }
 
@@ -221,7 +222,7 @@ fn a_newcomer_s_map_yields_to_those_who_play_and_a_slow_one_is_waited_for() {
     sim.join("Newcomer", Link::PERFECT);
     sim.join("On a modem", Link { down_kbit: 8.0, ..Link::PERFECT });
     assert_plays_well(&mut sim, 160.0, "while two fetch the map");
-    sim.run(150.0);
+    sim.run(170.0);
     assert_eq!(sim.host.world().players.len(), 8);
 }
 

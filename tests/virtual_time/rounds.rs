@@ -1,7 +1,7 @@
 //! The rules of a match.
 
 use glam::Vec2;
-use hindsight::arena::{Item, Mode, Team, Weapon};
+use hindsight::arena::{Item, Layout, Mode, Pickup, Team, Weapon};
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
 use hindsight::session::{Effect, Greeting};
@@ -43,7 +43,7 @@ fn a_limit_ends_the_round_and_the_next_is_on_the_next_map() {
         assert!(sim.frame(1).world.round.is_over());
         sim.run(8.0);
         let frame = sim.frame(1);
-        assert_eq!((frame.rules.arena.name.as_str(), frame.world.round.is_over()), ("arcade", false));
+        assert_eq!((frame.rules.arena.name.as_str(), frame.world.round.is_over()), ("duel", false));
         assert!(frame.world.players.len() == 2 && frame.scores.0.values().all(|score| score.kills == 0));
     }
 }
@@ -98,8 +98,9 @@ fn the_host_changes_map_restarts_and_shuffles_and_nobody_is_disconnected() {
 fn a_pickup_is_taken_without_waiting_for_the_server_and_comes_back() {
     for (item, after) in [(Item::Health, (80, Weapon::Beam)), (Item::Weapon(Weapon::Rocket), (30, Weapon::Rocket))] {
         let mut config = config();
-        config.rules.arena = maps::built_in("duel");
-        let at = config.rules.arena.pickups.iter().find(|pickup| pickup.item == item).unwrap().position;
+        let at = Vec2::new(30.0, 10.0);
+        let layout = Layout { pickups: vec![Pickup { item, position: at }], ..Layout::clone(&arena_with(&[])) };
+        config.rules.arena = std::sync::Arc::new(layout.try_into().unwrap());
         let mut sim = standing(config, Link::new(400.0, 0.0, 0.0), &[[at.x, at.y - 3.0]]);
         truth(&mut sim, 0).health = 30;
         sim.run(1.0);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use hindsight::arena::sight::{Area, SCREEN};
-use hindsight::arena::{Bot, Layout, Skill};
+use hindsight::arena::{Bot, Cause, Kill, Layout, Skill, Weapon};
 use hindsight::lab::sim::Sim;
 use hindsight::session::{Effect, Greeting, MatchConfig};
 use hindsight_netcode::Link;
@@ -13,7 +13,8 @@ use crate::common::*;
 
 /// Several screens each way, with no walls.
 fn plain() -> MatchConfig {
-    let spawns = (0..48).map(|index| Vec2::new((index % 8) as f32, (index / 8) as f32) * 40.0 + 10.0).collect();
+    let spawns =
+        (0..48).map(|index| Vec2::new((index % 8) as f32, (index / 8) as f32) * 40.0 + 10.0).map(Into::into).collect();
     let layout = Layout { size: Vec2::new(300.0, 220.0), spawns, ..Layout::default() };
     let mut config = config();
     config.rules.arena = Arc::new(layout.try_into().unwrap());
@@ -58,7 +59,11 @@ fn a_kill_out_of_sight_is_in_the_feed_and_the_scores_and_a_spectator_follows_the
     let [victim, killer, far] = [0, 1, 2].map(|player| sim.id(player));
     truth(&mut sim, 0).health = 1;
     shoot(&mut sim, 1, 0);
-    assert!(effects(&mut sim, 2, 2.0).contains(&Effect::Kill { victim, killer }));
+    assert!(effects(&mut sim, 2, 2.0).contains(&Effect::Kill(Kill {
+        victim,
+        killer,
+        cause: Cause::Weapon(Weapon::Beam)
+    })));
     assert_eq!((sim.frame(2).world.players.len(), sim.frame(2).scores.of(killer).unwrap().kills), (1, 1));
     assert!(sim.frame(3).position(killer).is_some() && sim.frame(3).position(far).is_none());
     assert_eq!(sim.guests[2].handover().unwrap().standings.len(), 3);

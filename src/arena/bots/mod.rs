@@ -9,14 +9,18 @@ use hindsight_netcode::Seconds;
 use serde::{Deserialize, Serialize};
 
 use self::aim::Aimer;
+use self::navigation::Navigator;
 use super::sight::Area;
 use super::tuning::{MAX_HEALTH, RADIUS};
-use super::{Aim, Controls, Item, Player, Rules, Weapon, World};
+use super::{Aim, Angle, Controls, Item, Player, Rules, Weapon, World};
 
 /// About what a person sees on screen.
 const SIGHT: f32 = 48.0 * RADIUS;
 const THINK_INTERVAL: Seconds = 0.15;
-const ROUTE_LIFE: Seconds = 1.5;
+/// How far a dash carries, with the skid after it.
+const DASH_REACH: f32 = 14.0 * RADIUS;
+/// How long a pickup that is hard to get to is left out of account.
+const SULK_TIME: Seconds = 5.0;
 const WAIT_TO_RESPAWN: Seconds = 2.0;
 const HIDING_TIME: Seconds = 2.5;
 const BADLY_HURT: u8 = MAX_HEALTH * 2 / 5;
@@ -66,9 +70,10 @@ pub struct Bot {
     dice: fastrand::Rng,
     aimer: Aimer,
     plan: Plan,
-    /// The last place first.
-    route: Vec<Vec2>,
-    route_until: Seconds,
+    navigator: Navigator,
+    /// Where it is going for want of anything better.
+    stroll: Option<Vec2>,
+    runs_errands_from: Seconds,
     /// 1 or -1: which way it circles its target.
     strafe: f32,
     /// Where it is taking cover, and until when.
@@ -84,8 +89,9 @@ impl Bot {
             dice: fastrand::Rng::with_seed(seed),
             aimer: Aimer::default(),
             plan: Plan::default(),
-            route: Vec::new(),
-            route_until: 0.0,
+            navigator: Navigator::default(),
+            stroll: None,
+            runs_errands_from: 0.0,
             strafe: 1.0,
             hideout: None,
             last_acted: 0.0,
@@ -97,7 +103,7 @@ impl Bot {
     pub fn act(&mut self, rules: &Rules, world: &World, me: &Player, in_hand: Weapon, now: Seconds) -> Controls {
         let dt = (now - std::mem::replace(&mut self.last_acted, now)) as f32;
         if !me.is_alive() {
-            (self.route, self.hideout) = (Vec::new(), None);
+            self.hideout = None;
             let dash = rules.tick_rate.seconds(world.tick - me.died_at) > WAIT_TO_RESPAWN;
             return Controls { dash, ..Controls::default() };
         }
@@ -117,11 +123,14 @@ impl Bot {
         let is_too_far = |target: &Player| me.position.distance(target.position) > 2.5 * me.carried.stats().best_range;
         let wanted = if target.is_some_and(is_too_far) { Weapon::Beam } else { me.carried };
         self.swapped = wanted != in_hand && !self.swapped;
+        let movement = by_keys(navigation::keeping_safe(self.plan.movement, &rules.arena, me));
+        let wants_dash = thinks && target.is_some() && self.dice.f32() < self.talent.daring;
+        let is_safe = |step| !rules.arena.is_over_pit(me.position + movement * DASH_REACH * step as f32 / 8.0);
         Controls {
-            movement: self.plan.movement,
+            movement,
             aim: Aim::Radians(self.aimer.angle.radians()),
             fire: fire && self.plan.shoots,
-            dash: thinks && target.is_some() && self.dice.f32() < self.talent.daring,
+            dash: wants_dash && movement != Vec2::ZERO && (4..=8).all(is_safe),
             swap: self.swapped,
         }
     }
@@ -142,21 +151,20 @@ impl Bot {
         };
         let target = enemies.iter().copied().take(6).find(is_visible);
 
-        let errand = self.wanted_pickup(rules, world, me, target.is_some());
+        let errand = self.wanted_pickup(rules, world, me, target.is_some()).filter(|_| now >= self.runs_errands_from);
         let threat = target.filter(|target| me.health < BADLY_HURT && target.health > me.health);
         let found =
             threat.and_then(|threat| cover_from(threat.position, rules, me)).map(|place| (place, now + HIDING_TIME));
         self.hideout = found.or(self.hideout.filter(|&(_, until)| now < until));
         let movement = match (errand.or(self.hideout.map(|(place, _)| place)), target) {
             (Some(place), None) if errand.is_none() && place.distance(me.position) < 3.0 * RADIUS => Vec2::ZERO,
-            (Some(place), _) => self.head_for(place, rules, me, now),
+            (Some(place), _) => self.navigator.head_for(place, false, &rules.arena, me, now).unwrap_or_else(|| {
+                self.runs_errands_from = now + SULK_TIME;
+                self.hideout = None;
+                Vec2::ZERO
+            }),
             (None, Some(target)) => self.circle(target, rules, me),
-            (None, None) => {
-                let stroll = self.route.first().copied().filter(|&end| end.distance(me.position) > 3.0 * RADIUS);
-                let place = enemies.first().map(|enemy| enemy.position).or(stroll);
-                let place = place.unwrap_or_else(|| rules.arena.spawns[self.dice.usize(..rules.arena.spawns.len())]);
-                self.head_for(place, rules, me, now)
-            }
+            (None, None) => self.hunt(enemies.first().map(|enemy| enemy.position), rules, me, now),
         };
         let until = now + THINK_INTERVAL * (0.7 + 0.6 * self.dice.f64());
         Plan { target: target.map(|target| target.id), movement, shoots: self.dice.f32() < self.talent.zeal, until }
@@ -188,7 +196,8 @@ impl Bot {
     /// Sidesteps round a target, at the range that suits the weapon.
     fn circle(&mut self, target: &Player, rules: &Rules, me: &Player) -> Vec2 {
         let (towards, distance) = (target.position - me.position).normalize_and_length();
-        let is_blocked = rules.arena.ray(me.position, towards.perp() * self.strafe, 4.0 * RADIUS) < 4.0 * RADIUS;
+        let aside = me.position + towards.perp() * self.strafe * 4.0 * RADIUS;
+        let is_blocked = !rules.arena.is_clear(me.position, aside) || rules.arena.pit_near(aside).is_some();
         if is_blocked || self.dice.f32() < 0.25 {
             self.strafe = -self.strafe;
         }
@@ -196,23 +205,28 @@ impl Bot {
         (towards * approach + towards.perp() * self.strafe).normalize_or_zero()
     }
 
-    fn head_for(&mut self, place: Vec2, rules: &Rules, me: &Player, now: Seconds) -> Vec2 {
-        if now > self.route_until || self.route.first().is_none_or(|end| end.distance(place) > 6.0 * RADIUS) {
-            (self.route, self.route_until) = (navigation::route(&rules.arena, me.position, place), now + ROUTE_LIFE);
+    /// Goes for an enemy, or with none that it can get to, strolls from spawn to spawn.
+    fn hunt(&mut self, enemy: Option<Vec2>, rules: &Rules, me: &Player, now: Seconds) -> Vec2 {
+        let arena = &rules.arena;
+        if let Some(way) = enemy.and_then(|enemy| self.navigator.head_for(enemy, true, arena, me, now)) {
+            return way;
         }
-        // Cut corners: drop every place that has a straight way to the one after it.
-        while let [.., after, _] = self.route[..]
-            && navigation::is_walkable(&rules.arena, me.position, after)
-        {
-            self.route.pop();
-        }
-        self.route.last().map_or(Vec2::ZERO, |&next| (next - me.position).normalize_or_zero())
+        let going_on = self.stroll.filter(|end| end.distance(me.position) > 3.0 * RADIUS);
+        let end = going_on.unwrap_or_else(|| arena.spawns[self.dice.usize(..arena.spawns.len())].position);
+        let way = self.navigator.head_for(end, true, arena, me, now);
+        self.stroll = way.and(Some(end));
+        way.unwrap_or_default()
     }
+}
+
+/// The nearest of the eight ways that a keyboard gives. They also cost the least to send.
+fn by_keys(movement: Vec2) -> Vec2 {
+    if movement == Vec2::ZERO { movement } else { Angle::of(movement).coarse(3).direction() }
 }
 
 /// Somebody who stands where they spawned, and has not fired, is reading the screen or trying the keys.
 fn is_idle(player: &Player, rules: &Rules) -> bool {
-    let is_on_spawn = || rules.arena.spawns.iter().any(|spawn| spawn.abs_diff_eq(player.position, 0.01));
+    let is_on_spawn = || rules.arena.spawns.iter().any(|spawn| spawn.position.abs_diff_eq(player.position, 0.01));
     player.velocity == Vec2::ZERO && player.shot.tick <= player.spawned_at && is_on_spawn()
 }
 
@@ -225,5 +239,5 @@ fn cover_from(threat: Vec2, rules: &Rules, me: &Player) -> Option<Vec2> {
         let aside = (place - threat).normalize_or_zero().perp() * 2.0 * RADIUS;
         [place - aside, place, place + aside].into_iter().all(|part| !rules.arena.is_clear(threat, part))
     };
-    places.find(|&place| rules.arena.has_room_at(place) && is_hidden(place))
+    places.find(|&place| rules.arena.has_room_at(place) && rules.arena.pit_near(place).is_none() && is_hidden(place))
 }

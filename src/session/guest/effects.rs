@@ -1,11 +1,12 @@
 //! What there is to see and hear. Snapshots carry no events, so these are found by comparing one frame with the last.
 
 use glam::Vec2;
-use hindsight_netcode::PlayerId;
+use hindsight_netcode::{PlayerId, Seconds, Tick};
 
-use crate::arena::{Angle, Item, Player, Rules, Weapon, World, weapons};
+use crate::arena::{Angle, Item, Kill, Player, Rules, Weapon, World, weapons};
 
-const RECENT: hindsight_netcode::Seconds = 0.3;
+const RECENT: Seconds = 0.3;
+const SAME_MOMENT: Seconds = 0.1;
 
 /// Each is in exactly one frame.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,9 +40,17 @@ pub enum Effect {
         at: Vec2,
     },
     /// Any death, seen or not.
-    Kill {
-        victim: PlayerId,
-        killer: PlayerId,
+    Kill(Kill),
+    Fell {
+        at: Vec2,
+    },
+    Thrown {
+        at: Vec2,
+    },
+    Warped {
+        who: PlayerId,
+        from: Vec2,
+        to: Vec2,
     },
     Spawn {
         who: PlayerId,
@@ -90,11 +99,22 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
         if Some(who) != predicted && now.dashed_at > was.dashed_at {
             effects.push(Effect::Dash { who, at });
         }
+        // A correction may move the moment by a few ticks, which is no second time.
+        let is_new = |was: Tick, now: Tick| is_recent(now) && rules.tick_rate.seconds(now - was) > SAME_MOMENT;
+        if is_new(was.fell_at, now.fell_at) {
+            effects.push(Effect::Fell { at });
+        }
+        if is_new(was.thrown_at, now.thrown_at) {
+            effects.push(Effect::Thrown { at });
+        }
+        if is_new(was.warped_at, now.warped_at) {
+            effects.push(Effect::Warped { who, from: was.position, to: at });
+        }
         if who == me && now.hits != was.hits {
             effects.push(Effect::HitConfirmed);
         }
         effects.extend(wound(was, now).filter(|_| Some(who) != predicted));
-        if was.is_alive() && now.died_at > was.died_at {
+        if was.is_alive() && now.died_at > was.died_at && !now.is_falling() {
             effects.push(Effect::Death { who, by, at });
         }
     }
@@ -117,7 +137,7 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
 
 pub fn wound(was: &Player, now: &Player) -> Option<Effect> {
     let damage = was.health.saturating_sub(now.health);
-    (damage > 0).then_some(Effect::Hurt { who: now.id, by: now.hurt_by, at: now.position, damage })
+    (damage > 0 && !now.is_falling()).then_some(Effect::Hurt { who: now.id, by: now.hurt_by, at: now.position, damage })
 }
 
 /// Its shooter saw everybody elsewhere, so it ends where the server says, not at whoever is in its way here.

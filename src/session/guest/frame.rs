@@ -155,7 +155,7 @@ impl LocalPlayer {
     fn own_wound(&mut self, drawn: &World, me: PlayerId) -> Option<Effect> {
         let now = self.guest.snapshots()?.newest()?.world.player(me).copied();
         let was = std::mem::replace(&mut self.confirmed_self, now)?;
-        let now = now.filter(|now| now.body_id() == was.body_id())?;
+        let now = now.filter(|now| now.spawned_at == was.spawned_at)?;
         effects::wound(&was, &Player { position: drawn.player(me)?.position, ..now })
     }
 

@@ -78,9 +78,9 @@ impl LocalPlayer {
                 bulletin.departed.clear();
             }
             News::Score(id, score) => bulletin.set_score(id, score),
-            News::Kill { victim, killer } => {
-                Arc::make_mut(&mut bulletin.scores).record_kill(victim, killer);
-                self.show(Effect::Kill { victim, killer });
+            News::Kill(kill) => {
+                Arc::make_mut(&mut bulletin.scores).record_kill(kill);
+                self.show(Effect::Kill(kill));
             }
             News::Pings(pings) => {
                 for (id, ping) in pings {

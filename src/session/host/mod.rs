@@ -16,7 +16,7 @@ use self::departed::{Belongings, Identity};
 use self::links::LinkWatch;
 use self::lobby::{Lobby, Occupant};
 use super::{Advert, Bid, Handover, Message, News, Rendezvous, Roster, Setup, Succession};
-use crate::arena::sight::Area;
+use crate::arena::sight::{self, Area};
 use crate::arena::tuning::{MAX_PLAYERS, RESULTS_TIME, TICK_RATE};
 use crate::arena::{Arena, Evidence, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound};
 use crate::{maps, text};
@@ -84,7 +84,6 @@ pub struct Match {
     setup: Setup,
     password: String,
     rendezvous: Option<Rendezvous>,
-    rotation: Vec<Arc<Arena>>,
     pub referee: Referee,
     lobby: Lobby,
     links: LinkWatch,
@@ -119,7 +118,6 @@ impl Match {
             setup,
             password,
             rendezvous: None,
-            rotation: if setup.rotates { maps::rotation() } else { Vec::new() },
             referee: Referee::new(dice.u64(..)),
             lobby: Lobby::default(),
             links: LinkWatch::default(),
@@ -263,25 +261,24 @@ impl Match {
         }
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
         rulings.wounds.into_iter().for_each(|wound| self.tell_of(wound));
+        rulings.kills.into_iter().for_each(|kill| self.tell_all(News::Kill(kill)));
     }
 
     fn tell_of(&mut self, Wound { victim, is_fatal, mut evidence }: Wound) {
-        let area = Area::of(self.rules(), self.world(), victim, 0.0);
+        let area = Area::around(self.rules().arena.size, sight::focus_of(self.rules(), self.world(), victim), 0.0);
         let is_from_outside = !area.contains(evidence.origin) && !evidence.weapon.is_rocket();
         evidence.crop(area);
         if is_from_outside {
             self.tell(victim, News::ShotFromOutside(Evidence { seen: Vec::new(), ..evidence }));
         }
         if is_fatal {
-            self.tell_all(News::Kill { victim, killer: evidence.shooter });
             self.tell(victim, News::Evidence(evidence));
         }
     }
 
     fn next_arena(&self) -> Arc<Arena> {
         let current = &self.rules().arena;
-        let next = self.rotation.iter().position(|arena| arena.name == current.name).map_or(0, |place| place + 1);
-        self.rotation.get(next).or(self.rotation.first()).unwrap_or(current).clone()
+        if self.setup.rotates { maps::next(Some(current), self.scores().0.len()) } else { current.clone() }
     }
 
     fn steer_bots(&mut self) {

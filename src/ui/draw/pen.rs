@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke};
 use glam::Vec2;
 
+use crate::arena::shape::edges;
 use crate::ui::camera::Camera;
 
 pub struct Pen {
@@ -15,6 +16,11 @@ pub struct Pen {
 impl Pen {
     pub fn new(painter: &Painter, camera: Camera) -> Self {
         Self { painter: painter.with_clip_rect(camera.screen), camera }
+    }
+
+    /// The size of one of the screen's, in world units.
+    pub fn pixel(&self) -> f32 {
+        1.0 / self.camera.scale / self.painter.pixels_per_point()
     }
 
     fn stroke(&self, width: f32, colour: Color32) -> Stroke {
@@ -51,6 +57,22 @@ impl Pen {
     pub fn line(&self, from: Vec2, to: Vec2, width: f32, colour: Color32) {
         // As a path, since egui would move a level segment to whole pixels, and make it jitter.
         self.path([from, to].map(|end| self.camera.to_screen(end)).to_vec(), width, colour);
+    }
+
+    pub fn lines(&self, points: &[Vec2], width: f32, colour: Color32) {
+        self.path(points.iter().map(|&point| self.camera.to_screen(point)).collect(), width, colour);
+    }
+
+    pub fn outline(&self, corners: &[Vec2], width: f32, colour: Color32) {
+        // egui would draw a spike at a sharp corner.
+        let sides = edges(corners).map(|(a, b)| (b - a).normalize_or_zero());
+        if sides.clone().zip(sides.cycle().skip(1)).any(|(side, next)| side.dot(next) < -0.2) {
+            return edges(corners).for_each(|(a, b)| self.line(a, b, width, colour));
+        }
+        let mut points = Vec::from_iter(corners.iter().map(|&corner| self.camera.to_screen(corner)));
+        points.dedup_by(|a, b| a.distance(*b) < 0.1);
+        points.pop_if(|last| last.distance(self.camera.to_screen(corners[0])) < 0.1);
+        self.painter.add(Shape::closed_line(points, self.stroke(width, colour)));
     }
 
     pub fn dashed_arrow(&self, from: Vec2, to: Vec2, colour: Color32) {

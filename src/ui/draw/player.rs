@@ -7,7 +7,7 @@ use glam::Vec2;
 use hindsight_netcode::PlayerId;
 
 use super::Pen;
-use crate::arena::tuning::{MAX_HEALTH, RADIUS};
+use crate::arena::tuning::{FALL_TIME, MAX_HEALTH, RADIUS};
 use crate::arena::{Item, Player, Weapon};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
@@ -47,6 +47,11 @@ impl Livery {
 
 pub fn draw(pen: &Pen, frame: &Frame, player: &Player, flash: f32) {
     let (at, livery, is_me) = (player.position, Livery::of(frame, player.id), player.id == frame.me);
+    if player.is_falling() {
+        let now = if is_me { frame.own_tick } else { frame.world.tick };
+        let left = (1.0 - frame.rules.tick_rate.seconds(now - player.fell_at) / FALL_TIME).max(0.0) as f32;
+        return pen.disc(at, RADIUS * left, faded(livery.colour(), left));
+    }
     if is_me {
         pen.disc(at, 2.3, faded(livery.colour(), 0.1));
     }

@@ -7,7 +7,7 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use super::particles::{Kind, Particles};
 use super::player::{self, Livery};
-use super::{Pen, arena};
+use super::{Pen, fixtures, ground};
 use crate::arena::tuning::RADIUS;
 use crate::arena::{Angle, Item, Player, Weapon};
 use crate::session::{Effect, Frame};
@@ -112,6 +112,16 @@ impl Stage {
                 particles.add(Kind::Ring { from: 22.0, to: 1.0 }, at, theme::TEXT, 0.9)
             }
             Effect::Spawn { who, at } => particles.add(Kind::Ring { from: 5.0, to: 1.0 }, at, colour(who), 0.4),
+            Effect::Thrown { at } => particles.add(Kind::Ring { from: 1.5, to: 4.0 }, at, theme::PAD, 0.3),
+            Effect::Warped { who, from, to } => {
+                particles.add(Kind::Ring { from: 3.5, to: 0.0 }, from, colour(who), 0.3);
+                particles.add(
+                    Kind::Ring { from: if who == frame.me { 14.0 } else { 5.0 }, to: 1.0 },
+                    to,
+                    colour(who),
+                    0.4,
+                );
+            }
             Effect::PickedUp { item, at, .. } => {
                 particles.add(Kind::Ring { from: 1.0, to: 3.5 }, at, theme::item_colour(item), 0.35)
             }
@@ -137,8 +147,9 @@ impl Stage {
             since.map_or(0.0, |since| (1.0 - (frame.now - since) / lasts).clamp(0.0, 1.0) as f32)
         };
         let visible = || frame.world.living().filter(|player| pen.camera.sees(player.position));
-        arena::arena(pen, &frame.rules.arena);
-        arena::pickups(pen, frame);
+        ground::ground(pen, &frame.rules.arena);
+        fixtures::devices(pen, &frame.rules.arena, frame.now);
+        fixtures::pickups(pen, frame);
         for player in visible() {
             if let Some(&(_, tail)) =
                 self.players.get(&player.id).and_then(|traces| traces.trail.get(traces.trail.len() / 5))
@@ -156,7 +167,7 @@ impl Stage {
         }
         self.particles.draw(pen);
         for rocket in &frame.rockets {
-            arena::rocket(
+            fixtures::rocket(
                 pen,
                 rocket.position,
                 rocket.angle.direction(),

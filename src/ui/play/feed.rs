@@ -6,6 +6,7 @@ use egui::{Align2, Color32, Rect, Ui, vec2};
 use hindsight_netcode::Seconds;
 
 use super::{Choice, hud};
+use crate::arena::{Cause, Kill};
 use crate::reach::router;
 use crate::runtime::PlayerThread;
 use crate::session::{Effect, Frame, MAX_CHAT, MAX_CHAT_LINES};
@@ -41,8 +42,14 @@ impl Feed {
         let named = |id| (frame.name(id).to_owned(), Livery::of(frame, id).colour());
         for effect in &frame.effects {
             let (lines, pieces) = match effect {
-                Effect::Kill { victim, killer } => {
-                    (&mut self.kills, vec![named(*killer), (" got ".into(), theme::DIM), named(*victim)])
+                &Effect::Kill(Kill { victim, killer, cause }) => {
+                    let words = |text: &str| (text.to_owned(), theme::DIM);
+                    let pieces = match cause {
+                        Cause::Pit if killer == victim => vec![named(victim), words(" fell")],
+                        Cause::Pit => vec![named(killer), words(" shoved "), named(victim), words(" in")],
+                        Cause::Weapon(_) => vec![named(killer), words(" got "), named(victim)],
+                    };
+                    (&mut self.kills, pieces)
                 }
                 Effect::Chat { name, line } => {
                     (&mut shell.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])

@@ -104,7 +104,7 @@ fn draw_clip(pen: &Pen, frame: &Frame, cam: &KillCam, clip: &[Moment], progress:
     let step = progress * (clip.len() - 1) as f32;
     let (from, to) = (&clip[step as usize], &clip[(step as usize + 1).min(clip.len() - 1)]);
     let (evidence, own) = (&cam.evidence, Livery::of(frame, frame.me));
-    draw::arena(pen, &frame.rules.arena);
+    draw::ground::ground(pen, &frame.rules.arena);
     for &(id, start) in from {
         let (at, livery) = (start.lerp(place(to, id).unwrap_or(start), step.fract()), Livery::of(frame, id));
         if id == frame.me || id == evidence.shooter {

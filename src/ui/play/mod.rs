@@ -22,7 +22,7 @@ use self::pause::Pause;
 use self::switchboard::Switchboard;
 use super::app::{Screen, Shell};
 use super::camera::Camera;
-use super::draw::{Corrections, Pen, Stage};
+use super::draw::{Corrections, Pen, Stage, ground};
 use super::keys::Action;
 use super::screens::{Ended, Task};
 use super::{reading_order, theme};
@@ -274,6 +274,7 @@ impl Playing {
         }
 
         let field = ui.available_rect_before_wrap();
+        theme::set_background(ui.ctx(), ground::Colours::of(&frame.rules.arena).floor);
         self.camera = Camera::follow(field, frame.rules.arena.size, self.focus.unwrap_or_default());
         let shake = if shell.settings.screen_shake { self.stage.shake(frame.now) } else { Vec2::ZERO };
         let pen = Pen::new(ui.painter(), self.camera.shifted(shake));

@@ -99,8 +99,8 @@ fn host_controls(ui: &mut Ui, hosting: &Hosting, frame: &Frame) -> bool {
     };
     ui.label("Start a new round");
     ui.horizontal_wrapped(|ui| {
-        for arena in maps::built_in_names().filter(|name| clicked(ui, name)).map(maps::built_in) {
-            server.with(|host| host.start_round(arena));
+        for arena in maps::all_built_in().iter().filter(|arena| clicked(ui, &arena.name)) {
+            server.with(|host| host.start_round(arena.clone()));
         }
     });
     ui.horizontal(|ui| {

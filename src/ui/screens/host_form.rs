@@ -5,6 +5,7 @@ use std::net::{Ipv6Addr, SocketAddr};
 use anyhow::Result;
 use egui::{DragValue, Slider, Ui};
 
+use super::map_picker::MapPicker;
 use super::{back_button, row, share, text_field};
 use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Mode, Skill, Terms};
@@ -18,9 +19,7 @@ use crate::ui::play::Playing;
 use crate::ui::theme;
 
 pub struct HostForm {
-    /// `None` plays the built-in maps in turn.
-    map: Option<&'static str>,
-    file: String,
+    map: MapPicker,
     terms: Terms,
     minutes: u32,
     setup: Setup,
@@ -36,8 +35,7 @@ impl HostForm {
     pub fn new() -> Box<Self> {
         let (terms, place) = (Terms::default(), Place::default());
         Box::new(Self {
-            map: None,
-            file: String::new(),
+            map: MapPicker::new(None),
             terms,
             minutes: terms.time_limit / 60,
             setup: Setup { bots: 3, ..Setup::default() },
@@ -51,14 +49,10 @@ impl HostForm {
     }
 
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        if let Some(dropped) =
-            ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().display().to_string()))
-        {
-            self.file = dropped;
-        }
-        [&self.file, &self.password].into_iter().for_each(|text| shell.fonts.cover(ui.ctx(), text));
-        theme::card(ui, "host", 560.0, |ui| {
+        shell.fonts.cover(ui.ctx(), &self.password);
+        theme::card(ui, "host", 690.0, |ui| {
             ui.heading("Host a match");
+            self.map.show(ui);
             egui::Grid::new("form").min_col_width(100.0).show(ui, |ui| self.fields(ui));
             ui.separator();
             if invite::IS_BUILT_IN {
@@ -71,7 +65,7 @@ impl HostForm {
             share::addresses(ui, &self.addresses);
             self.problem.iter().for_each(|words| theme::problem(ui, words));
             ui.horizontal(|ui| {
-                if theme::main_button(ui, "Start") {
+                if theme::main_button(ui, "Start") && self.map.is_settled() {
                     self.problem = self.start(shell).err().map(|error| format!("{error:#}"));
                 }
                 let internet = ui.add(egui::Button::new("Open to the internet").selected(self.opens_port));
@@ -88,13 +82,6 @@ impl HostForm {
 
     fn fields(&mut self, ui: &mut Ui) {
         let or_none = |value: f64, _| if value == 0.0 { "none".into() } else { value.to_string() };
-        row(ui, "Map", |ui| {
-            ui.add_enabled_ui(self.file.trim().is_empty(), |ui| {
-                ui.selectable_value(&mut self.map, None, "in turn");
-                maps::built_in_names().for_each(|name| drop(ui.selectable_value(&mut self.map, Some(name), name)));
-            });
-        });
-        row(ui, "", |ui| ui.add(text_field(&mut self.file, "or type or drop a TMX file")));
         row(ui, "Mode", |ui| {
             ui.selectable_value(&mut self.terms.mode, Mode::Ffa, "free for all");
             ui.selectable_value(&mut self.terms.mode, Mode::Teams, "teams");
@@ -120,11 +107,11 @@ impl HostForm {
     }
 
     fn start(&self, shell: &mut Shell) -> Result<()> {
-        let file = maps::as_pasted(&self.file);
-        let chosen = Some(file.as_str()).filter(|file| !file.is_empty()).or(self.map);
-        let mut config = MatchConfig::new(maps::first(chosen)?, fastrand::u64(..));
+        let arena = self.map.chosen.clone().unwrap_or_else(|| maps::first(self.setup.bots.into()));
+        let mut config = MatchConfig::new(arena, fastrand::u64(..));
         config.rules.terms = Terms { time_limit: 60 * self.minutes, ..self.terms };
-        (config.setup, config.password) = (Setup { rotates: chosen.is_none(), ..self.setup }, self.password.clone());
+        (config.setup, config.password) =
+            (Setup { rotates: self.map.chosen.is_none(), ..self.setup }, self.password.clone());
         let mut hosting = Hosting::start(Match::new(config), self.place, &shell.launch.trace)?;
         if self.opens_port {
             hosting.open_port();

@@ -100,7 +100,7 @@ fn title(ui: &Ui, rect: Rect) {
 }
 
 fn play_alone(shell: &mut Shell) {
-    let mut config = MatchConfig::new(crate::maps::rotation().swap_remove(0), fastrand::u64(..));
+    let mut config = MatchConfig::new(crate::maps::first(3), fastrand::u64(..));
     (config.setup.rotates, config.setup.bots) = (true, 3);
     let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
     match Hosting::start(Match::new(config), place, &shell.launch.trace) {

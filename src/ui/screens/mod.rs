@@ -4,6 +4,7 @@ mod carry_on;
 mod ended;
 mod host_form;
 mod join_form;
+pub mod map_picker;
 pub mod menu;
 mod settings_form;
 pub mod share;

@@ -1,44 +1,42 @@
-//! The floor, the walls and the pickups.
+//! What lies on the floor: pads, teleporters and pickups.
 
-use egui::{Color32, Mesh, Rect};
+use std::f32::consts::TAU;
+
+use egui::Color32;
 use glam::Vec2;
+use hindsight_netcode::Seconds;
 
 use super::Pen;
+use super::sheet::Sheet;
+use crate::arena::tuning::DEVICE_REACH;
 use crate::arena::{Arena, Item};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
 
-const GRID_STEP: f32 = 6.0;
-const EDGE: f32 = 0.14;
-
-/// Plain rectangles on a floor that is the window's own background: a machine with no GPU fills few pixels twice.
-pub fn arena(pen: &Pen, arena: &Arena) {
-    let (camera, mut mesh) = (&pen.camera, Mesh::default());
-    let mut fill = |min: Vec2, max: Vec2, colour: Color32| {
-        let rect = Rect::from_min_max(camera.to_screen(min), camera.to_screen(max)).intersect(camera.screen);
-        if rect.is_positive() {
-            mesh.add_colored_rect(rect, colour);
+pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
+    let beat = (now % 60.0) as f32;
+    for pad in arena.pads.iter().filter(|pad| pen.camera.sees(pad.position)) {
+        let (at, ahead) = (pad.position, pad.angle.direction());
+        pen.disc(at, DEVICE_REACH, theme::VOID.lerp_to_gamma(theme::PAD, 0.18));
+        pen.ring(at, DEVICE_REACH, 0.16, theme::PAD);
+        for phase in [0.0, 0.33, 0.67].map(|start| (start + 1.2 * beat).fract()) {
+            let tip = at + ahead * (2.1 * phase - 0.7);
+            let wings = [tip - ahead * 0.6 + ahead.perp() * 0.75, tip, tip - ahead * 0.6 - ahead.perp() * 0.75];
+            pen.lines(&wings, 0.28, faded(theme::PAD, 1.6 * (phase * TAU / 2.0).sin()));
         }
-    };
-    let (size, pixel) = (arena.size, 1.0 / camera.scale / pen.painter.pixels_per_point());
-    // From the middle, so that the grid is as symmetric as the map.
-    let lines = |side: f32| {
-        (0..).map(move |line| side / 2.0 % GRID_STEP + line as f32 * GRID_STEP).take_while(move |&at| at < side)
-    };
-    lines(size.x).for_each(|x| fill(Vec2::new(x, 0.0), Vec2::new(x + pixel, size.y), theme::GRID));
-    lines(size.y).for_each(|y| fill(Vec2::new(0.0, y), Vec2::new(size.x, y + pixel), theme::GRID));
-
-    // All edges and then all fills, so that walls which touch look like one.
-    let edge = (EDGE / pixel).round().max(1.0) * pixel;
-    arena.walls.iter().for_each(|wall| fill(wall.min - edge, wall.max + edge, theme::WALL_EDGE));
-    for (depth, gap, colour) in [(1e4, 0.0, theme::VOID), (edge, 0.0, theme::WALL_EDGE)] {
-        fill(Vec2::splat(-depth), Vec2::new(size.x + depth, gap), colour);
-        fill(Vec2::new(-depth, size.y), size + depth, colour);
-        fill(Vec2::new(-depth, 0.0), Vec2::new(gap, size.y), colour);
-        fill(Vec2::new(size.x, 0.0), Vec2::new(size.x + depth, size.y), colour);
     }
-    arena.walls.iter().for_each(|wall| fill(wall.min, wall.max, theme::WALL));
-    pen.painter.add(mesh);
+    // A pair has one colour, and the same number of arms.
+    for (pair, ends) in arena.teleporters.iter().enumerate() {
+        let (colour, arms) = (theme::TELEPORTERS[pair % theme::TELEPORTERS.len()], 2 + pair % 5);
+        for &at in ends.iter().filter(|&&at| pen.camera.sees(at)) {
+            pen.disc(at, DEVICE_REACH, Color32::BLACK);
+            Sheet::draw(pen, |sheet| sheet.glow(at, 1.8 * DEVICE_REACH, faded(colour, 0.5)));
+            for start in (0..arms).map(|arm| TAU * arm as f32 / arms as f32) {
+                pen.arc(at, DEVICE_REACH, (start + 1.5 * beat, 0.8 * TAU / arms as f32), 0.22, colour);
+                pen.arc(at, 0.55 * DEVICE_REACH, (start - 3.0 * beat, 0.5 * TAU / arms as f32), 0.14, theme::TEXT);
+            }
+        }
+    }
 }
 
 pub fn pickups(pen: &Pen, frame: &Frame) {

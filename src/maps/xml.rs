@@ -1,0 +1,169 @@
+//! Tiled's files as a tree of elements, within limits that a faulty or hostile file cannot pass.
+
+use anyhow::{Context, Result, bail, ensure};
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+const MAX_DEPTH: usize = 128;
+/// In a map and all the files that it names. The tiles of a layer are not counted.
+pub const MAX_ELEMENTS: usize = 150_000;
+/// All others are dropped, so that they cost no memory.
+const ATTRIBUTES: [&str; 27] = [
+    "class",
+    "compression",
+    "encoding",
+    "firstgid",
+    "gid",
+    "height",
+    "id",
+    "infinite",
+    "name",
+    "objectalignment",
+    "offsetx",
+    "offsety",
+    "orientation",
+    "parallaxx",
+    "parallaxy",
+    "points",
+    "rotation",
+    "source",
+    "template",
+    "tilecount",
+    "tileheight",
+    "tilewidth",
+    "type",
+    "value",
+    "width",
+    "x",
+    "y",
+];
+
+#[derive(Debug, Clone, Default)]
+pub struct Element {
+    pub tag: String,
+    attributes: Vec<(&'static str, String)>,
+    pub children: Vec<Element>,
+    pub text: String,
+}
+
+impl Element {
+    /// `budget` is how many more elements may be read.
+    pub fn parse(text: &str, budget: &mut usize) -> Result<Self> {
+        let mut reader = Reader::from_str(text.trim_start_matches('\u{feff}'));
+        let mut open = vec![Self::default()];
+        loop {
+            let event = reader.read_event().context("it is not well-formed XML")?;
+            let parent = open.last_mut().expect("the document is never closed");
+            match event {
+                // The oldest encoding of a layer has an element for each tile.
+                Event::Empty(start) | Event::Start(start) if parent.holds_tiles() && is_tile(start.name().as_ref()) => {
+                    parent.text += Self::new(&start)?.get("gid").unwrap_or("0");
+                    parent.text.push(',');
+                }
+                Event::End(_) if parent.holds_tiles() && !closes(&event, &parent.tag) => {}
+                Event::Empty(ref start) | Event::Start(ref start) => {
+                    *budget = budget.checked_sub(1).with_context(|| format!("it has over {MAX_ELEMENTS} elements"))?;
+                    open.push(Self::new(start)?);
+                    ensure!(open.len() <= MAX_DEPTH, "its groups or properties are nested over {MAX_DEPTH} deep");
+                    if matches!(event, Event::Empty(_)) {
+                        close(&mut open);
+                    }
+                }
+                Event::End(_) => close(&mut open),
+                Event::Text(text) if parent.holds_tiles() || parent.tag == "property" => {
+                    parent.text += String::from_utf8_lossy(text.as_ref()).trim();
+                }
+                Event::Eof if open.len() > 1 => bail!("it is cut short; save it again"),
+                Event::Eof => return open.remove(0).children.pop().context("it is not a file that Tiled has saved"),
+                _ => {}
+            }
+        }
+    }
+
+    fn new(start: &BytesStart) -> Result<Self> {
+        let mut element = Self { tag: String::from_utf8_lossy(start.name().as_ref()).into(), ..Self::default() };
+        // Checking for repeats would cost the square of their number.
+        for attribute in start.attributes().with_checks(false) {
+            let attribute = attribute.context("it is not well-formed XML")?;
+            let known = ATTRIBUTES.into_iter().find(|name| name.as_bytes() == attribute.key.as_ref());
+            if let Some(name) = known.filter(|name| element.get(name).is_none()) {
+                element.attributes.push((name, attribute.unescape_value()?.into_owned()));
+            }
+        }
+        element.attributes.shrink_to_fit();
+        Ok(element)
+    }
+
+    fn holds_tiles(&self) -> bool {
+        self.tag == "data" || self.tag == "chunk"
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(known, _)| *known == name).map(|(_, value)| value.trim())
+    }
+
+    pub fn name(&self) -> &str {
+        self.get("name").unwrap_or_default()
+    }
+
+    /// Tiled has called it both.
+    pub fn class(&self) -> Option<&str> {
+        self.get("class").or(self.get("type")).filter(|class| !class.is_empty())
+    }
+
+    pub fn number(&self, name: &str) -> Result<Option<f32>> {
+        let parse = |text: &str| text.parse().ok().filter(|number: &f32| number.abs() < 1e9);
+        self.get(name).map(|text| parse(text).with_context(|| format!("its {name} is not a number"))).transpose()
+    }
+
+    pub fn whole_number(&self, name: &str) -> Result<Option<u32>> {
+        self.get(name).map(|text| text.parse().with_context(|| format!("its {name} is not a whole number"))).transpose()
+    }
+
+    pub fn pair(&self, x: &str, y: &str) -> Result<glam::Vec2> {
+        Ok(glam::Vec2::new(self.number(x)?.unwrap_or_default(), self.number(y)?.unwrap_or_default()))
+    }
+
+    pub fn all<'a>(&'a self, tag: &'a str) -> impl Iterator<Item = &'a Self> {
+        self.children.iter().filter(move |child| child.tag == tag)
+    }
+
+    pub fn child(&self, tag: &str) -> Option<&Self> {
+        self.children.iter().find(|child| child.tag == tag)
+    }
+
+    /// The first custom property that has one of these names, in any case.
+    pub fn property(&self, names: &[&str]) -> Option<&str> {
+        let mut properties = self.all("properties").flat_map(|list| &list.children);
+        let found = properties.find(|property| names.iter().any(|name| name.eq_ignore_ascii_case(property.name())))?;
+        Some(found.get("value").unwrap_or(&found.text))
+    }
+
+    /// It with whatever it lacks taken from `template`.
+    pub fn upon(&self, template: &Self) -> Self {
+        let mut merged = self.clone();
+        merged.attributes.extend(template.attributes.iter().cloned());
+        merged.children.extend(template.children.iter().cloned());
+        merged
+    }
+
+    /// With its descendants, and a measure of their text.
+    pub fn weight(&self) -> usize {
+        let text: usize = self.attributes.iter().map(|(_, value)| value.len()).sum();
+        1 + (text + self.text.len()) / 256 + self.children.iter().map(Self::weight).sum::<usize>()
+    }
+}
+
+fn is_tile(name: &[u8]) -> bool {
+    name == b"tile"
+}
+
+fn closes(event: &Event, tag: &str) -> bool {
+    matches!(event, Event::End(end) if end.name().as_ref() == tag.as_bytes())
+}
+
+fn close(open: &mut Vec<Element>) {
+    let mut element = open.pop().expect("an element is open");
+    element.children.shrink_to_fit();
+    open.last_mut().expect("the reader refuses an end with no start").children.push(element);
+}

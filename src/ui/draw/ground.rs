@@ -1,0 +1,196 @@
+//! All that stands still: the floor, the pits and the walls, in the map's own colours. Light comes from the top left.
+//!
+//! A machine with no GPU pays for each pixel, so the floor is the window's own background, and little is filled twice.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use egui::{Align2, Color32, FontId};
+use glam::{IVec2, Vec2};
+
+use super::Pen;
+use super::sheet::{Sheet, grown};
+use crate::arena::shape::edges;
+use crate::arena::sight::SCREEN;
+use crate::arena::{Arena, Shape};
+use crate::ui::theme::{self, faded};
+
+const PLATE: f32 = 6.0;
+const WALL_HEIGHT: f32 = 0.6;
+const SHADOW: Vec2 = Vec2::new(1.3, 1.9);
+const RIM: f32 = 0.16;
+/// Players and their names have to stand out on any floor.
+const BRIGHTEST_FLOOR: u8 = 72;
+/// In points to a unit. Below it, as in a thumbnail, the finer things are left out.
+const DETAILED: f32 = 4.0;
+const SECTOR: Vec2 = Vec2::new(40.0, 32.0);
+
+#[derive(Clone, Copy)]
+pub struct Colours {
+    pub floor: Color32,
+    pub wall: Color32,
+    pub accent: Color32,
+}
+
+impl Colours {
+    pub fn of(arena: &Arena) -> Self {
+        let colour = |[red, green, blue]: [u8; 3]| Color32::from_rgb(red, green, blue);
+        let brightest = arena.palette.floor.into_iter().fold(BRIGHTEST_FLOOR, u8::max);
+        let dimming = 1.0 - f32::from(BRIGHTEST_FLOOR) / f32::from(brightest);
+        let floor = colour(arena.palette.floor).lerp_to_gamma(Color32::BLACK, dimming);
+        Self { floor, wall: colour(arena.palette.wall), accent: colour(arena.palette.accent) }
+    }
+}
+
+pub fn ground(pen: &Pen, arena: &Arena) {
+    floor(pen, arena);
+    walls(pen, arena);
+}
+
+/// With its pits.
+pub fn floor(pen: &Pen, arena: &Arena) {
+    let colours = Colours::of(arena);
+    Sheet::draw(pen, |sheet| {
+        let is_inset = pen.camera.screen.width() < 0.6 * pen.painter.ctx().content_rect().width();
+        if is_inset || theme::background(pen.painter.ctx()) != colours.floor {
+            sheet.rect(Vec2::ZERO, arena.size, colours.floor);
+        }
+        if pen.camera.scale > DETAILED {
+            plates(sheet, pen, arena, colours);
+        }
+    });
+    if pen.camera.scale > DETAILED {
+        markings(pen, arena, colours);
+    }
+    pits(pen, arena, colours);
+}
+
+/// The same for the same tile, every time.
+fn noise(cell: IVec2) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(cell)
+}
+
+/// The cells of a grid that are in view and on the map. It starts from the middle, to be as symmetric as the map.
+fn cells(pen: &Pen, arena: &Arena, size: Vec2) -> impl Iterator<Item = (IVec2, Vec2)> + use<> {
+    let (middle, (min, max)) = (arena.size / 2.0, pen.camera.shown());
+    let [first, last] =
+        [min.max(Vec2::ZERO), max.min(arena.size - 0.01)].map(|at| ((at - middle) / size).floor().as_ivec2());
+    let all = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+    all.map(move |cell| (cell, middle + cell.as_vec2() * size))
+}
+
+fn plates(sheet: &mut Sheet, pen: &Pen, arena: &Arena, Colours { floor, wall, accent }: Colours) {
+    let pixel = pen.pixel();
+    let (seam, stud) = (floor.lerp_to_gamma(wall, 0.28), floor.lerp_to_gamma(accent, 0.3));
+    for (cell, corner) in cells(pen, arena, Vec2::splat(PLATE)) {
+        match noise(cell) % 9 {
+            0 => sheet.rect(corner, corner + PLATE, floor.lerp_to_gamma(wall, 0.11)),
+            1 => sheet.rect(corner, corner + PLATE, floor.lerp_to_gamma(Color32::BLACK, 0.14)),
+            2 => (0..4).map(|slat| corner + Vec2::new(1.6, 1.7 + 0.8 * slat as f32)).for_each(|slat| {
+                sheet.rect(slat, slat + Vec2::new(2.8, 0.25), floor.lerp_to_gamma(Color32::BLACK, 0.3));
+            }),
+            _ => {}
+        }
+        sheet.rect(corner, corner + Vec2::new(PLATE, pixel), seam);
+        sheet.rect(corner, corner + Vec2::new(pixel, PLATE), seam);
+        sheet.rect(corner, corner + Vec2::new(0.5, pixel), stud);
+        sheet.rect(corner, corner + Vec2::new(pixel, 0.5), stud);
+    }
+}
+
+/// Paint on the floor: a ring in the middle, and where the camera has to move, a letter and a number for each part.
+fn markings(pen: &Pen, arena: &Arena, Colours { floor, accent, .. }: Colours) {
+    let paint = floor.lerp_to_gamma(accent, 0.13);
+    pen.ring(arena.size / 2.0, (0.17 * arena.size.min_element()).min(14.0), 0.3, paint);
+    if arena.size.cmple(SCREEN).all() {
+        return;
+    }
+    let first = (-arena.size / 2.0 / SECTOR).floor().as_ivec2();
+    for (cell, corner) in cells(pen, arena, SECTOR) {
+        let (place, at) = (cell - first, pen.camera.to_screen(corner + SECTOR / 2.0));
+        let name = format!("{}{}", char::from(b'A' + (place.x % 26) as u8), place.y + 1);
+        pen.painter.text(at, Align2::CENTER_CENTER, name, FontId::monospace(64.0), paint);
+    }
+}
+
+fn outlines(pen: &Pen, shapes: &[Shape]) -> Vec<Vec<Vec2>> {
+    let (min, max) = pen.camera.shown();
+    let is_in_view = |shape: &&Shape| {
+        let (low, high) = shape.bounds();
+        low.cmplt(max + SHADOW).all() && high.cmpgt(min - SHADOW).all()
+    };
+    shapes.iter().filter(is_in_view).map(Shape::outline).collect()
+}
+
+/// All rims and then all fills, so that shapes which touch look like one.
+fn pits(pen: &Pen, arena: &Arena, colours: Colours) {
+    let pits = outlines(pen, &arena.pits);
+    for outline in &pits {
+        pen.outline(outline, 0.9, theme::WARNING.lerp_to_gamma(colours.floor, 0.2));
+    }
+    Sheet::draw(pen, |sheet| {
+        for outline in pits.iter().filter(|_| pen.camera.scale > DETAILED) {
+            stripes(sheet, outline);
+        }
+        pits.iter().for_each(|outline| sheet.polygon(outline, Color32::BLACK));
+        if pits.is_empty() || pen.camera.scale <= DETAILED {
+            return;
+        }
+        // Glints far below.
+        for (cell, corner) in cells(pen, arena, Vec2::splat(2.0)) {
+            let [x, y, strength, ..] = noise(cell).to_le_bytes().map(|byte| f32::from(byte) / 255.0);
+            let at = corner + 2.0 * Vec2::new(x, y);
+            if arena.pit_near(at).is_some_and(|gap| gap.distance < -0.4) {
+                sheet.glow(at, 0.15 + 0.5 * strength * strength, faded(colours.accent, 0.7 * strength));
+            }
+        }
+    });
+}
+
+/// Black slashes on the yellow of a rim.
+fn stripes(sheet: &mut Sheet, outline: &[Vec2]) {
+    let mut start = 0.0;
+    for (a, b) in edges(outline) {
+        let (along, length) = (b - a).normalize_and_length();
+        let slant = along * 0.3 - along.perp() * 0.46;
+        while start < length {
+            let [from, to] = [start, start + 0.55].map(|distance| a + along * distance);
+            sheet.polygon(&[from, to, to + slant, from + slant], theme::VOID);
+            start += 1.2;
+        }
+        start -= length;
+    }
+}
+
+pub fn walls(pen: &Pen, arena: &Arena) {
+    let Colours { wall, accent, .. } = Colours::of(arena);
+    let (walls, size) = (outlines(pen, &arena.walls), arena.size);
+    let (rim, side) = (RIM.max(pen.pixel()), wall.lerp_to_gamma(Color32::BLACK, 0.5));
+    let edge = wall.lerp_to_gamma(accent, 0.7);
+    let border = Shape::Box { min: Vec2::ZERO, max: size }.outline();
+    Sheet::draw(pen, |sheet| {
+        if pen.camera.scale > DETAILED {
+            sheet.halo(&border, -2.2, faded(accent, 0.13));
+            for outline in &walls {
+                sheet.halo(outline, 1.1, faded(accent, 0.07));
+                sheet.sweep(outline, SHADOW, Color32::from_black_alpha(130), Color32::TRANSPARENT);
+            }
+        }
+        for outline in &walls {
+            sheet.sweep(&grown(outline, rim), Vec2::Y * WALL_HEIGHT, side, side.lerp_to_gamma(Color32::BLACK, 0.4));
+        }
+    });
+    walls.iter().for_each(|outline| pen.outline(outline, 2.0 * rim, edge));
+    // By the place on the map, so that walls which touch have one shade there.
+    let lit = |at: Vec2| wall.lerp_to_gamma(accent, 0.11 + 0.09 * (at.dot(Vec2::new(0.05, 0.11))).cos());
+    Sheet::draw(pen, |sheet| {
+        for outline in &walls {
+            sheet.shaded(outline.iter().map(|&corner| (corner, lit(corner))));
+        }
+        for (depth, colour) in [(1e4, theme::VOID), (1.5 * rim, edge)] {
+            sheet.rect(Vec2::splat(-depth), Vec2::new(size.x + depth, 0.0), colour);
+            sheet.rect(Vec2::new(-depth, size.y), size + depth, colour);
+            sheet.rect(Vec2::new(-depth, 0.0), Vec2::new(0.0, size.y), colour);
+            sheet.rect(Vec2::new(size.x, 0.0), Vec2::new(size.x + depth, size.y), colour);
+        }
+    });
+}

@@ -1,0 +1,74 @@
+//! Flat and shaded polygons in one mesh, with no soft edges: those would show as seams where shapes meet.
+
+use egui::{Color32, Mesh};
+use glam::Vec2;
+
+use super::Pen;
+use crate::arena::shape::edges;
+use crate::ui::camera::Camera;
+
+pub struct Sheet {
+    camera: Camera,
+    mesh: Mesh,
+}
+
+impl Sheet {
+    /// Draws all that `paint` adds.
+    pub fn draw(pen: &Pen, paint: impl FnOnce(&mut Self)) {
+        let mut sheet = Self { camera: pen.camera, mesh: Mesh::default() };
+        paint(&mut sheet);
+        pen.painter.add(sheet.mesh);
+    }
+
+    /// Convex, with a colour for each corner.
+    pub fn shaded(&mut self, corners: impl IntoIterator<Item = (Vec2, Color32)>) {
+        let first = self.mesh.vertices.len() as u32;
+        for (corner, colour) in corners {
+            self.mesh.colored_vertex(self.camera.to_screen(corner), colour);
+        }
+        for last in first + 2..self.mesh.vertices.len() as u32 {
+            self.mesh.add_triangle(first, last - 1, last);
+        }
+    }
+
+    pub fn polygon(&mut self, corners: &[Vec2], colour: Color32) {
+        self.shaded(corners.iter().map(|&corner| (corner, colour)));
+    }
+
+    pub fn rect(&mut self, min: Vec2, max: Vec2, colour: Color32) {
+        let rect = egui::Rect::from_min_max(self.camera.to_screen(min), self.camera.to_screen(max));
+        let shown = rect.intersect(self.camera.screen);
+        if shown.is_positive() {
+            self.mesh.add_colored_rect(shown, colour);
+        }
+    }
+
+    /// A band outside a clockwise outline, which fades to nothing.
+    pub fn halo(&mut self, corners: &[Vec2], width: f32, colour: Color32) {
+        let outer = grown(corners, width);
+        for ((a, b), (far_a, far_b)) in edges(corners).zip(edges(&outer)) {
+            self.shaded([(a, colour), (b, colour), (far_b, Color32::TRANSPARENT), (far_a, Color32::TRANSPARENT)]);
+        }
+    }
+
+    /// What the sides of a clockwise outline sweep as it moves by `shift`, outside it.
+    pub fn sweep(&mut self, corners: &[Vec2], shift: Vec2, near: Color32, far: Color32) {
+        for (a, b) in edges(corners).filter(|(a, b)| (a - b).perp().dot(shift) > 0.0) {
+            self.shaded([(a, near), (b, near), (b + shift, far), (a + shift, far)]);
+        }
+    }
+
+    /// A pool of light.
+    pub fn glow(&mut self, centre: Vec2, radius: f32, colour: Color32) {
+        let rim = |step: u8| centre + Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / 14.0) * radius;
+        self.shaded([(centre, colour)].into_iter().chain((0..=14).map(|step| (rim(step), Color32::TRANSPARENT))));
+    }
+}
+
+/// A clockwise outline with each side moved out. A sharp corner is cut short.
+pub fn grown(corners: &[Vec2], by: f32) -> Vec<Vec2> {
+    let normals = Vec::from_iter(edges(corners).map(|(a, b)| (a - b).perp().normalize_or_zero()));
+    let before = normals.iter().cycle().skip(normals.len() - 1);
+    let mitres = before.zip(&normals).map(|(before, after)| (before + after) / (1.0 + before.dot(*after)).max(0.6));
+    corners.iter().zip(mitres).map(|(corner, mitre)| corner + mitre * by).collect()
+}
