@@ -180,7 +180,7 @@ fn templates_and_tile_sets_in_files_of_their_own_are_followed() {
 
 #[test]
 fn an_infinite_map_is_cut_to_its_content_and_gets_spawns_where_all_can_meet() {
-    let ring = |place: usize| if place / 8 % 7 == 0 || place % 8 % 7 == 0 || place % 8 == 2 { "1" } else { "0" };
+    let ring = |place: usize| if [0, 7].contains(&(place / 8)) || [0, 2, 7].contains(&(place % 8)) { "1" } else { "0" };
     let tiles = Vec::from_iter((0..64).map(ring)).join(",");
     let map = format!(
         r#"<map orientation="orthogonal" infinite="1" width="3" height="3" tilewidth="8" tileheight="8"><layer name="a">
