@@ -1,12 +1,14 @@
 //! A map while its layers are being added, and the last steps from there to an arena.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::{Affine2, IVec2, Vec2};
+use hindsight_netcode::wire;
 
 use super::figures::Figure;
 use super::meaning::Meaning;
+use super::objects::without_number;
 use super::report::Report;
 use super::spread;
 use crate::arena::layout::{ArenaError, MAX_DEVICES, MAX_SIDE};
@@ -33,6 +35,12 @@ pub struct Place {
     pub direction: Option<String>,
 }
 
+struct Teleporter {
+    name: String,
+    position: Vec2,
+    title: String,
+}
+
 pub struct Draft {
     pub layout: Layout,
     /// In pixels.
@@ -40,7 +48,7 @@ pub struct Draft {
     to_world: Affine2,
     /// Where nobody may be stuck, with the words for each.
     titles: Vec<(Vec2, String)>,
-    teleporters: Vec<(String, Vec2, String)>,
+    teleporters: Vec<Teleporter>,
     flags: Vec<(Option<Team>, Vec2)>,
     work: usize,
 }
@@ -96,7 +104,7 @@ impl Draft {
             Meaning::Spawn => self.layout.spawns.push(Spawn { position, team }),
             Meaning::Pickup(item) => self.layout.pickups.push(Pickup { item, position }),
             Meaning::Pad => self.layout.pads.push(Pad { position, angle: heading(&figure, direction.as_deref())? }),
-            Meaning::Teleporter => self.teleporters.push((name, position, title.clone())),
+            Meaning::Teleporter => self.teleporters.push(Teleporter { name, position, title: title.clone() }),
             Meaning::Flag => self.flags.push((team, position)),
             Meaning::Hill => {
                 let (min, max) = figure.bounds();
@@ -105,7 +113,10 @@ impl Draft {
             }
             Meaning::Wall | Meaning::Pit | Meaning::Scenery => {}
         }
-        self.titles.push((position, title));
+        // A hill may well lie round a pillar.
+        if meaning != Meaning::Hill {
+            self.titles.push((position, title));
+        }
         let has_room = self.teleporters.len().max(self.flags.len()) <= 2 * MAX_DEVICES;
         ensure!(has_room, ArenaError::TooMany("teleporters or flags", 2 * MAX_DEVICES));
         Ok(self.layout.check_counts()?)
@@ -114,6 +125,9 @@ impl Draft {
     pub fn finish(mut self, report: &mut Report) -> Result<Arena> {
         self.layout.teleporters = paired(self.teleporters, report)?;
         self.layout.flag_bases = flag_bases(&self.flags, report);
+        // Layers are often copies of each other.
+        let mut known = HashSet::new();
+        self.layout.walls.retain(|wall| known.insert(wire::encode(wall)));
         let ground = Arena::without_spawns(self.layout)?;
         for (place, title) in &self.titles {
             ensure!(
@@ -130,14 +144,12 @@ impl Draft {
         }
         if layout.spawns.is_empty() {
             layout.spawns = spread::spawns(&ground, layout.suits[1].into());
-            report.0.push(format!("It has no spawn, so {} were spread over its open ground.", layout.spawns.len()));
-        }
-        if layout.walls.is_empty() {
-            report.0.push("Nothing is solid. To make a tile a wall, give it the property collides.".into());
+            report.warn([format!("It has no spawn, so {} were spread over its open ground.", layout.spawns.len())]);
         }
         let arena = Arena::try_from(layout)?;
         // Now, so that no tick of the match has to wait for them.
         arena.paths();
+        report.warn(oddities(&arena));
         Ok(arena)
     }
 }
@@ -155,20 +167,48 @@ fn heading(figure: &Figure, direction: Option<&str>) -> Result<Angle> {
     Ok(Angle::from_radians((degrees % 360.0 - 90.0).to_radians()))
 }
 
-/// Two of one name belong together, and the rest are paired in their order.
-fn paired(teleporters: Vec<(String, Vec2, String)>, report: &mut Report) -> Result<Vec<[Vec2; 2]>> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    teleporters.iter().for_each(|(name, ..)| *counts.entry(name).or_default() += 1);
-    let mut in_order = Vec::from_iter(&teleporters);
-    in_order.sort_by_key(|(name, ..)| std::cmp::Reverse(Some(name).filter(|name| counts[name] == 2)));
-    let (pairs, odd) = in_order.as_chunks();
-    report.0.extend(odd.iter().map(|(.., title)| format!("The teleporter {title} has no partner, and is left out.")));
-    for [(_, a, title), (_, b, _)] in pairs {
-        if a.distance(*b) < 2.0 * DEVICE_REACH {
-            bail!("{title} touches the teleporter that it leads to; move it");
+/// Two of one name belong together, then two whose names differ only in a number, and the rest go by their order.
+fn paired(mut single: Vec<Teleporter>, report: &mut Report) -> Result<Vec<[Vec2; 2]>> {
+    let mut in_pairs = Vec::new();
+    let keys: [fn(&str) -> &str; 2] = [|name| name, without_number];
+    for key in keys {
+        let names = Vec::from_iter(single.iter().map(|it| key(&it.name).to_owned()));
+        for name in names.iter().filter(|&name| names.iter().filter(|&other| other == name).count() == 2) {
+            in_pairs.extend(single.extract_if(.., |it| key(&it.name) == name));
         }
     }
-    Ok(pairs.iter().map(|pair| pair.map(|&(_, position, _)| position)).collect())
+    in_pairs.extend(single);
+    let (pairs, odd) = in_pairs.as_chunks();
+    report.warn(odd.iter().map(|it| format!("The teleporter {} has no partner, and is left out.", it.title)));
+    for [a, b] in pairs {
+        ensure!(
+            a.position.distance(b.position) >= 2.0 * DEVICE_REACH,
+            "{} touches the teleporter that it leads to; move it",
+            a.title
+        );
+    }
+    Ok(pairs.iter().map(|[a, b]| [a.position, b.position]).collect())
+}
+
+/// What is allowed, and seldom meant.
+fn oddities(arena: &Arena) -> Vec<String> {
+    let tile = |place: Vec2| format!("tile {:.0}, {:.0}", (place.x / TILE).floor(), (place.y / TILE).floor());
+    let mut odd = Vec::new();
+    if arena.walls.is_empty() {
+        odd.push("Nothing is solid. Give a layer the class wall, or a tile the property collides.".into());
+    }
+    if arena.spawns.len() == 1 {
+        odd.push("It has one spawn, which everybody will share.".into());
+    }
+    let first = arena.spawns[0].position;
+    let is_cut_off = |place: Vec2| arena.pads.is_empty() && arena.paths().any_route(arena, first, place).is_none();
+    let cut_off = arena.spawns.iter().take(MAX_DEVICES).skip(1).find(|spawn| is_cut_off(spawn.position));
+    odd.extend(
+        cut_off.map(|spawn| format!("Bots find no way from the first spawn to that at {}.", tile(spawn.position))),
+    );
+    let deadly = arena.pads.iter().filter(|pad| arena.is_over_pit(pad.landing()));
+    odd.extend(deadly.map(|pad| format!("The pad at {} throws into a pit.", tile(pad.position))));
+    odd
 }
 
 /// With no teams given, the first is orange's.
@@ -179,7 +219,7 @@ fn flag_bases(flags: &[(Option<Team>, Vec2)], report: &mut Report) -> Option<[Ve
         | [(None, blue), (Some(Team::Orange), orange)] => Some([orange, blue]),
         [(None | Some(Team::Orange), orange), (None | Some(Team::Blue), blue)] => Some([orange, blue]),
         _ => {
-            report.0.push("Its flags are left out: there must be two, one for each team.".into());
+            report.warn(["Its flags are left out: there must be two, one for each team.".into()]);
             None
         }
     }

@@ -58,7 +58,7 @@ impl Files {
         }
         ensure!(self.read.len() < MAX_FILES, "it names over {MAX_FILES} files");
         // Opening a pipe or a device could wait for ever.
-        ensure!(path.is_file(), "cannot find the {} {path:?}; put it there, or embed it in the map", kind.0);
+        ensure!(path.is_file(), "cannot find the {} {path:?}; put it there", kind.0);
         let root = Rc::new(self.open(path, kind).with_context(|| format!("the {} {path:?}", kind.0))?);
         self.read.insert(path.to_owned(), root.clone());
         Ok(root)

@@ -1,22 +1,28 @@
 //! What a class, a property or a name says that something in a map is. `docs/maps.md` tells map makers the same.
 
+use super::report::quoted;
 use super::xml::Element;
 use crate::arena::{Item, Team};
 
-const SOLID: [&str; 6] = ["collides", "solid", "collide", "collision", "collidable", "collider"];
-const WALL: &str = "wall pillar column obstacle block blocker barrier cover crate fence";
-const COLLISION: &str = "collision collider collide solid";
+const SOLID: [&str; 7] = ["collides", "solid", "collide", "collision", "collidable", "collider", "bodytype"];
+const WALL: &str =
+    "wall pillar column obstacle block blocker barrier cover crate fence collision collider collide solid";
+const NEGATION: &str = "no non not without";
 const PIT: &str = "pit hole chasm abyss lava";
-const SPAWN: &str = "spawn spawnpoint respawn";
-/// A layer that is called so need not hold spawns.
-const START: &str = "player playerstart start starting hero";
-const SCENERY: &str = "scenery floor ground background bg backdrop decoration decor deco decal detail above below \
-    over overlay overhead fringe foreground fg shadow shading light lighting sky cloud parallax grass path road carpet roof";
-/// What other games put in maps as plain rectangles.
-const FOREIGN: &str = "zombie enemy enemies monster mob npc boss character creature item coin gem key chest loot \
-    pickup powerup ammo gun shotgun pistol weapon trigger exit goal finish checkpoint camera region event";
+const SPAWN: &str = "spawn spawnpoint respawn player playerstart start starting hero";
 const PAD: &str = "pad bounce bouncer bouncepad jumppad spring";
 const TELEPORTER: &str = "teleporter teleport portal warp";
+/// Scenery even if it is of walls, as in "Wall shadows".
+const DECORATION: &str = "scenery decoration decor deco decal detail shadow shading";
+/// Scenery unless it is walls, as in "Foreground walls".
+const BACKDROP: &str = "floor ground background bg backdrop above below over overlay overhead fringe foreground fg \
+    light lighting sky cloud parallax grass path road carpet roof";
+/// What other games put in their maps.
+const FOREIGN: &str = "zombie enemy enemies monster mob npc boss character creature item coin gem key chest loot \
+    pickup powerup ammo gun shotgun pistol weapon trigger exit goal finish checkpoint camera region event";
+/// These say nothing against the word beside them, as "silo" does in "Rocket silo".
+const FILLER: &str = "point pos position spot location marker area zone layer tile object base team orange red blue \
+    pack kit launcher jump left right top bottom north south east west one two a b c d p";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Meaning {
@@ -65,7 +71,7 @@ impl Words {
     fn of(name: &str) -> Self {
         let mut spaced = String::new();
         let mut follows_lower = false;
-        for letter in name.chars().take(200) {
+        for letter in name.chars() {
             if !letter.is_alphabetic() || (follows_lower && letter.is_uppercase()) {
                 spaced.push(' ');
             }
@@ -75,31 +81,58 @@ impl Words {
         Self(spaced.split_whitespace().map(str::to_owned).collect())
     }
 
-    /// Whether any is in the list, or is the plural of one that is.
     fn has(&self, list: &str) -> bool {
-        let is_listed = |word: &str| list.split_whitespace().any(|listed| listed == word);
-        self.0.iter().any(|word| is_listed(word) || word.strip_suffix('s').is_some_and(is_listed))
+        self.0.iter().any(|word| is_in(list, word))
     }
 
-    fn first_of(&self, choices: &[(&str, Meaning)]) -> Option<Meaning> {
-        choices.iter().find(|(list, _)| self.has(list)).map(|&(_, meaning)| meaning)
+    fn all_in(&self, lists: &[&str]) -> bool {
+        self.0.iter().all(|word| lists.iter().any(|list| is_in(list, word)))
     }
 
-    fn place(&self) -> Option<Meaning> {
-        let pickup = Item::all().find(|item| self.has(item.name())).map(Meaning::Pickup);
-        let marks = [(TELEPORTER, Meaning::Teleporter), ("flag", Meaning::Flag), (SPAWN, Meaning::Spawn)];
-        pickup.or(self.first_of(&marks)).or(self.first_of(&[(PAD, Meaning::Pad), ("hill", Meaning::Hill)]))
+    /// Whether it is solid, by a word that says so or denies it.
+    fn solidity(&self) -> Option<Meaning> {
+        let is_denied = self.has(NEGATION) || self.has(DECORATION);
+        self.has(WALL).then_some(if is_denied { Meaning::Scenery } else { Meaning::Wall })
     }
 
-    fn thing(&self) -> Option<Meaning> {
-        let ground = self.first_of(&[(COLLISION, Meaning::Wall), (WALL, Meaning::Wall), (PIT, Meaning::Pit)]);
-        ground.or(self.place()).or(self.first_of(&[(START, Meaning::Spawn), (SCENERY, Meaning::Scenery)]))
+    /// What any of its words names, or if it has to be `plain`, what all of them do.
+    fn thing(&self, plain: bool) -> Option<Meaning> {
+        let pickups = Item::all().map(|item| (item.name(), Meaning::Pickup(item)));
+        let others = [
+            (TELEPORTER, Meaning::Teleporter),
+            ("flag", Meaning::Flag),
+            (PIT, Meaning::Pit),
+            (PAD, Meaning::Pad),
+            ("hill", Meaning::Hill),
+            (SPAWN, Meaning::Spawn),
+            (DECORATION, Meaning::Scenery),
+            (BACKDROP, Meaning::Scenery),
+        ];
+        let (list, meaning) = pickups.chain(others).find(|(list, _)| self.has(list))?;
+        // "Enemy spawn" is none of ours, but "Health pickup" is.
+        let is_foreign = self.has(FOREIGN) && !matches!(meaning, Meaning::Pickup(_));
+        let is_plain = self.all_in(&[list, FILLER, SPAWN, FOREIGN]);
+        (!is_foreign && (is_plain || !plain)).then_some(meaning)
     }
+
+    fn foreign(&self) -> Option<Meaning> {
+        (self.has(FOREIGN) && self.all_in(&[FOREIGN, FILLER, SPAWN])).then_some(Meaning::Scenery)
+    }
+}
+
+/// As it is, or as a plural.
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| word.strip_prefix(listed).is_some_and(|rest| rest.is_empty() || rest == "s"))
+}
+
+pub fn of_class(class: &str) -> Option<Meaning> {
+    let words = Words::of(class);
+    words.solidity().or(words.thing(false))
 }
 
 /// What a tile, an object or a layer says outright, by its class or by a property such as `collides`.
 pub fn stated(element: &Element) -> Option<Meaning> {
-    let by_class = element.class().and_then(|class| Words::of(class).thing());
+    let by_class = element.class().and_then(of_class);
     let is_solid = element.property(&SOLID).map(|value| !["false", "0", "no"].contains(&&*value.to_lowercase()));
     match (by_class, is_solid) {
         (None | Some(Meaning::Wall | Meaning::Scenery), Some(true)) => Some(Meaning::Wall),
@@ -116,18 +149,24 @@ pub fn agreed(tile: Option<Meaning>, layer: Option<Meaning>) -> Option<Meaning> 
     }
 }
 
-pub fn of_object_name(name: &str) -> Option<Meaning> {
+/// A shape's name has to be plain, since it would be a wall without it. A point's need not.
+pub fn of_object_name(name: &str, is_point: bool) -> Option<Meaning> {
     let words = Words::of(name);
-    words.thing().or(words.first_of(&[(FOREIGN, Meaning::Scenery)]))
+    words.solidity().or(words.thing(!is_point)).or(words.foreign())
 }
 
 pub fn of_layer_name(name: &str) -> Option<Meaning> {
-    let (words, lower) = (Words::of(name), name.to_lowercase());
-    if lower.starts_with("floor") || lower.ends_with("deco") || lower == "top" || lower == "bottom" {
-        return Some(Meaning::Scenery);
-    }
-    let ground = [(COLLISION, Meaning::Wall), (SCENERY, Meaning::Scenery), (WALL, Meaning::Wall), (PIT, Meaning::Pit)];
-    words.first_of(&ground).or(words.place()).or(words.first_of(&[(FOREIGN, Meaning::Scenery)]))
+    let words = Words::of(name);
+    let is_floor = name.to_lowercase().starts_with("floor").then_some(Meaning::Scenery);
+    let is_scenery = (words.has(DECORATION) || words.has(BACKDROP)).then_some(Meaning::Scenery);
+    is_floor.or(words.solidity()).or(is_scenery).or(words.thing(true)).or(words.foreign())
+}
+
+/// For a class that has been passed over.
+pub fn unknown(class: &str) -> Option<String> {
+    of_class(class)
+        .is_none()
+        .then(|| format!("the class {} is unknown (nearest: {})", quoted(class), nearest_class(class)))
 }
 
 /// From a `team` property, a class or a name. Maps made for other games have red for orange.
@@ -136,7 +175,7 @@ pub fn team_in(text: &str) -> Option<Team> {
     [("orange red", Team::Orange), ("blue", Team::Blue)].into_iter().find(|(list, _)| words.has(list)).map(|it| it.1)
 }
 
-pub fn nearest_class(unknown: &str) -> &'static str {
+fn nearest_class(unknown: &str) -> &'static str {
     let unknown = String::from_iter(unknown.chars().take(40)).to_lowercase();
     let likeness = |class: &&str| (1000.0 * strsim::jaro_winkler(&unknown, class)) as u32;
     Meaning::all().map(Meaning::class).max_by_key(likeness).expect("there are classes")

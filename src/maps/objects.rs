@@ -81,33 +81,49 @@ impl Object {
 
     /// What it is and what says so, or why it is left out.
     fn meaning(&self, layer: &Layer, draft: &Draft) -> Result<(Meaning, &'static str), String> {
-        let name = self.element.name();
-        let named = meaning::of_object_name(name);
-        // With no class, a class's very word serves as the name.
-        let is_class = |meaning: &Meaning| self.class().is_none() && meaning.class().eq_ignore_ascii_case(name);
-        let known = [
-            (meaning::stated(&self.element), "its class or property"),
-            (named.filter(is_class), "its name"),
-            (meaning::agreed(self.tile.stated, layer.stated), "its tile or layer"),
-            (named.filter(|&meaning| self.class().is_none() || meaning != Meaning::Scenery), "its name"),
-        ];
-        let can_be = |meaning: Meaning| meaning.is_place() || meaning == Meaning::Scenery || self.figure.has_body();
-        if let Some(found) = known.into_iter().find_map(|(meaning, why)| Some((meaning.filter(|&it| can_be(it))?, why)))
-        {
-            return Ok(found);
+        let is_point = !self.figure.has_body();
+        let can_be = |&(meaning, _): &(Meaning, _)| !is_point || meaning.is_place() || meaning == Meaning::Scenery;
+        if let Some(outright) = self.outright(layer) {
+            return Some(outright)
+                .filter(can_be)
+                .or(self.by_name().filter(can_be))
+                .ok_or("it has no width or height".into());
+        }
+        if let Some(named) = self.by_name().filter(can_be) {
+            return Ok(named);
+        }
+        if let Some(unknown) = self.class().and_then(meaning::unknown) {
+            return Err(unknown);
         }
         let (min, max) = self.figure.bounds();
-        let is_backdrop = draft.covers(min, max) >= NEARLY_ALL && self.figure.is_rectangle();
-        match (self.class(), layer.implied.filter(|&(meaning, _)| can_be(meaning))) {
-            _ if meaning::stated(&self.element).is_some() => Err("a wall or a pit needs a width and a height".into()),
-            (Some(class), _) => {
-                Err(format!("the class {} is unknown (nearest: {})", quoted(class), meaning::nearest_class(class)))
+        match layer.implied.filter(can_be) {
+            Some(implied) => Ok(implied),
+            None if is_point => Err("a point needs a class".into()),
+            None if self.figure.is_rectangle() && draft.covers(min, max) >= NEARLY_ALL => {
+                Ok((Meaning::Scenery, "covering nearly all the map"))
             }
-            (None, Some(implied)) => Ok(implied),
-            _ if !self.figure.has_body() => Err("a point needs a class".into()),
-            _ if is_backdrop => Ok((Meaning::Scenery, "covering nearly all the map")),
-            _ => Ok((Meaning::Wall, "default")),
+            None => Ok((Meaning::Wall, "default")),
         }
+    }
+
+    fn outright(&self, layer: &Layer) -> Option<(Meaning, &'static str)> {
+        let own = meaning::stated(&self.element);
+        let own =
+            own.map(|meaning| (meaning, if self.element.class().is_some() { "its class" } else { "its property" }));
+        // With no class, a place's very word serves as one.
+        let is_word = |&(meaning, _): &(Meaning, _)| {
+            meaning.is_place() && meaning.class().eq_ignore_ascii_case(self.element.name())
+        };
+        let inherited = meaning::agreed(self.tile.stated, layer.stated);
+        let inherited =
+            inherited.map(|meaning| (meaning, if inherited == self.tile.stated { "its tile" } else { "its layer" }));
+        own.or(self.by_name().filter(is_word)).or(inherited)
+    }
+
+    /// An unknown class is worth more to report than a name that says scenery.
+    fn by_name(&self) -> Option<(Meaning, &'static str)> {
+        let named = meaning::of_object_name(self.element.name(), !self.figure.has_body());
+        Some((named.filter(|&meaning| self.class().is_none() || meaning != Meaning::Scenery)?, "its name"))
     }
 
     /// Says what has become of it.
@@ -137,8 +153,8 @@ impl Object {
                 return Ok(format!("object{called} left out: it covers nothing of the map"));
             }
         }
-        let called = if why == "its class or property" { "" } else { &called };
-        Ok(format!("{}{called}, by {why}", meaning.class()))
+        let unknown = self.class().and_then(meaning::unknown).map(|unknown| format!(", though {unknown}"));
+        Ok(format!("{}{called}, by {why}{}", meaning.class(), unknown.unwrap_or_default()))
     }
 }
 
@@ -151,7 +167,7 @@ pub fn add(draft: &mut Draft, layer: &Layer, objects: &[Object]) -> Result<Tally
 }
 
 /// So that "Spawn 1" and "Spawn 2" are told of together.
-fn without_number(name: &str) -> &str {
+pub fn without_number(name: &str) -> &str {
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || " _-".contains(letter));
     if stem.is_empty() { name } else { stem }
 }

@@ -14,8 +14,8 @@ const MAX_CROSSINGS: usize = 100;
 
 pub fn convex_parts(corners: Vec<Vec2>) -> Result<Vec<Shape>> {
     let corners = tidied(corners);
-    if is_convex(&corners) && corners.len() <= MAX_CORNERS {
-        return Ok(Vec::from_iter(shape_of(corners)));
+    if is_convex(&corners) {
+        return Ok(Vec::from_iter(shape_of(thinned(corners))));
     }
     let sides = Vec::from_iter(edges(&corners).filter(|(a, b)| a.y != b.y));
     let mut levels = Vec::from_iter(corners.iter().map(|corner| corner.y));
@@ -59,6 +59,16 @@ fn crossing_level((a, b): (Vec2, Vec2), (c, d): (Vec2, Vec2)) -> Option<f32> {
     let turn = (b - a).perp_dot(d - c);
     let shares = [(c - a).perp_dot(d - c) / turn, (c - a).perp_dot(b - a) / turn];
     shares.iter().all(|share| (1e-4..1.0 - 1e-4).contains(share)).then(|| a.y + (b.y - a.y) * shares[0])
+}
+
+/// Without the corners that matter least.
+fn thinned(mut corners: Vec<Vec2>) -> Vec<Vec2> {
+    while corners.len() > MAX_CORNERS {
+        let loss = |place: usize| area(&[0, 1, 2].map(|step| corners[(place + step) % corners.len()]));
+        let least = (0..corners.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b))).unwrap_or_default();
+        corners.remove((least + 1) % corners.len());
+    }
+    corners
 }
 
 /// Clockwise, and with no corner twice.

@@ -10,12 +10,19 @@ use crate::arena::{Arena, Item};
 use crate::text;
 
 /// The rest of a layer's outcomes are only counted.
-const MAX_OUTCOMES: usize = 16;
+const MAX_OUTCOMES: usize = 100;
 pub const LEGEND: &str = "# wall  ~ pit  S spawn  + health  w weapon  ^ pad  O teleporter  F flag  H hill";
 
 /// A line for each layer, and for each thing that was made up.
 #[derive(Debug, Clone, Default)]
 pub struct Report(pub Vec<String>);
+
+impl Report {
+    /// These go first, where they are seen.
+    pub fn warn(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.0.splice(..0, lines);
+    }
+}
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

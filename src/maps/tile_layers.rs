@@ -16,6 +16,8 @@ use crate::arena::Shape;
 
 /// A layer or a shape that covers this much of the map is its floor.
 pub const NEARLY_ALL: f32 = 0.9;
+/// A layer of more tiles than this that is called "Hills" is not of places.
+const MAX_MARKS: usize = 64;
 
 pub fn add(draft: &mut Draft, layer: &Layer, tilesets: &Tilesets) -> Result<Tally> {
     let mut tiles = Vec::new();
@@ -23,7 +25,7 @@ pub fn add(draft: &mut Draft, layer: &Layer, tilesets: &Tilesets) -> Result<Tall
         tiles.extend(chunk.tiles()?.filter(|&(cell, _)| draft.has_cell(cell, layer.offset)));
     }
     let covers_map = tiles.len() as f32 >= NEARLY_ALL * draft.cell_count();
-    let otherwise = match layer.implied.filter(|(meaning, _)| !meaning.is_place()) {
+    let otherwise = match layer.implied.filter(|(meaning, _)| !meaning.is_place() || tiles.len() <= MAX_MARKS) {
         Some(implied) => implied,
         None if covers_map => (Meaning::Scenery, "covering nearly all the map"),
         None => (Meaning::Wall, "default"),
@@ -36,7 +38,8 @@ pub fn add(draft: &mut Draft, layer: &Layer, tilesets: &Tilesets) -> Result<Tall
         let stated = meaning::agreed(tile.stated, layer.stated);
         let why = if stated == tile.stated { "the tile set" } else { "the layer's class or property" };
         let (meaning, why) = stated.map_or(otherwise, |meaning| (meaning, why));
-        *counts.entry((meaning.class(), why)).or_default() += 1;
+        *counts.entry((meaning.class(), why, tile.class.as_deref().filter(|_| tile.stated.is_none()))).or_default() +=
+            1;
 
         let corner = layer.offset + cell.as_vec2() * cell_size;
         if meaning.is_place() {
@@ -62,7 +65,10 @@ pub fn add(draft: &mut Draft, layer: &Layer, tilesets: &Tilesets) -> Result<Tall
         }
     }
     let mut tally = Tally::default();
-    counts.into_iter().for_each(|((class, why), count)| tally.add(format!("{class} tile, by {why}"), count));
+    for ((kind, why, class), count) in counts {
+        let unknown = class.and_then(meaning::unknown).map(|unknown| format!(", though {unknown}"));
+        tally.add(format!("{kind} tile, by {why}{}", unknown.unwrap_or_default()), count);
+    }
     Ok(tally)
 }
 

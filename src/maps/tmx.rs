@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::Vec2;
 
 use super::draft::Draft;
@@ -12,11 +12,12 @@ use super::objects::{self, Object};
 use super::report::{Report, Tally, quoted};
 use super::tileset::Tilesets;
 use super::xml::Element;
-use super::{tile_data, tile_layers};
+use super::{meaning, tile_data, tile_layers};
 use crate::arena::layout::check_size;
 use crate::arena::shape::bounds_of;
 use crate::arena::tuning::{MAX_PLAYERS, TILE};
 use crate::arena::{Arena, Layout, Palette};
+use crate::text;
 
 /// Sixteen layers of the largest size, and for one layer, room for the chunks that stick out of that.
 const MAX_TILES: u64 = 16 << 20;
@@ -47,8 +48,12 @@ pub fn read(map: &Element, path: &Path, files: &mut Files) -> Result<(Arena, Rep
     let mut report = Report::default();
     let (corner, size) = if is_infinite { content(&layers, &objects, cell_size)? } else { (Vec2::ZERO, given_size) };
     if is_infinite {
-        check_size(size * TILE).context("it is infinite, and was cut to its content")?;
-        report.0.push(format!("It is infinite, and was cut to its content: {} by {} tiles.", size.x, size.y));
+        let (width, height) = (size.x, size.y);
+        ensure!(
+            check_size(size * TILE).is_ok(),
+            "it is infinite, and its content is {width} by {height} tiles; each side must be from 4 to 1024"
+        );
+        report.0.push(format!("It is infinite, and was cut to its content: {width} by {height} tiles."));
     }
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let layout = Layout { name, size: size * TILE, ..from_properties(map)? };
@@ -59,9 +64,18 @@ pub fn read(map: &Element, path: &Path, files: &mut Files) -> Result<(Arena, Rep
             "objectgroup" => objects::add(&mut draft, layer, objects)?,
             _ => Tally::of("picture, left out"),
         };
-        report.0.push(tally.line(layer.element.name()));
+        let unknown =
+            layer.element.class().and_then(meaning::unknown).map(|unknown| format!(". As a layer's, {unknown}"));
+        report.0.push(tally.line(layer.element.name()) + &unknown.unwrap_or_default());
     }
-    Ok((draft.finish(&mut report)?, report))
+    let solid = Vec::from_iter(
+        report.0.iter().filter(|line| line.contains("× wall") || line.contains("× pit")).take(3).cloned(),
+    );
+    match draft.finish(&mut report) {
+        Ok(arena) => Ok((arena, report)),
+        Err(error) if solid.is_empty() => Err(error),
+        Err(error) => bail!("{error:#}. {}", text::clean(&solid.join(". "), 400)),
+    }
 }
 
 /// Before any is unpacked.
@@ -70,7 +84,7 @@ fn check_tile_counts(layers: &[Layer]) -> Result<()> {
     for layer in layers {
         let chunks = tile_data::chunks(layer.element).with_context(|| layer.title())?;
         let area = chunks.iter().map(|chunk| chunk.area()).fold(0, u64::saturating_add);
-        ensure!(area <= MAX_TILES_IN_A_LAYER, "{} is larger than 1024 by 1024 tiles", layer.title());
+        ensure!(area <= MAX_TILES_IN_A_LAYER, "{} has over {MAX_TILES_IN_A_LAYER} tiles", layer.title());
         total += area;
     }
     ensure!(total <= MAX_TILES, "its layers have over {MAX_TILES} tiles in all, even if empty; delete or merge some");
@@ -101,7 +115,7 @@ fn content(layers: &[Layer], objects: &[Vec<Object>], cell_size: Vec2) -> Result
 fn from_properties(map: &Element) -> Result<Layout> {
     let colour = |name: &str, default: [u8; 3]| {
         let names = [name.to_owned(), format!("{name} colour"), format!("{name} color")];
-        let text = map.property(&names.each_ref().map(String::as_str)).filter(|text| !text.is_empty());
+        let text = map.property(&names.each_ref().map(String::as_str)).filter(|text| text.starts_with('#'));
         let wrong = || format!("its property {name} must be a colour, such as #203040");
         text.map_or(Ok(default), |text| parse_colour(text).with_context(wrong))
     };

@@ -6,7 +6,9 @@ use quick_xml::events::{BytesStart, Event};
 
 const MAX_DEPTH: usize = 128;
 /// In a map and all the files that it names. The tiles of a layer are not counted.
-pub const MAX_ELEMENTS: usize = 150_000;
+pub const MAX_ELEMENTS: usize = 100_000;
+/// Names and classes are copied for each object that has them, so the rest of a longer one is dropped.
+const MAX_NAME: usize = 100;
 /// All others are dropped, so that they cost no memory.
 const ATTRIBUTES: [&str; 27] = [
     "class",
@@ -52,7 +54,10 @@ impl Element {
         let mut reader = Reader::from_str(text.trim_start_matches('\u{feff}'));
         let mut open = vec![Self::default()];
         loop {
-            let event = reader.read_event().context("it is not well-formed XML")?;
+            let read = reader.buffer_position().min(text.len());
+            let line = || 1 + text.as_bytes()[..read].iter().filter(|&&byte| byte == b'\n').count();
+            let event =
+                reader.read_event().with_context(|| format!("it is not well-formed XML, from line {}", line()))?;
             let parent = open.last_mut().expect("the document is never closed");
             match event {
                 // The oldest encoding of a layer has an element for each tile.
@@ -87,7 +92,8 @@ impl Element {
             let attribute = attribute.context("it is not well-formed XML")?;
             let known = ATTRIBUTES.into_iter().find(|name| name.as_bytes() == attribute.key.as_ref());
             if let Some(name) = known.filter(|name| element.get(name).is_none()) {
-                element.attributes.push((name, attribute.unescape_value()?.into_owned()));
+                let most = if ["name", "class", "type", "id"].contains(&name) { MAX_NAME } else { usize::MAX };
+                element.attributes.push((name, attribute.unescape_value()?.chars().take(most).collect()));
             }
         }
         element.attributes.shrink_to_fit();

@@ -33,8 +33,14 @@ fn a_map_is_printed_as_rows_of_tiles_then_an_empty_line_then_its_layers() {
 fn a_file_that_would_cost_too_much_is_refused_within_a_cap_and_a_running_match_goes_on() {
     let (small, large) = (format!(r#"{MAP} width="8" height="8">"#), format!(r#"{MAP} width="1024" height="1024">"#));
     let chequers = "1,0,".repeat(512) + &"0,1,".repeat(512);
-    let zigzag = Vec::from_iter((0..998).map(|step| format!("{},{}", 1 + step % 2, -1 - step))).join(" ") + " 0,-999 0,-1";
+    let zigzag =
+        Vec::from_iter((0..998).map(|step| format!("{},{}", 1 + step % 2, -1 - step))).join(" ") + " 0,-999 0,-1";
     let polygon = format!(r#"<object><polygon points="{zigzag}"/></object>"#);
+    let long_class = format!(
+        r#"<tileset tilewidth="8" tileheight="8"><tile id="0" type="spawn {}"/></tileset>"#,
+        "a".repeat(1 << 20)
+    );
+    let far_object = r#"<object gid="1" x="900" y="900"/>"#;
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("self.tx"), r#"<template><object template="self.tx"/></template>"#).unwrap();
     let mut server = Game::start(&format!("serve {SERVER}"));
@@ -54,6 +60,7 @@ fn a_file_that_would_cost_too_much_is_refused_within_a_cap_and_a_running_match_g
             format!(r#"{large}<layer width="1024" height="1024"><data>{}</data></layer>"#, chequers.repeat(512)),
             "over 20000 walls",
         ),
+        (format!("{small}{long_class}<objectgroup>{}</objectgroup>", far_object.repeat(3000)), "lies outside"),
         (format!("{small}{}", " ".repeat(33 << 20)), "32 MiB"),
     ] {
         let path = folder.path().join("map.tmx");

@@ -99,6 +99,10 @@ fn a_tile_is_solid_as_the_map_says_outright_or_else_by_its_layer_s_name_or_else_
         (r#"name="Tile Layer 1""#, 1, ".#.+~..."),
         (r#"name="Ground" class="wall""#, 0, "##.+~..."),
         (r#"name="Walls" class="scenery""#, 0, "...+~..."),
+        (r#"name="Foreground Walls""#, 0, "##.+~..."),
+        (r#"name="Boss room""#, 0, "##.+~..."),
+        (r#"name="NoCollision""#, 0, ".#.+~..."),
+        (r#"name="Spawns""#, 0, "S#.+~..."),
         (r#"name="Holes""#, 0, "~#.+~..."),
     ] {
         assert_eq!(picture(&layer(attributes, &row, rest))[..8], *first_row, "{attributes}");
@@ -136,7 +140,10 @@ fn each_kind_of_object_is_read_where_tiled_draws_it() {
         (r#"name="Player" x="0" y="0" width="10" height="10">"#, "S......./......../......../.......S"),
         (r#"name="old statue" x="0" y="0" width="10" height="10">"#, "#......./......../......../.......S"),
         (r#"type="pit" x="0" y="0" width="20" height="10">"#, "~~....../......../......../.......S"),
+        (r#"name="Rocket silo" x="0" y="0" width="10" height="10">"#, "#......./......../......../.......S"),
         (r#"name="zombie" x="0" y="0" width="10" height="10">"#, EMPTY),
+        (r#"name="enemy spawn" x="0" y="0" width="10" height="10">"#, EMPTY),
+        (r#"type="EnemySpawn" x="5" y="5">"#, EMPTY),
         (r#"type="helth" x="0" y="0" width="10" height="10">"#, EMPTY),
         (r#"gid="3" x="10" y="20">"#, EMPTY),
         (r#"x="0" y="0" width="80" height="40">"#, EMPTY),
