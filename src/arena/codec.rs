@@ -5,10 +5,12 @@
 
 use glam::Vec2;
 use hindsight_netcode::wire::Malformed;
-use hindsight_netcode::{Tick, TickRate};
+use hindsight_netcode::{PlayerId, Tick, TickRate};
 
 use super::bits::{Coded, Coder, Reader, Writer};
 use super::layout::MAX_PICKUPS;
+use super::modes::flags::{Flag, FlagState};
+use super::modes::hill::Holder;
 use super::tuning::{MAX_HEALTH, MAX_PLAYERS, MAX_SPEED};
 use super::units::{AIM_BITS, POSITION_STEPS, VELOCITY_STEPS};
 use super::weapons::SHOT_ANGLE_BITS;
@@ -47,6 +49,8 @@ pub fn is_sane(world: &World, arena: &Arena) -> bool {
         && world.pickups.len() == arena.pickups.len()
         && world.players.iter().all(is_player_sane)
         && world.rockets.iter().all(is_rocket_sane)
+        && world.round.flags.iter().all(|flag| is_inside(flag.position))
+        && is_inside(world.round.bout.centre)
         && world.pickups.iter().all(|taken| is_past(&taken.at))
 }
 
@@ -220,5 +224,42 @@ fn round(c: &mut impl Coder, value: &mut Round, guess: &Round) -> Coded {
     c.rare(&mut value.elapsed, guess.elapsed)?;
     c.rare(&mut value.leader.0, guess.leader.0)?;
     c.rare(&mut value.over_for, guess.over_for)?;
-    value.team_scores.iter_mut().zip(guess.team_scores).try_for_each(|(score, guess)| c.rare(score, guess))
+    value.team_scores.iter_mut().zip(guess.team_scores).try_for_each(|(score, guess)| c.rare(score, guess))?;
+    if !c.flag(
+        *value
+            != Round {
+                elapsed: value.elapsed,
+                leader: value.leader,
+                over_for: value.over_for,
+                team_scores: value.team_scores,
+                ..*guess
+            },
+    )? {
+        return Ok(());
+    }
+    c.rare(&mut value.crowd, guess.crowd)?;
+    value.is_warm_up = c.flag(value.is_warm_up)?;
+    value.is_paused = c.flag(value.is_paused)?;
+    c.rare(&mut value.starts_at, guess.starts_at)?;
+    value.flags.iter_mut().zip(&guess.flags).try_for_each(|(value, guess)| flag(c, value, guess))?;
+    c.choice(&mut value.holder, [Holder::Nobody, Holder::Both].into_iter().chain(Team::ALL.map(Holder::Team)))?;
+    if c.flag(value.bout != guess.bout)? {
+        c.rare(&mut value.bout.began_at, guess.bout.began_at)?;
+        c.rare(&mut value.bout.ended_at, guess.bout.ended_at)?;
+        c.vector(&mut value.bout.centre, guess.bout.centre, 1.0)?;
+    }
+    Ok(())
+}
+
+fn flag(c: &mut impl Coder, value: &mut Flag, guess: &Flag) -> Coded {
+    if !c.flag(value != guess)? {
+        return Ok(());
+    }
+    if c.flag(value.state != guess.state)? {
+        let mut carrier = if let FlagState::Carried(carrier) = value.state { carrier } else { PlayerId(0) };
+        c.near::<5, u16>(&mut carrier.0, 0)?;
+        c.choice(&mut value.state, [FlagState::Carried(carrier), FlagState::Home, FlagState::Dropped])?;
+    }
+    c.rare(&mut value.since, guess.since)?;
+    c.vector(&mut value.position, guess.position, POSITION_STEPS)
 }

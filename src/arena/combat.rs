@@ -25,8 +25,10 @@ pub struct Evidence {
     pub tick: Tick,
     /// How much earlier than that the shooter's picture was.
     pub rewound: Seconds,
-    pub origin: Vec2,
-    pub end: Vec2,
+    /// The shot's start, each bounce, and its end.
+    pub way: Vec<Vec2>,
+    /// How long it was in the air.
+    pub flight: Seconds,
     /// Where that picture had everybody.
     pub seen: Vec<(PlayerId, Vec2)>,
 }
@@ -121,10 +123,10 @@ impl Combat {
                 self.verdicts.push(Verdict { player: shooter.id, shot: action.number, hit, rewound_target });
             }
             let Some(victim) = ray.victim else { continue };
-            let evidence = Evidence::new(shooter.id, weapon, world.tick, rewound, (origin, ray.end), seen);
+            let evidence = Evidence::new(shooter.id, weapon, world.tick, rewound, ray.corners.clone(), seen);
             self.hits.push(Hit::new(victim, stats.damage, ray.direction * stats.knockback, evidence));
             if let Some(shooter) = world.player_mut(shooter.id) {
-                shooter.shot.reach = origin.distance(ray.end).ceil().max(1.0) as u8;
+                shooter.shot.reach = weapons::length_of(&ray.corners).ceil().max(1.0) as u8;
             }
         }
     }
@@ -138,9 +140,9 @@ impl Combat {
                 *judged_until = *judged_until + 1;
                 let seen = history.at(span.1 - *lag).unwrap_or_default();
                 let Some(impact) = rocket.impact(&rules.arena, &seen, shooter, span, rate) else { continue };
-                rocket.burst = Some(round_to(impact.end, POSITION_STEPS));
-                let evidence =
-                    Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, (rocket.origin, impact.end), &seen);
+                rocket.burst = Some(round_to(impact.end(), POSITION_STEPS));
+                let evidence = Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, impact.corners, &seen);
+                let evidence = Evidence { flight: span.1 - rocket.launch_time(rate), ..evidence };
                 let hits = blast(rules, &seen, shooter, impact.victim, &evidence);
                 self.hits.extend(hits.into_iter().map(|hit| Hit { due: hit.due + *delay, ..hit }));
             }
@@ -152,7 +154,7 @@ impl Combat {
 
 /// The blast spares its owner, who could not have predicted being thrown by it.
 fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>, evidence: &Evidence) -> Vec<Hit> {
-    let (stats, centre) = (evidence.weapon.stats(), evidence.end);
+    let (stats, centre) = (evidence.weapon.stats(), evidence.end());
     let Some(splash) = evidence.weapon.splash() else { return Vec::new() };
     let hits = seen.living().filter(|other| other.is_enemy_of(shooter)).filter_map(|victim| {
         let (away, distance) = (victim.position - centre).normalize_and_length();
@@ -166,19 +168,30 @@ fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>,
 }
 
 impl Evidence {
-    fn new(shooter: PlayerId, weapon: Weapon, tick: Tick, rewound: Seconds, path: (Vec2, Vec2), seen: &World) -> Self {
+    fn new(shooter: PlayerId, weapon: Weapon, tick: Tick, rewound: Seconds, way: Vec<Vec2>, seen: &World) -> Self {
         let seen = seen.living().map(|player| (player.id, player.position)).collect();
-        Self { shooter, weapon, tick, rewound, origin: path.0, end: path.1, seen }
+        Self { shooter, weapon, tick, rewound, way, flight: 0.0, seen }
+    }
+
+    pub fn origin(&self) -> Vec2 {
+        self.way[0]
+    }
+
+    pub fn end(&self) -> Vec2 {
+        self.way[self.way.len() - 1]
     }
 
     /// Leaves out all that its victim, who was sent `area`, could not see. A shot from outside starts at the edge.
     pub fn crop(&mut self, area: Area) {
-        self.seen.retain(|&(_, place)| area.contains(place) && place.distance(self.end) < KILL_CAM_REACH);
-        let path = self.origin - self.end;
-        let room = Vec2::select(path.cmpgt(Vec2::ZERO), area.max - self.end, self.end - area.min);
-        if !area.contains(self.origin) {
-            self.origin = self.end + path * (room / path.abs()).min_element().clamp(0.0, 1.0);
-        }
+        let end = self.end();
+        self.seen.retain(|&(_, place)| area.contains(place) && place.distance(end) < KILL_CAM_REACH);
+        let Some(outside) = self.way[..self.way.len() - 1].iter().rposition(|&corner| !area.contains(corner)) else {
+            return;
+        };
+        self.way.drain(..outside);
+        let (inside, leg) = (self.way[1], self.way[0] - self.way[1]);
+        let room = Vec2::select(leg.cmpgt(Vec2::ZERO), area.max - inside, inside - area.min);
+        self.way[0] = inside + leg * (room / leg.abs()).min_element().clamp(0.0, 1.0);
     }
 }
 

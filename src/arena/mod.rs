@@ -2,15 +2,18 @@
 //!
 //! [`Rules`] is the part that server and client both run. [`Referee`] is the part that only the server does.
 
+mod awards;
 mod bits;
 pub mod blend;
 mod bots;
 pub mod codec;
 mod combat;
 mod controls;
+pub mod fog;
 mod grid;
 pub mod hazards;
 pub mod layout;
+pub mod modes;
 pub mod movement;
 mod paths;
 mod pickups;
@@ -26,13 +29,15 @@ mod units;
 pub mod weapons;
 mod world;
 
+pub use self::awards::{Award, Honour};
 pub use self::bots::{Bot, Skill};
 pub use self::combat::{Evidence, Verdict};
 pub use self::controls::{Aim, Command, Controller, Controls, Fire, OnScreen};
 pub use self::layout::{Item, Layout, Pad, Palette, Pickup, Spawn, Zone};
+pub use self::modes::{Feat, Mode};
 pub use self::paths::Paths;
 pub use self::referee::{Cause, Kill, Referee, Rulings, Wound};
-pub use self::rules::{Input, Mode, Press, Rules, Terms};
+pub use self::rules::{Input, Outcome, Press, Rules, Terms};
 pub use self::scores::{Score, Scores};
 pub use self::shape::Shape;
 pub use self::terrain::Arena;

@@ -6,10 +6,12 @@ use glam::Vec2;
 use hindsight_netcode::{Action, History, PlayerId, Tick};
 use serde::{Deserialize, Serialize};
 
+use super::awards::{self, Honour, Tally};
 use super::combat::{Combat, Evidence, Hit, Verdict};
+use super::modes::Ruling;
 use super::spawning::spawn;
 use super::tuning::{FALL_TIME, LATEST_RESPAWN, LEAP_TIME, RADIUS, SHOVE_TIME};
-use super::{Mode, Player, Press, Rules, Score, Scores, Shot, Steer, Weapon, World, movement};
+use super::{Feat, Player, Press, Rules, Score, Scores, Shot, Steer, Taken, Weapon, World, fog, movement};
 
 /// What one tick's judging has to tell the world outside.
 #[derive(Default)]
@@ -17,6 +19,7 @@ pub struct Rulings {
     pub verdicts: Vec<Verdict>,
     pub wounds: Vec<Wound>,
     pub kills: Vec<Kill>,
+    pub feats: Vec<Feat>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -31,10 +34,13 @@ pub struct Kill {
 pub enum Cause {
     Weapon(Weapon),
     Pit,
+    /// The one that closes in on a bout.
+    Ring,
 }
 
 pub struct Wound {
     pub victim: PlayerId,
+    pub damage: u8,
     pub is_fatal: bool,
     pub evidence: Evidence,
 }
@@ -52,6 +58,7 @@ pub struct Referee {
     combat: Combat,
     /// Who last hit or pushed each player, and when.
     shoves: BTreeMap<PlayerId, (PlayerId, Tick)>,
+    tallies: BTreeMap<PlayerId, Tally>,
     dice: fastrand::Rng,
 }
 
@@ -62,6 +69,7 @@ impl Referee {
             blind: Vec::new(),
             combat: Combat::default(),
             shoves: BTreeMap::new(),
+            tallies: BTreeMap::new(),
             dice: fastrand::Rng::with_seed(seed),
         }
     }
@@ -71,43 +79,89 @@ impl Referee {
         // Every shot is judged before any does harm, so two in the same tick both count.
         actions.iter().for_each(|action| self.combat.shoot(world, action, history));
         self.combat.fly_rockets(world, history);
+        let verdicts = std::mem::take(&mut self.combat.verdicts);
+        if world.round.is_paused {
+            self.combat.hits.clear();
+            return Rulings::default();
+        }
         let wounds = self.apply_hits(rules, world);
         self.note_shoves(rules, world, &wounds);
         let mut kills = self.end_falls(rules, world);
         kills.extend(wounds.iter().filter(|wound| wound.is_fatal).map(Wound::as_kill));
+
+        let mut ruling = Ruling { dice: &mut self.dice, feats: Vec::new(), kills, respawns_all: false };
+        rules.mode_now(&world.round).judge(rules, world, &mut ruling);
+        let Ruling { feats, mut kills, respawns_all, .. } = ruling;
         // A fall still ends a life then, but counts for nothing.
         if rules.terms.practice || world.round.is_over() {
             kills.clear();
         }
-        kills.iter().for_each(|&kill| self.count(kill, world));
+        kills.iter().for_each(|&kill| self.count(rules, kill, world));
+        feats.iter().for_each(|&feat| self.scores.record_feat(feat));
+        self.tally(actions, &wounds);
+        self.respawn(rules, world, actions, respawns_all);
+        self.keep_round(rules, world);
+        fog::spot(rules, world);
+        Rulings { verdicts, wounds, kills, feats }
+    }
 
+    pub fn honours(&self) -> Vec<Honour> {
+        awards::honours(&self.scores, &self.tallies)
+    }
+
+    fn respawn(&mut self, rules: &Rules, world: &mut World, actions: &[Action<Rules>], is_for_all: bool) {
+        if is_for_all {
+            // Each is then placed away from the new places of those before, and not from the old ones.
+            world.players.iter_mut().for_each(|player| player.health = 0);
+            world.pickups.fill(Taken::default());
+        } else if !rules.mode_now(&world.round).lets_respawn(rules, world) {
+            return;
+        }
         let has_asked = |id| actions.iter().any(|action| action.player == id && action.press == Press::Respawn);
         for place in 0..world.players.len() {
             let player = &world.players[place];
             let has_waited = || world.tick - player.died_at >= rules.tick_rate.ticks(LATEST_RESPAWN);
-            if !player.is_alive() && (has_waited() || has_asked(player.id)) {
-                world.players[place] = spawn(&rules.arena, world, player, &mut self.dice);
+            if !player.is_alive() && (is_for_all || has_waited() || has_asked(player.id)) {
+                world.players[place] = spawn(rules, world, player, &mut self.dice);
             }
         }
-        let (leader, best) = self.scores.leader().unwrap_or_default();
-        world.round.leader = leader;
-        if !world.round.is_over() && is_decided(rules, world, best) {
-            world.round.over_for = 1;
-        }
-        Rulings { verdicts: std::mem::take(&mut self.combat.verdicts), wounds, kills }
     }
 
-    /// Gives a player their place in the scores, with a team if they need one and have none.
-    pub fn enrol(&mut self, rules: &Rules, id: PlayerId, mut score: Score) -> Score {
-        score.team = score.team.or(Some(self.scores.smaller_team())).filter(|_| rules.terms.mode == Mode::Teams);
-        self.scores.0.insert(id, score);
-        score
+    fn keep_round(&self, rules: &Rules, world: &mut World) {
+        // One who is out of a bout is nothing to watch.
+        let can_come_back = rules.mode_now(&world.round).lets_respawn(rules, world);
+        let in_play = world.players.iter().filter(|player| can_come_back || player.is_alive());
+        world.round.leader = self.scores.best_of(in_play.map(|player| player.id)).unwrap_or(world.round.leader);
+        world.round.crowd = world.round.crowd.max(self.scores.0.len() as u8);
+
+        let (limit, (_, best)) = (rules.score_limit(&world.round), rules.standing(&world.round, &self.scores));
+        let is_decided = (limit > 0 && best >= limit) || rules.time_left(world) == Some(0.0);
+        if is_decided && world.round.is_live() && !rules.terms.practice {
+            world.round.over_for = 1;
+        }
+    }
+
+    fn tally(&mut self, actions: &[Action<Rules>], wounds: &[Wound]) {
+        for action in actions.iter().filter(|action| matches!(action.press, Press::Fire(..))) {
+            self.tallies.entry(action.player).or_default().shots += 1;
+        }
+        // All the pellets of one shot are one hit.
+        for of_one_shot in wounds.chunk_by(|a, b| a.evidence.shooter == b.evidence.shooter) {
+            let tally = self.tallies.entry(of_one_shot[0].evidence.shooter).or_default();
+            tally.hits += 1;
+            tally.damage += of_one_shot.iter().map(|wound| u32::from(wound.damage)).sum::<u32>();
+        }
     }
 
     /// Puts an enrolled player in play. One who comes back gets the `body` that they left, with every wait begun anew.
     pub fn enter(&mut self, rules: &Rules, world: &mut World, id: PlayerId, body: Option<Player>) {
         let Some(Score { team, .. }) = self.scores.of(id).filter(|_| world.player(id).is_none()) else { return };
-        let player = match body {
+        let is_open = rules.mode_now(&world.round).lets_respawn(rules, world);
+        // A body from an earlier bout is no way into this one.
+        let bout_began = world.tick - i64::from(world.round.elapsed.saturating_sub(world.round.bout.began_at));
+        let body =
+            body.filter(|body| body.team == team && (body.spawned_at >= bout_began || world.round.bout.began_at == 0));
+        let mut player = match body {
             Some(body) => Player {
                 id,
                 team,
@@ -118,8 +172,11 @@ impl Referee {
                 died_at: world.tick,
                 ..body
             },
-            None => spawn(&rules.arena, world, &Player { id, team, ..Player::default() }, &mut self.dice),
+            None => spawn(rules, world, &Player { id, team, ..Player::default() }, &mut self.dice),
         };
+        if body.is_none() && !is_open {
+            player = Player { health: 0, spawned_at: Tick::LONG_AGO, ..player };
+        }
         world.players.push(player);
     }
 
@@ -149,20 +206,23 @@ impl Referee {
         for player in world.players.iter_mut().filter(|player| player.is_alive() && player.is_falling()) {
             if world.tick - player.fell_at >= rules.tick_rate.ticks(FALL_TIME) {
                 let killer = self.shoves.get(&player.id).map_or(player.id, |&(shover, _)| shover);
-                die(player, killer, world.tick);
+                player.die(killer, world.tick);
                 kills.push(Kill { victim: player.id, killer, cause: Cause::Pit });
             }
         }
         kills
     }
 
-    fn count(&mut self, kill: Kill, world: &mut World) {
+    fn count(&mut self, rules: &Rules, kill: Kill, world: &mut World) {
         self.scores.record_kill(kill);
         self.shoves.remove(&kill.victim);
+        if kill.killer == kill.victim {
+            return;
+        }
+        self.tallies.entry(kill.killer).or_default().shoves += u32::from(kill.cause == Cause::Pit);
         let team = self.scores.of(kill.killer).and_then(|score| score.team);
-        if let Some(team) = team.filter(|_| kill.killer != kill.victim) {
-            let score = &mut world.round.team_scores[team as usize];
-            *score = score.saturating_add(1);
+        if let Some(team) = team.filter(|_| rules.terms.mode.facts().counts_kills) {
+            world.round.score_for(team);
         }
     }
 }
@@ -170,37 +230,25 @@ impl Referee {
 /// Applies a hit, unless its victim is gone or protected.
 fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
     let (tick, is_harmless) = (world.tick, rules.terms.practice || world.round.is_over());
+    let damage = rules.mode_now(&world.round).damage(hit.damage);
     let victim =
         world.player_mut(hit.victim).filter(|victim| victim.is_on_their_feet() && victim.spawned_at == hit.life)?;
     if !is_harmless {
         if victim.is_shielded(tick, rules.tick_rate) {
             return None;
         }
-        victim.health = victim.health.saturating_sub(hit.damage);
+        victim.health = victim.health.saturating_sub(damage);
         victim.hurt_by = hit.evidence.shooter;
         movement::knock(victim, hit.impulse);
     }
     let is_fatal = !victim.is_alive();
     if is_fatal {
-        die(victim, hit.evidence.shooter, tick);
+        victim.die(hit.evidence.shooter, tick);
     }
     if let Some(shooter) = world.player_mut(hit.evidence.shooter) {
         shooter.hits = shooter.hits.wrapping_add(1);
     }
     // A hit that was held back is dated by its harm, as the death is.
     let rewound = hit.evidence.rewound + rules.tick_rate.seconds(tick - hit.evidence.tick);
-    Some(Wound { victim: hit.victim, is_fatal, evidence: Evidence { tick, rewound, ..hit.evidence } })
-}
-
-fn die(player: &mut Player, killer: PlayerId, tick: Tick) {
-    *player = Player { health: 0, hurt_by: killer, died_at: tick, velocity: Vec2::ZERO, ..*player };
-}
-
-fn is_decided(rules: &Rules, world: &World, best: Score) -> bool {
-    let best = match rules.terms.mode {
-        Mode::Ffa => best.kills,
-        Mode::Teams => world.round.team_scores.into_iter().fold(0, u16::max),
-    };
-    let has_winner = rules.terms.score_limit > 0 && best >= rules.terms.score_limit;
-    !rules.terms.practice && (has_winner || rules.time_left(world) == Some(0.0))
+    Some(Wound { victim: hit.victim, damage, is_fatal, evidence: Evidence { tick, rewound, ..hit.evidence } })
 }

@@ -1,23 +1,16 @@
 //! The part of the game that server and client both run.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds, Tick, TickRate};
 use serde::{Deserialize, Serialize};
 
+use super::modes::ModeRules;
 use super::tuning::EARLIEST_RESPAWN;
 use super::units::AIM_BITS;
-use super::{Angle, Arena, Steer, Taken, Weapon, World, movement, pickups, weapons};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-pub enum Mode {
-    /// Everybody against everybody
-    #[default]
-    Ffa,
-    /// Orange against blue
-    Teams,
-}
+use super::{Angle, Arena, Mode, Round, Scores, Steer, Taken, Team, Weapon, World, movement, pickups, weapons};
 
 /// How a round is won.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -25,15 +18,26 @@ pub struct Terms {
     pub mode: Mode,
     /// 0 for none.
     pub score_limit: u16,
+    /// In place of that, the mode's own for the number of players.
+    pub has_default_limit: bool,
     /// In seconds. 0 for none.
     pub time_limit: u32,
     /// Shots are judged, but do nothing, and the round never ends.
     pub practice: bool,
+    /// Enemies are seen, and sent, only in a team's line of sight.
+    pub fog: bool,
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        Self { mode: Mode::Ffa, score_limit: 20, time_limit: 5 * 60, practice: false }
+        Self {
+            mode: Mode::Ffa,
+            score_limit: 20,
+            has_default_limit: false,
+            time_limit: 5 * 60,
+            practice: false,
+            fog: false,
+        }
     }
 }
 
@@ -60,6 +64,13 @@ pub enum Press {
     Respawn,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Draw,
+    Team(Team),
+    Player(PlayerId),
+}
+
 impl Rules {
     pub fn empty_world(&self) -> World {
         World { pickups: vec![Taken::default(); self.arena.pickups.len()], ..World::default() }
@@ -67,14 +78,43 @@ impl Rules {
 
     /// `None` if the round has no time limit.
     pub fn time_left(&self, world: &World) -> Option<Seconds> {
-        let played = self.tick_rate.seconds(world.round.elapsed.into());
-        (self.terms.time_limit > 0 && !self.terms.practice)
-            .then(|| (f64::from(self.terms.time_limit) - played).max(0.0))
+        let is_timed = self.terms.time_limit > 0 && !self.terms.practice && !world.round.is_warm_up;
+        is_timed.then(|| (f64::from(self.terms.time_limit) - self.played(&world.round)).max(0.0))
+    }
+
+    pub fn played(&self, round: &Round) -> Seconds {
+        self.tick_rate.seconds(round.elapsed.into())
+    }
+
+    /// 0 for none.
+    pub fn score_limit(&self, round: &Round) -> u16 {
+        let Terms { mode, score_limit, has_default_limit, .. } = self.terms;
+        if has_default_limit { mode.rules().default_limit(round.crowd.into()) } else { score_limit }
+    }
+
+    /// The mode whose rules hold now. In a warm-up, and between rounds, it is a plain fight.
+    pub fn mode_now(&self, round: &Round) -> &'static dyn ModeRules {
+        if round.is_live() { self.terms.mode } else { Mode::Ffa }.rules()
+    }
+
+    /// Who is ahead, and with what score.
+    pub fn standing(&self, round: &Round, scores: &Scores) -> (Outcome, u16) {
+        let facts = self.terms.mode.facts();
+        let of_teams = Team::ALL.into_iter().map(Outcome::Team).zip(round.team_scores).filter(|_| facts.has_teams);
+        let of_players = scores.0.iter().filter(|_| !facts.has_teams);
+        let of_players = of_players.map(|(&id, &score)| (Outcome::Player(id), facts.score_of(score)));
+        let best = of_teams.chain(of_players).reduce(|best, next| match next.1.cmp(&best.1) {
+            Ordering::Greater => next,
+            Ordering::Equal => (Outcome::Draw, best.1),
+            Ordering::Less => best,
+        });
+        best.unwrap_or((Outcome::Draw, 0))
     }
 
     pub fn allows(&self, world: &World, player: PlayerId, press: Press, tick: Tick) -> bool {
         let (rate, Some(player)) = (self.tick_rate, world.player(player)) else { return false };
         match press {
+            _ if world.round.is_paused => false,
             Press::Fire(weapon, ..) => !world.round.is_over() && weapons::can_fire(player, weapon, tick, rate),
             Press::Dash(_) => movement::can_dash(player, tick, rate),
             Press::Respawn => !player.is_alive() && tick - player.died_at >= rate.ticks(EARLIEST_RESPAWN),
@@ -103,9 +143,13 @@ impl Rules {
 
     pub fn step(&self, world: &mut World, tick: Tick) {
         world.tick = tick;
+        if world.round.is_paused {
+            return;
+        }
         movement::step(self, &mut world.players, tick);
         pickups::step(self, world);
         let clock = if world.round.is_over() { &mut world.round.over_for } else { &mut world.round.elapsed };
         *clock = clock.saturating_add(1);
+        self.mode_now(&world.round).step(self, world);
     }
 }

@@ -6,19 +6,24 @@ use std::collections::BTreeMap;
 use hindsight_netcode::PlayerId;
 use serde::{Deserialize, Serialize};
 
-use super::{Kill, Team};
+use super::{Feat, Kill, Team};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub team: Option<Team>,
     pub kills: u16,
     pub deaths: u16,
+    /// Captures, seconds on the hill, or bouts won.
+    pub points: u16,
+    /// Kills since the last death, and the most of those.
+    pub streak: u8,
+    pub best_streak: u8,
 }
 
 impl Score {
     /// Sorts the best first.
-    pub fn rank(self) -> (Reverse<u16>, u16) {
-        (Reverse(self.kills), self.deaths)
+    pub fn rank(self) -> (Reverse<(u16, u16)>, u16) {
+        (Reverse((self.points, self.kills)), self.deaths)
     }
 }
 
@@ -34,9 +39,18 @@ impl Scores {
     pub fn record_kill(&mut self, Kill { victim, killer, .. }: Kill) {
         if let Some(score) = self.0.get_mut(&victim) {
             score.deaths = score.deaths.saturating_add(1);
+            score.streak = 0;
         }
         if let Some(score) = self.0.get_mut(&killer).filter(|_| killer != victim) {
             score.kills = score.kills.saturating_add(1);
+            score.streak = score.streak.saturating_add(1);
+            score.best_streak = score.best_streak.max(score.streak);
+        }
+    }
+
+    pub fn record_feat(&mut self, feat: Feat) {
+        if let Some(score) = feat.scorer().and_then(|scorer| self.0.get_mut(&scorer)) {
+            score.points = score.points.saturating_add(1);
         }
     }
 
@@ -47,12 +61,12 @@ impl Scores {
         ranked
     }
 
-    pub fn leader(&self) -> Option<(PlayerId, Score)> {
-        self.0.iter().map(|(&id, &score)| (id, score)).min_by_key(|(_, score)| score.rank())
+    /// The best of `players`.
+    pub fn best_of(&self, players: impl Iterator<Item = PlayerId>) -> Option<PlayerId> {
+        players.filter_map(|id| Some((self.of(id)?.rank(), id))).min().map(|(_, id)| id)
     }
 
-    pub fn smaller_team(&self) -> Team {
-        let size = |team| self.0.values().filter(|score| score.team == Some(team)).count();
-        if size(Team::Blue) < size(Team::Orange) { Team::Blue } else { Team::Orange }
+    pub fn members_of(&self, team: Team) -> impl DoubleEndedIterator<Item = PlayerId> {
+        self.0.iter().filter(move |(_, score)| score.team == Some(team)).map(|(&id, _)| id)
     }
 }

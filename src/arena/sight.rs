@@ -1,10 +1,11 @@
 //! What a player may see. Nothing else is sent to them, so a modified client sees no more.
 
 use glam::Vec2;
-use hindsight_netcode::{PlayerId, Seconds};
+use hindsight_netcode::{PlayerId, Seconds, Tick};
 
-use super::tuning::{DASH_SPEED, DASH_TIME, DEVICE_REACH, RADIUS, RUN_SPEED, THROW_SPEED, THROW_TIME};
-use super::{Rules, Taken, World};
+use super::fog::{self, Eyes};
+use super::tuning::{DASH_SPEED, DASH_TIME, DEVICE_REACH, LATEST_RESPAWN, RADIUS, RUN_SPEED, THROW_SPEED, THROW_TIME};
+use super::{Player, Rules, Taken, World, movement};
 
 /// The most of a large arena that a window of any shape shows.
 pub const SCREEN: Vec2 = Vec2::new(108.0 * RADIUS, 60.0 * RADIUS);
@@ -38,16 +39,34 @@ impl Area {
     }
 }
 
-/// Where a player's camera is. A spectator follows the leader.
+/// Whom a player's camera is on: themself, or if they are watching or out of a bout, their choice or else the leader.
+pub fn followed<'a>(rules: &Rules, world: &'a World, player: PlayerId, choice: Option<PlayerId>) -> Option<&'a Player> {
+    let has_just_died = |own: &Player| rules.tick_rate.seconds(world.tick - own.died_at) < LATEST_RESPAWN;
+    let can_come_back = rules.mode_now(&world.round).lets_respawn(rules, world);
+    let own = world.player(player);
+    let chosen = choice.and_then(|id| world.player(id)).filter(|chosen| can_come_back || chosen.is_alive());
+    let in_play = own.filter(|own| own.is_alive() || can_come_back || has_just_died(own));
+    in_play.or(chosen).or(world.player(world.round.leader)).or(own)
+}
+
+/// The same on the host, which knows each player's choice.
+fn followed_by<'a>(rules: &Rules, world: &'a World, player: PlayerId) -> Option<&'a Player> {
+    let choice = world.host_only.follows.iter().find(|(watcher, _)| *watcher == player);
+    followed(rules, world, player, choice.map(|&(_, chosen)| chosen))
+}
+
 pub fn focus_of(rules: &Rules, world: &World, player: PlayerId) -> Vec2 {
-    let followed = world.player(player).or(world.player(world.round.leader));
-    followed.map_or(rules.arena.size / 2.0, |followed| followed.position)
+    followed_by(rules, world, player).map_or(rules.arena.size / 2.0, |followed| followed.position)
 }
 
 /// Where a player's camera may be within `lookahead`: each place, and how far from it.
 fn viewpoints(rules: &Rules, world: &World, player: PlayerId, lookahead: Seconds) -> Vec<(Vec2, f32)> {
     let focus = focus_of(rules, world, player);
-    let dashing = lookahead.min(1.5 * DASH_TIME) as f32;
+    let then = world.tick + rules.tick_rate.ticks(lookahead);
+    let is_dashing = |it: &Player| it.is_in_the_air(world.tick, rules.tick_rate);
+    let may_dash =
+        world.player(player).is_none_or(|it| is_dashing(it) || movement::can_dash(it, then, rules.tick_rate));
+    let dashing = if may_dash { lookahead.min(1.5 * DASH_TIME) as f32 } else { 0.0 };
     let on_foot = RUN_SPEED * lookahead as f32 + (DASH_SPEED - RUN_SPEED) * dashing;
     let is_in_reach = |device: Vec2| device.distance(focus) < on_foot + DEVICE_REACH;
     let is_thrown = world.player(player).is_some_and(|it| it.is_thrown(world.tick, rules.tick_rate));
@@ -57,22 +76,40 @@ fn viewpoints(rules: &Rules, world: &World, player: PlayerId, lookahead: Seconds
     [(focus, on_foot + thrown)].into_iter().chain(exits).collect()
 }
 
-/// The world without what is off a player's screen. `None` if the whole arena is on it.
+/// The world without what is off a player's screen, or in fog, out of their sight. `None` if that is nothing.
 pub fn visible(rules: &Rules, world: &World, player: PlayerId, lookahead: Seconds) -> Option<World> {
-    if rules.arena.size.cmple(SCREEN + EDGE).all() {
+    let arena = &rules.arena;
+    if arena.size.cmple(SCREEN + EDGE).all() && !rules.terms.fog {
         return None;
     }
-    let viewpoints = viewpoints(rules, world, player, lookahead).into_iter();
-    let areas = Vec::from_iter(viewpoints.map(|(focus, travel)| Area::around(rules.arena.size, focus, travel)));
+    let viewpoints = viewpoints(rules, world, player, lookahead);
+    let areas = Vec::from_iter(viewpoints.iter().map(|&(focus, travel)| Area::around(arena.size, focus, travel)));
     let is_on_screen = |point| areas.iter().any(|area| area.contains(point));
-    let time = rules.tick_rate.time_of(world.tick);
-    let mut seen = world.clone();
-    seen.players.retain(|other| is_on_screen(other.position));
-    seen.rockets.retain(|rocket| {
-        is_on_screen(rocket.burst.unwrap_or_else(|| rocket.position(&rules.arena, time, rules.tick_rate)))
+    let own = world.player(player);
+    // Somebody who has not had a life in this bout may be a player's second window.
+    let is_onlooker = rules.terms.fog && own.is_none_or(|own| own.spawned_at == Tick::LONG_AGO);
+    let eyes = rules.terms.fog.then(|| Eyes::new(arena, world, &viewpoints));
+    let may_see =
+        |point| !is_onlooker && is_on_screen(point) && eyes.as_ref().is_none_or(|eyes| eyes.may_see(arena, point));
+
+    let mut seen = World { host_only: Default::default(), ..world.clone() };
+    // The minimap has the team, wherever it is.
+    let is_mate = |other: &Player| own.is_some_and(|own| !own.is_enemy_of(other));
+    seen.players.retain(|other| match is_onlooker {
+        _ if is_mate(other) => true,
+        true => other.is_alive() && fog::is_known_to_all(rules, world, other),
+        false => (fog::is_spotted(world, other.id) && is_on_screen(other.position)) || may_see(other.position),
     });
-    for (taken, pickup) in seen.pickups.iter_mut().zip(&rules.arena.pickups) {
-        if !is_on_screen(pickup.position) {
+    let time = rules.tick_rate.time_of(world.tick);
+    seen.rockets
+        .retain(|rocket| may_see(rocket.burst.unwrap_or_else(|| rocket.position(arena, time, rules.tick_rate))));
+    for (taken, pickup) in seen.pickups.iter_mut().zip(&arena.pickups) {
+        // In fog, a pickup that goes would tell where somebody is.
+        let is_in_sight = || {
+            eyes.as_ref()
+                .is_none_or(|eyes| taken.by == player || (!is_onlooker && eyes.see_now(arena, pickup.position)))
+        };
+        if !(is_on_screen(pickup.position) && is_in_sight()) {
             *taken = Taken::default();
         }
     }

@@ -14,6 +14,7 @@ use crate::text;
 
 const MAX_NAME: usize = 32;
 const MAX_ABOUT: usize = 80;
+const CLEARANCE: f32 = 0.02;
 
 /// A [`Layout`] that has been checked, with its walls and pits sorted into grids.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -126,6 +127,34 @@ impl Arena {
             looked += 2.0 * RADIUS;
         }
         reach
+    }
+
+    /// The corners of a shot's way, from `origin` to where it has gone `length` or meets a wall once too often.
+    pub fn ricochet(&self, origin: Vec2, mut direction: Vec2, mut length: f32, bounces: u8) -> Vec<Vec2> {
+        let mut corners = vec![origin];
+        for _ in 0..=bounces {
+            let from = corners[corners.len() - 1];
+            let reach = self.ray(from, direction, length);
+            if reach >= length {
+                corners.push(from + direction * length);
+                break;
+            }
+            // Just short of the wall, so that the next leg, or a blast, starts in the open.
+            let corner = from + direction * (reach - CLEARANCE).max(0.0);
+            corners.push(corner);
+            direction = direction.reflect(self.normal_at(corner, direction)).normalize();
+            length -= reach;
+        }
+        corners
+    }
+
+    /// Of the surface that a shot going in `direction` is about to meet.
+    fn normal_at(&self, point: Vec2, direction: Vec2) -> Vec2 {
+        let border = Shape::Box { min: Vec2::ZERO, max: self.size }.gap(point);
+        let border = Gap { normal: -border.normal, distance: -border.distance };
+        let gaps = self.wall_grid.near(&self.walls, point).map(|wall| wall.gap(point)).chain([border]);
+        let facing = gaps.filter(|gap| gap.normal.dot(direction) < 0.0);
+        facing.min_by(|a, b| a.distance.total_cmp(&b.distance)).map_or(-direction, |gap| gap.normal)
     }
 
     /// Whether no part of a player at `place` can be seen from `eye`.

@@ -8,6 +8,8 @@ pub const RADIUS: f32 = 1.0;
 /// A tile is as wide as a player, however many pixels it has.
 pub const TILE: f32 = 2.0 * RADIUS;
 pub const MAX_PLAYERS: usize = 128;
+/// The longest time limit: a week.
+pub const MAX_MINUTES: u32 = 10_080;
 pub const TICK_RATE: u16 = 120;
 
 pub const RUN_SPEED: f32 = 20.0;
@@ -40,7 +42,8 @@ pub const SHIELD_TIME: Seconds = 1.5;
 pub const EARLIEST_RESPAWN: Seconds = 1.0;
 /// Long enough for the kill cam.
 pub const LATEST_RESPAWN: Seconds = 4.0;
-pub const RESULTS_TIME: Seconds = 7.0;
+pub const RESULTS_TIME: Seconds = 13.0;
+pub const COUNTDOWN: Seconds = 3.0;
 
 pub struct WeaponStats {
     pub name: &'static str,
@@ -54,14 +57,16 @@ pub struct WeaponStats {
     pub range: f32,
     /// The range that bots try to keep.
     pub best_range: f32,
+    /// How often a shot comes off a wall.
+    pub bounces: u8,
     pub attack: Attack,
 }
 
 pub enum Attack {
     /// Instant rays, fanned evenly over `spread` radians.
     Rays { count: u8, spread: f32 },
-    /// A projectile of radius `girth`, whose blast fades to nothing at `splash`.
-    Rocket { speed: f32, girth: f32, splash: f32 },
+    /// A projectile of radius `girth`, whose blast fades to nothing at `splash`. One that `rolls` slows to a stop.
+    Rocket { speed: f32, girth: f32, splash: f32, rolls: bool },
 }
 
 impl Weapon {
@@ -84,6 +89,7 @@ impl Weapon {
                 knockback: 9.0,
                 range: 250.0,
                 best_range: 26.0,
+                bounces: 0,
                 attack: Attack::Rays { count: 1, spread: 0.0 },
             },
             Self::Scatter => &WeaponStats {
@@ -94,6 +100,7 @@ impl Weapon {
                 knockback: 2.5,
                 range: 15.0,
                 best_range: 5.0,
+                bounces: 0,
                 attack: Attack::Rays { count: 7, spread: 0.36 },
             },
             Self::Rocket => &WeaponStats {
@@ -104,7 +111,30 @@ impl Weapon {
                 knockback: 36.0,
                 range: 40.0,
                 best_range: 15.0,
-                attack: Attack::Rocket { speed: 78.0, girth: 1.4, splash: 7.0 },
+                bounces: 0,
+                attack: Attack::Rocket { speed: 78.0, girth: 1.4, splash: 7.0, rolls: false },
+            },
+            Self::Rail => &WeaponStats {
+                name: "rail",
+                reload: 0.72,
+                ammo: 7,
+                damage: 56,
+                knockback: 24.0,
+                range: 130.0,
+                best_range: 30.0,
+                bounces: 2,
+                attack: Attack::Rays { count: 1, spread: 0.0 },
+            },
+            Self::Grenade => &WeaponStats {
+                name: "grenade",
+                reload: 0.6,
+                ammo: 6,
+                damage: 75,
+                knockback: 42.0,
+                range: 30.0,
+                best_range: 13.0,
+                bounces: 8,
+                attack: Attack::Rocket { speed: 62.0, girth: 1.0, splash: 8.5, rolls: true },
             },
         }
     }

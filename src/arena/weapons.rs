@@ -58,15 +58,40 @@ pub fn as_marked(arena: &Arena, seen: &World, shooter: &Player, drawn: Angle, ma
     }
 }
 
-/// The path of one ray, or of a rocket over a moment.
-#[derive(Debug, Clone, Copy)]
+/// The way of one ray, or of a projectile so far.
+#[derive(Debug, Clone)]
 pub struct Path<'a> {
+    /// Its start, each bounce, and its end.
+    pub corners: Vec<Vec2>,
+    /// At its end.
     pub direction: Vec2,
-    pub end: Vec2,
     pub victim: Option<&'a Player>,
 }
 
-/// The rays of a shot at the players in `world`. A rocket has none.
+impl Path<'_> {
+    pub fn end(&self) -> Vec2 {
+        self.corners[self.corners.len() - 1]
+    }
+}
+
+pub fn length_of(corners: &[Vec2]) -> f32 {
+    corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+}
+
+/// The first `length` of a way.
+pub fn shortened(corners: &[Vec2], mut length: f32) -> Vec<Vec2> {
+    let mut kept = corners[..1].to_vec();
+    for leg in corners.windows(2) {
+        kept.push(leg[0].move_towards(leg[1], length));
+        length -= leg[0].distance(leg[1]);
+        if length <= 0.0 {
+            break;
+        }
+    }
+    kept
+}
+
+/// The rays of a shot at the players in `world`. A projectile has none.
 pub fn rays<'a>(
     arena: &'a Arena,
     world: &'a World,
@@ -75,27 +100,63 @@ pub fn rays<'a>(
     origin: Vec2,
     angle: Angle,
 ) -> impl Iterator<Item = Path<'a>> {
-    let (count, spread) = match weapon.stats().attack {
+    let stats = weapon.stats();
+    let (count, spread) = match stats.attack {
         Attack::Rays { count, spread } => (count, spread),
         Attack::Rocket { .. } => (0, 0.0),
     };
     (0..count).map(move |index| {
         let turn = spread * (f32::from(index) / f32::from(count - 1).max(1.0) - 0.5);
         let direction = Vec2::from_angle(angle.radians() + turn);
-        trace(world, shooter, origin, direction, arena.ray(origin, direction, weapon.stats().range), 0.0)
+        trace(world, shooter, arena.ricochet(origin, direction, stats.range, stats.bounces), 0.0, 0.0)
     })
 }
 
-/// The first enemy within `girth` of a line. Shots pass through team mates.
-fn trace<'a>(world: &'a World, shooter: &Player, origin: Vec2, direction: Vec2, length: f32, girth: f32) -> Path<'a> {
+/// Up to the first enemy within `girth` of a way, past its first `passed`. Shots go through team mates.
+fn trace<'a>(world: &'a World, shooter: &Player, mut corners: Vec<Vec2>, mut passed: f32, girth: f32) -> Path<'a> {
+    let mut direction = Vec2::X;
+    for leg in 1..corners.len() {
+        let length = corners[leg - 1].distance(corners[leg]);
+        direction = (corners[leg] - corners[leg - 1]).normalize_or(direction);
+        let skipped = passed.clamp(0.0, length);
+        let start = corners[leg - 1] + direction * skipped;
+        let struck =
+            first_enemy(world, shooter, start, direction, girth).filter(|&(entry, _)| entry < length - skipped);
+        if let Some((entry, victim)) = struck {
+            corners.truncate(leg);
+            corners.push(start + direction * entry);
+            return Path { corners, direction, victim: Some(victim) };
+        }
+        passed -= length;
+    }
+    Path { corners, direction, victim: None }
+}
+
+/// With how far along the line it meets them.
+fn first_enemy<'a>(
+    world: &'a World,
+    shooter: &Player,
+    start: Vec2,
+    direction: Vec2,
+    girth: f32,
+) -> Option<(f32, &'a Player)> {
     let entries = world.living().filter(|player| player.is_enemy_of(shooter)).filter_map(|player| {
-        let (along, aside) = (direction.dot(player.position - origin), direction.perp_dot(player.position - origin));
+        let (along, aside) = (direction.dot(player.position - start), direction.perp_dot(player.position - start));
         let half_chord_squared = (RADIUS + girth).powi(2) - aside * aside;
         (along > -girth && half_chord_squared > 0.0).then(|| ((along - half_chord_squared.sqrt()).max(0.0), player))
     });
-    let first = entries.filter(|&(entry, _)| entry < length).min_by(|a, b| a.0.total_cmp(&b.0));
-    let distance = first.map_or(length, |(entry, _)| entry);
-    Path { direction, end: origin + direction * distance, victim: first.map(|(_, player)| player) }
+    entries.min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+impl Weapon {
+    /// How far its projectile has flown at this age, if nothing stops it.
+    pub fn flown(self, age: Seconds) -> f32 {
+        let (stats, age) = (self.stats(), age.max(0.0) as f32);
+        let Attack::Rocket { speed, rolls, .. } = stats.attack else { return stats.range };
+        let share = speed * age / stats.range;
+        // Braking evenly, it takes twice as long.
+        stats.range * if rolls { 1.0 - (1.0 - share / 2.0).max(0.0).powi(2) } else { share.min(1.0) }
+    }
 }
 
 impl Rocket {
@@ -104,21 +165,17 @@ impl Rocket {
         rate.time_of(self.fired_at - 1)
     }
 
-    /// How far it has flown by `time`, and whether that is as far as walls and its range allow.
-    fn flown(&self, arena: &Arena, time: Seconds, rate: TickRate) -> (f32, bool) {
-        let stats = self.weapon.stats();
-        let Attack::Rocket { speed, .. } = stats.attack else { return (0.0, true) };
-        let unhindered = speed * (time - self.launch_time(rate)).max(0.0) as f32;
-        let flown = arena.ray(self.origin, self.angle.direction(), unhindered.min(stats.range));
-        // Just short of the wall, so that the blast has a clear line to what is in front of it.
-        if flown < unhindered { ((flown - 0.05).max(0.0), true) } else { (flown, false) }
+    /// The corners of its way up to `time`, if it meets nobody.
+    pub fn way(&self, arena: &Arena, time: Seconds, rate: TickRate) -> Vec<Vec2> {
+        let flown = self.weapon.flown(time - self.launch_time(rate));
+        arena.ricochet(self.origin, self.angle.direction(), flown, self.weapon.stats().bounces)
     }
 
     pub fn position(&self, arena: &Arena, time: Seconds, rate: TickRate) -> Vec2 {
-        self.origin + self.angle.direction() * self.flown(arena, time, rate).0
+        self.way(arena, time, rate).pop().unwrap_or(self.origin)
     }
 
-    /// Where it goes off between two times, if it does, with the players standing as in `world`.
+    /// Its whole way, if it goes off between two times, with the players standing as in `world`.
     pub fn impact<'a>(
         &self,
         arena: &Arena,
@@ -127,10 +184,13 @@ impl Rocket {
         (from, to): (Seconds, Seconds),
         rate: TickRate,
     ) -> Option<Path<'a>> {
-        let Attack::Rocket { girth, .. } = self.weapon.stats().attack else { return None };
-        let ((start, _), (end, stopped)) = (self.flown(arena, from, rate), self.flown(arena, to, rate));
-        let direction = self.angle.direction();
-        let path = trace(world, shooter, self.origin + direction * start, direction, end - start, girth);
-        (stopped || path.victim.is_some()).then_some(path)
+        let stats = self.weapon.stats();
+        let Attack::Rocket { girth, .. } = stats.attack else { return None };
+        let [before, unhindered] = [from, to].map(|time| self.weapon.flown(time - self.launch_time(rate)));
+        let way = self.way(arena, to, rate);
+        let has_met_last_wall =
+            way.len() > usize::from(stats.bounces) + 1 && length_of(&way) < unhindered - 0.01 * way.len() as f32;
+        let path = trace(world, shooter, way, before, girth);
+        (unhindered >= stats.range || has_met_last_wall || path.victim.is_some()).then_some(path)
     }
 }

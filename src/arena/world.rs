@@ -6,6 +6,9 @@ use glam::Vec2;
 use hindsight_netcode::{PlayerId, Tick, TickRate};
 use serde::{Deserialize, Serialize};
 
+use super::modes::flags::Flag;
+use super::modes::hill::Holder;
+use super::modes::survivor::Bout;
 use super::tuning::SHIELD_TIME;
 use super::{Angle, Steer};
 
@@ -18,6 +21,24 @@ pub struct World {
     /// One for each of the arena's pickups.
     pub pickups: Vec<Taken>,
     pub round: Round,
+    #[serde(skip)]
+    pub host_only: HostOnly,
+}
+
+/// What decides who is sent what. It is never sent itself.
+#[derive(Debug, Clone, Default)]
+pub struct HostOnly {
+    /// Each who is watching somebody of their choice, and whom.
+    pub follows: Vec<(PlayerId, PlayerId)>,
+    /// In fog: those whom the other team sees, in order.
+    pub spotted: Vec<PlayerId>,
+}
+
+/// Two worlds are the same to a guest whatever this holds.
+impl PartialEq for HostOnly {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl World {
@@ -71,6 +92,10 @@ impl Player {
         self.health > 0
     }
 
+    pub fn die(&mut self, killer: PlayerId, tick: Tick) {
+        *self = Self { health: 0, hurt_by: killer, died_at: tick, velocity: Vec2::ZERO, ..*self };
+    }
+
     /// Whether they can run, dash and fire.
     pub fn is_on_their_feet(&self) -> bool {
         self.is_alive() && !self.is_falling()
@@ -106,13 +131,16 @@ pub enum Weapon {
     Beam,
     Scatter,
     Rocket,
+    Rail,
+    Grenade,
 }
 
 impl Weapon {
-    pub const ALL: [Self; 3] = [Self::Beam, Self::Scatter, Self::Rocket];
+    pub const ALL: [Self; 5] = [Self::Beam, Self::Scatter, Self::Rocket, Self::Rail, Self::Grenade];
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Team {
     Orange,
     Blue,
@@ -120,9 +148,17 @@ pub enum Team {
 
 impl Team {
     pub const ALL: [Self; 2] = [Self::Orange, Self::Blue];
+
+    pub fn name(self) -> &'static str {
+        ["orange", "blue"][self as usize]
+    }
+
+    pub fn other(self) -> Self {
+        Self::ALL[1 - self as usize]
+    }
 }
 
-/// Its place follows from its launch, so it costs nothing to send while it flies.
+/// Or a grenade. Its place follows from its launch, so it costs nothing to send while it flies.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rocket {
     pub owner: PlayerId,
@@ -150,10 +186,37 @@ pub struct Round {
     pub team_scores: [u16; 2],
     /// Whom spectators follow.
     pub leader: PlayerId,
+    /// The most who have played at once, which a default score limit goes by.
+    pub crowd: u8,
+    /// Nothing counts yet, and the mode's own rules are off.
+    pub is_warm_up: bool,
+    /// When the warm-up ends, on its own clock. 0 until all are ready.
+    pub starts_at: u32,
+    pub is_paused: bool,
+    /// Each of these is for one mode.
+    pub flags: [Flag; 2],
+    pub holder: Holder,
+    pub bout: Bout,
 }
 
 impl Round {
     pub fn is_over(&self) -> bool {
         self.over_for > 0
+    }
+
+    /// Whether what happens counts.
+    pub fn is_live(&self) -> bool {
+        !self.is_over() && !self.is_warm_up
+    }
+
+    pub fn score_for(&mut self, team: Team) {
+        let score = &mut self.team_scores[team as usize];
+        *score = score.saturating_add(1);
+    }
+
+    /// For another host to go on with. The players come back one by one, so a bout begins again.
+    pub fn handed_over(mut self) -> Self {
+        self.flags.iter_mut().for_each(|flag| flag.let_go(self.elapsed));
+        Self { is_paused: false, starts_at: 0, bout: Bout::default(), ..self }
     }
 }

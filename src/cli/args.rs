@@ -10,13 +10,14 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use hindsight_netcode::{Link, Switches, Technique, TickRate};
 
-use crate::arena::tuning::MAX_PLAYERS;
+use crate::arena::tuning::{MAX_MINUTES, MAX_PLAYERS};
 use crate::arena::{Mode, Rules, Skill, Terms};
 use crate::maps;
 use crate::reach::DEFAULT_PORT;
 use crate::reach::invite::{self, InviteOptions};
 use crate::runtime::headless::Takeover;
 use crate::runtime::{Place, PlayerOptions};
+use crate::session::host::check_fit;
 use crate::session::{Greeting, Match, MatchConfig, Setup};
 
 const EXAMPLES: &str = "\
@@ -133,18 +134,27 @@ pub struct ServerArgs {
     /// arcade, chasm, citadel, duel, foundry, orbit, portals, prism, open, or a TMX file [default: one after another, of those that suit the players]
     #[arg(long, value_name = "NAME|FILE")]
     map: Option<String>,
-    /// Who fights whom
+    /// How a round is won
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     mode: Mode,
-    /// The kills that win a round; 0 for no limit
-    #[arg(long, value_name = "N", default_value_t = Terms::default().score_limit)]
-    score_limit: u16,
+    /// The kills, captures, seconds on the hill or bouts that win a round; 0 for no limit [default: by the mode and the number of players]
+    #[arg(long, value_name = "N")]
+    score_limit: Option<u16>,
     /// The length of a round; 0 for no limit
-    #[arg(long, value_name = "MINUTES", default_value_t = f64::from(Terms::default().time_limit) / 60.0, value_parser = within(0.0..=10_080.0))]
+    #[arg(long, value_name = "MINUTES", default_value_t = f64::from(Terms::default().time_limit) / 60.0, value_parser = within(0.0..=MAX_MINUTES.into()))]
     time_limit: f64,
-    /// They make room when the server is full [default: 3 for host, 0 for serve]
+    /// A fixed number of bots, which make room only when the server is full
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=MAX_PLAYERS as i64))]
     bots: Option<u8>,
+    /// Bots fill the match up to this many players, and leave as people arrive [default: 4 for host, 0 for serve]
+    #[arg(long, value_name = "N", conflicts_with = "bots", value_parser = value_parser!(u8).range(..=MAX_PLAYERS as i64))]
+    fill: Option<u8>,
+    /// Players see, and are sent, only the enemies in their team's line of sight
+    #[arg(long)]
+    fog: bool,
+    /// Rounds wait for the players to be ready
+    #[arg(long)]
+    warm_up: bool,
     /// How well the bots play
     #[arg(long, value_name = "SKILL", value_enum, ignore_case = true, default_value_t)]
     bot_skill: Skill,
@@ -176,15 +186,25 @@ impl ServerArgs {
         Place { ip: self.bind, port: self.port }
     }
 
-    pub fn config(&self, password: &str, default_bots: u8) -> Result<MatchConfig> {
-        let bots = self.bots.unwrap_or(default_bots);
-        let arena = self.map.as_deref().map_or_else(|| Ok(maps::first(bots.into())), maps::load)?;
+    pub fn config(&self, password: &str, default_fill: u8) -> Result<MatchConfig> {
+        let bots = self.bots.or(self.fill).unwrap_or(default_fill);
+        let arena = self.map.as_deref().map_or_else(|| Ok(maps::first(self.mode, bots.into())), maps::load)?;
+        check_fit(self.mode, &arena)?;
         let time_limit = (self.time_limit * 60.0).ceil() as u32;
-        let terms = Terms { mode: self.mode, score_limit: self.score_limit, time_limit, practice: self.practice };
+        let terms = Terms {
+            mode: self.mode,
+            score_limit: self.score_limit.unwrap_or_default(),
+            has_default_limit: self.score_limit.is_none(),
+            time_limit,
+            practice: self.practice,
+            fog: self.fog,
+        };
         let setup = Setup {
             rotates: self.map.is_none(),
             max_players: self.max_players,
             bots,
+            fills: self.bots.is_none(),
+            warms_up: self.warm_up,
             skill: self.bot_skill,
             snapshot_rate: self.snapshot_rate.unwrap_or(Setup::default().snapshot_rate),
             max_rewind_ms: self.max_rewind,

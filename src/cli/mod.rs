@@ -21,7 +21,7 @@ use crate::session::{Invite, Match};
 #[cfg(feature = "window")]
 use crate::ui::{self, Launch, Opening};
 
-const BOTS_FOR_HOST: u8 = 3;
+const FILL_FOR_HOST: u8 = 4;
 const LAB_LAG: f64 = 200.0;
 const WRONG_COMMAND_LINE: u8 = 2;
 
@@ -125,7 +125,7 @@ impl Run {
                 Ok(())
             }
             Some(Command::Host { server, client, password }) if client.headless => {
-                let hosting = self.host(&server, &password.password, BOTS_FOR_HOST)?;
+                let hosting = self.host(&server, &password.password, FILL_FOR_HOST)?;
                 self.headless(&client, &password.password, None).play(hosting.own_address().into(), Some(hosting))
             }
             Some(Command::Join { destination, client, password, takeover }) if client.headless => {
@@ -135,8 +135,8 @@ impl Run {
         }
     }
 
-    fn host(&self, args: &ServerArgs, password: &str, default_bots: u8) -> Result<Hosting> {
-        let host = Match::new(args.config(password, default_bots)?);
+    fn host(&self, args: &ServerArgs, password: &str, default_fill: u8) -> Result<Hosting> {
+        let host = Match::new(args.config(password, default_fill)?);
         let mut hosting = Hosting::start(host, args.place(), &self.trace)?;
         headless::announce(&hosting, &self.trace);
         if args.open_port {
@@ -164,7 +164,7 @@ impl Run {
         let display = ui::Display::open()?;
         let (opening, client) = match command {
             Some(Command::Host { server, client, password: args::Password { password } }) => {
-                (Opening::Host(Box::new(self.host(&server, &password, BOTS_FOR_HOST)?)), Some((client, password)))
+                (Opening::Host(Box::new(self.host(&server, &password, FILL_FOR_HOST)?)), Some((client, password)))
             }
             Some(Command::Join { destination, client, password, .. }) => {
                 (Opening::Join(read_destination(&destination)?), Some((client, password.password)))
@@ -207,10 +207,12 @@ fn search() -> Result<()> {
     }
     for lan::Found { address, advert, ping } in found {
         let lock = if advert.has_password { ", password" } else { "" };
-        let (name, map, players, places) = (advert.name, advert.map, advert.players, advert.max_players);
+        let (company, mode) = (advert.company(), advert.mode.facts().name);
+        let (name, map, players, places) =
+            (advert.name, advert.map, advert.people.saturating_add(advert.bots), advert.max_players);
         writeln!(
             std::io::stdout(),
-            "{address}  {name}, {map}, {players}/{places} players, {:.0} ms{lock}",
+            "{address}  {name}, {map}, {players}/{places} players ({company}), {mode}, {:.0} ms{lock}",
             1000.0 * ping
         )?;
     }

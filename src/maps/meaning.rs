@@ -5,8 +5,7 @@ use super::xml::Element;
 use crate::arena::{Item, Team};
 
 const SOLID: [&str; 7] = ["collides", "solid", "collide", "collision", "collidable", "collider", "bodytype"];
-const WALL: &str =
-    "wall pillar column obstacle block blocker barrier cover crate fence collision collider collide solid";
+const WALL: &str = "wall pillar column obstacle block blocker barrier crate fence collision collider collide solid";
 const NEGATION: &str = "no non not without";
 const PIT: &str = "pit hole chasm abyss lava";
 const SPAWN: &str = "spawn spawnpoint respawn player playerstart start starting hero";
@@ -91,7 +90,7 @@ impl Words {
 
     /// Whether it is solid, by a word that says so or denies it.
     fn solidity(&self) -> Option<Meaning> {
-        let is_denied = self.has(NEGATION) || self.has(DECORATION);
+        let is_denied = self.0.first().is_some_and(|word| is_in(NEGATION, word)) || self.has(DECORATION);
         self.has(WALL).then_some(if is_denied { Meaning::Scenery } else { Meaning::Wall })
     }
 
@@ -127,7 +126,7 @@ fn is_in(list: &str, word: &str) -> bool {
 
 pub fn of_class(class: &str) -> Option<Meaning> {
     let words = Words::of(class);
-    words.solidity().or(words.thing(false))
+    words.solidity().or(words.thing(true))
 }
 
 /// What a tile, an object or a layer says outright, by its class or by a property such as `collides`.
@@ -152,7 +151,14 @@ pub fn agreed(tile: Option<Meaning>, layer: Option<Meaning>) -> Option<Meaning> 
 /// A shape's name has to be plain, since it would be a wall without it. A point's need not.
 pub fn of_object_name(name: &str, is_point: bool) -> Option<Meaning> {
     let words = Words::of(name);
-    words.solidity().or(words.thing(!is_point)).or(words.foreign())
+    if is_point {
+        let is_first = |&(list, _): &(&str, Meaning)| words.0.first().is_some_and(|word| is_in(list, word));
+        let mut places =
+            Item::all().map(|item| (item.name(), Meaning::Pickup(item))).chain([("spawn", Meaning::Spawn)]);
+        let by_first_word = places.find(is_first).map(|(_, meaning)| meaning);
+        return by_first_word.or(words.thing(false)).or(words.foreign());
+    }
+    words.solidity().or(words.thing(true)).or(words.foreign())
 }
 
 pub fn of_layer_name(name: &str) -> Option<Meaning> {

@@ -24,7 +24,7 @@ use anyhow::{Context, Result, bail};
 
 use self::files::Files;
 pub use self::report::{LEGEND, Report, picture};
-use crate::arena::Arena;
+use crate::arena::{Arena, Mode};
 
 /// The name and content of each built-in map, in the order of the rotation.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/maps.rs"));
@@ -49,16 +49,18 @@ pub fn rotation() -> Vec<Arc<Arena>> {
 }
 
 /// The map to begin with. Friends are expected, so it is not the smallest.
-pub fn first(bots: usize) -> Arc<Arena> {
-    next(None, (bots + 1).max(4))
+pub fn first(mode: Mode, players: usize) -> Arc<Arena> {
+    next(None, mode, players.max(4)).remove(0)
 }
 
-/// The map of the rotation that follows `current` and suits so many players, or comes nearest to that.
-pub fn next(current: Option<&Arena>, players: usize) -> Arc<Arena> {
+/// The maps of the rotation that have what `mode` needs: those that suit so many players first, from after `current` on.
+pub fn next(current: Option<&Arena>, mode: Mode, players: usize) -> Vec<Arc<Arena>> {
     let mut maps = rotation();
     let place = maps.iter().position(|arena| current.is_some_and(|current| current.name == arena.name));
     maps.rotate_left(place.map_or(0, |place| place + 1));
-    maps.into_iter().min_by_key(|arena| arena.misfit(players)).expect("the rotation has maps")
+    maps.retain(|arena| mode.rules().lack(arena).is_none());
+    maps.sort_by_key(|arena| arena.misfit(players));
+    maps
 }
 
 /// A path without the quotes or the escapes that a terminal or a file manager has put in.

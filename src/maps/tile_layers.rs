@@ -16,16 +16,17 @@ use crate::arena::Shape;
 
 /// A layer or a shape that covers this much of the map is its floor.
 pub const NEARLY_ALL: f32 = 0.9;
-/// A layer of more tiles than this that is called "Hills" is not of places.
-const MAX_MARKS: usize = 64;
-
 pub fn add(draft: &mut Draft, layer: &Layer, tilesets: &Tilesets) -> Result<Tally> {
     let mut tiles = Vec::new();
     for chunk in tile_data::chunks(layer.element)? {
         tiles.extend(chunk.tiles()?.filter(|&(cell, _)| draft.has_cell(cell, layer.offset)));
     }
     let covers_map = tiles.len() as f32 >= NEARLY_ALL * draft.cell_count();
-    let otherwise = match layer.implied.filter(|(meaning, _)| !meaning.is_place() || tiles.len() <= MAX_MARKS) {
+    // Tiles in a layer called "Hills" or "Portals" are pictures of those.
+    let otherwise = match layer
+        .implied
+        .filter(|(meaning, _)| !meaning.is_place() || matches!(meaning, Meaning::Spawn | Meaning::Pickup(_)))
+    {
         Some(implied) => implied,
         None if covers_map => (Meaning::Scenery, "covering nearly all the map"),
         None => (Meaning::Wall, "default"),

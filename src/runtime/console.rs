@@ -5,15 +5,19 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use hindsight_netcode::{Endpoint, PlayerId, Reason};
+use clap::ValueEnum;
+use hindsight_netcode::{PlayerId, Reason};
 
 use super::{Hosting, Stop, Trace, headless};
-use crate::arena::{Arena, Scores};
+use crate::arena::tuning::{MAX_MINUTES, MAX_PLAYERS};
+use crate::arena::{Arena, Scores, Terms};
 use crate::reach::invite::{InviteOptions, InviteStatus};
-use crate::session::{MAX_CHAT, Roster};
+use crate::session::{MAX_CHAT, Match, Roster, Setup};
 use crate::{maps, text};
 
-pub const HELP: &str = "Commands: players, kick NAME|ID, ban NAME|ID, unban, map NAME|FILE, restart, shuffle, say TEXT, invite [new], quit";
+pub const HELP: &str = "\
+Commands: players, kick NAME|ID, ban NAME|ID, unban [NAME], say TEXT, invite [new], start, restart, shuffle, quit,
+  map NAME|FILE|all, mode NAME, score-limit N|default, time-limit MINUTES, fog on|off, bots N, fill N, bot-skill SKILL";
 
 /// Carries out one line, and returns what to say to it.
 pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &Stop, trace: &Trace) -> Result<String> {
@@ -22,14 +26,25 @@ pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &S
     let expel = |reason| server.with(|host| find(&host.roster(), rest).map(|id| host.expel(id, reason)));
     match word.to_lowercase().as_str() {
         "" => {}
-        "unban" | "restart" | "shuffle" | "quit" | "exit" if !rest.is_empty() => bail!("{word} takes nothing after it"),
+        "start" | "restart" | "shuffle" | "quit" | "exit" if !rest.is_empty() => bail!("{word} takes nothing after it"),
         "help" | "?" => return Ok(HELP.into()),
         "players" => return Ok(server.with(|host| list(&host.roster(), host.scores()))),
         "kick" => expel(Reason::Kicked)?,
         "ban" => expel(Reason::Banned)?,
-        "unban" => return Ok(format!("Bans lifted: {}", server.with(|host| host.transport_mut().unban_all()))),
+        "unban" => {
+            let is_meant = |name: &str| rest.is_empty() || name.to_lowercase() == rest.to_lowercase();
+            return Ok(format!("Bans lifted: {}", server.with(|host| host.unban(is_meant))));
+        }
         "say" if rest.chars().count() > MAX_CHAT => bail!("a line of chat has at most {MAX_CHAT} characters"),
-        "map" => load_map(rest, stop).map(|arena| server.with(|host| host.start_round(arena)))?,
+        "map" if rest.eq_ignore_ascii_case("all") => server.with(|host| host.set_map(None))?,
+        "map" => {
+            let arena = load_map(rest, stop)?;
+            server.with(|host| host.set_map(Some(arena)))?;
+        }
+        "start" if !server.with(|host| host.world().round.is_warm_up) => {
+            bail!("the round is on; `restart` begins it again")
+        }
+        "start" => server.with(|host| host.start_now()),
         "restart" => server.with(|host| host.restart()),
         "shuffle" => server.with(|host| host.shuffle_teams()),
         "say" => server.with(|host| host.chat(None, rest)),
@@ -42,9 +57,44 @@ pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &S
             _ => bail!("`invite` shows the invite, and `invite new` withdraws it for another"),
         },
         "quit" | "exit" => stop.ask(),
-        _ => bail!("there is no command {:?}. {HELP}", text::clean(word, 32)),
+        other => server.with(|host| change_rule(host, &other.replace('_', "-"), &rest.to_lowercase()))?,
     }
     Ok(String::new())
+}
+
+fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
+    let (mut terms, mut setup) = (host.rules().terms, host.setup());
+    let number = |most: u32| {
+        value
+            .parse::<u32>()
+            .ok()
+            .filter(|&number| number <= most)
+            .with_context(|| format!("{rule} takes a number from 0 to {most}"))
+    };
+    match (rule, value) {
+        ("mode", _) => terms = Terms { mode: choice(rule, value)?, has_default_limit: true, ..terms },
+        ("score-limit", "default") => terms.has_default_limit = true,
+        ("score-limit", _) => {
+            terms = Terms { score_limit: number(u16::MAX.into())? as u16, has_default_limit: false, ..terms }
+        }
+        ("time-limit", _) => terms.time_limit = 60 * number(MAX_MINUTES)?,
+        ("fog", "on" | "off") => terms.fog = value == "on",
+        ("fog", _) => bail!("fog takes on or off"),
+        ("bots" | "fill", _) => {
+            setup = Setup { bots: number(MAX_PLAYERS as u32)? as u8, fills: rule == "fill", ..setup }
+        }
+        ("bot-skill" | "skill", _) => setup.skill = choice(rule, value)?,
+        _ => bail!("there is no command {:?}. {HELP}", text::clean(rule, 32)),
+    }
+    host.set_bots(setup.bots, setup.fills, setup.skill);
+    host.set_terms(terms);
+    Ok(())
+}
+
+fn choice<T: ValueEnum>(rule: &str, value: &str) -> Result<T> {
+    let names =
+        T::value_variants().iter().filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()));
+    T::from_str(value, true).ok().with_context(|| format!("{rule} takes one of: {}", Vec::from_iter(names).join(", ")))
 }
 
 /// On a thread of its own, since a file on a share that has stalled must not keep the program from ending.

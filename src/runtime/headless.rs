@@ -196,7 +196,9 @@ fn warn_of_early_end(destination: &Destination) {
 
 fn summary(frame: &Frame) -> String {
     let best = frame.scores.ranked().into_iter().take(8);
-    let scores = Vec::from_iter(best.map(|(id, score)| format!("{} {}", frame.name(id), score.kills)));
+    let scores = Vec::from_iter(
+        best.map(|(id, score)| format!("{} {}", frame.name(id), frame.rules.terms.mode.facts().score_of(score))),
+    );
     format!(
         "{} played {} frames: ping {:.0} ms, loss {:.0}%, {} corrections. Scores: {}",
         frame.name(frame.me),

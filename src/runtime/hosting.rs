@@ -198,10 +198,13 @@ fn log_report(report: &HostReport) {
         HostReport::Chat { name, line } => log::info!("<{name}> {line}"),
         HostReport::LinkWarning(Some(warning)) => log::warn!("{warning}"),
         HostReport::LinkWarning(None) => log::info!("The link has room again"),
-        HostReport::RoundBegan { map } => log::info!("A round begins on {map}"),
-        HostReport::RoundEnded { scores } => {
-            let scores = Vec::from_iter(scores.iter().map(|(name, kills)| format!("{name} {kills}")));
-            log::info!("The round is over: {}", scores.join(", "));
+        HostReport::RoundBegan { map, is_warm_up: true } => log::info!("A warm-up begins on {map}"),
+        HostReport::RoundBegan { map, .. } => log::info!("A round begins on {map}"),
+        HostReport::RoundEnded { mode, scores, team_scores, .. } => {
+            let scores = scores.iter().map(|(_, name, score)| format!("{name} {}", mode.facts().score_of(*score)));
+            let teams =
+                team_scores.map(|[orange, blue]| format!("Orange {orange} to Blue {blue}; ")).unwrap_or_default();
+            log::info!("The round is over: {teams}{}", Vec::from_iter(scores).join(", "));
         }
         HostReport::Tick { .. } | HostReport::Verdict { .. } => {}
     }

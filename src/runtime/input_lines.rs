@@ -1,6 +1,7 @@
 //! `--input`: controls as one JSON object a line.
 
 use std::io::{BufRead, BufReader, Read};
+use std::num::NonZeroU8;
 use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -9,7 +10,8 @@ use glam::DVec2;
 use serde::Deserialize;
 
 use super::{PlayerThread, lines};
-use crate::arena::{Aim, Controls};
+use crate::arena::{Aim, Controls, Team};
+use crate::session::Request;
 use crate::text;
 
 /// A field that is left out keeps its value.
@@ -24,19 +26,23 @@ struct Line {
     swap: Option<bool>,
     #[serde(default)]
     bump: bool,
+    ready: Option<bool>,
+    team: Option<Team>,
+    vote: Option<NonZeroU8>,
 }
 
 /// What one line asks for.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Order {
     pub controls: Controls,
     /// Happens once, and is not held.
     pub bump: bool,
+    pub requests: Vec<Request>,
 }
 
 pub fn apply(line: &str, held: Controls) -> serde_json::Result<Order> {
     if line.is_empty() {
-        return Ok(Order { controls: held, bump: false });
+        return Ok(Order { controls: held, bump: false, requests: Vec::new() });
     }
     let line: Line = serde_json::from_str(&line.to_lowercase())?;
     // Scaled down first, since the length of a huge vector overflows.
@@ -48,7 +54,12 @@ pub fn apply(line: &str, held: Controls) -> serde_json::Result<Order> {
         dash: line.dash.unwrap_or(held.dash),
         swap: line.swap.unwrap_or(held.swap),
     };
-    Ok(Order { controls, bump: line.bump })
+    let requests = [
+        line.team.map(Request::Team),
+        line.ready.map(Request::Ready),
+        line.vote.map(|place| Request::Vote(place.get() - 1)),
+    ];
+    Ok(Order { controls, bump: line.bump, requests: requests.into_iter().flatten().collect() })
 }
 
 /// Reads lines on a thread, and applies each as it comes.
@@ -96,6 +107,7 @@ fn read(source: impl BufRead, target: &Mutex<Weak<PlayerThread>>) {
         if let Some(thread) = target.lock().ok().and_then(|target| target.upgrade()) {
             thread.with(|player| {
                 player.set_controls(held);
+                order.requests.into_iter().for_each(|request| player.ask(request));
                 if order.bump {
                     player.bump();
                 }

@@ -1,5 +1,6 @@
 //! `--trace`: what the server decided and what the client drew, as JSON Lines.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::Path;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use super::Hosting;
 use super::output::Output;
 use crate::arena::tuning::RADIUS;
+use crate::arena::{Mode, Team};
 use crate::session::{Frame, GuestReport, HostReport, Invite};
 
 #[derive(Serialize)]
@@ -22,6 +24,17 @@ struct Place {
 }
 
 #[derive(Serialize)]
+struct Standing<'a> {
+    id: PlayerId,
+    name: &'a str,
+    team: Option<&'static str>,
+    /// In what the mode counts.
+    score: u16,
+    kills: u16,
+    deaths: u16,
+}
+
+#[derive(Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Event<'a> {
     Listening { port: u16 },
@@ -29,6 +42,7 @@ enum Event<'a> {
     Route { route: &'a str },
     Tick { players: Vec<Place> },
     Verdict { player: PlayerId, shot: u64, hit: Option<PlayerId> },
+    Round { mode: Mode, map: &'a str, scores: Vec<Standing<'a>>, teams: Option<BTreeMap<&'static str, u16>> },
     Joined { player: PlayerId, radius: f32, arena: Vec2 },
     Frame { frame: u64, players: Vec<Place> },
     Shot { shot: u64, frame: u64, x: f32, y: f32, angle: f32 },
@@ -103,6 +117,18 @@ impl Trace {
             HostReport::Verdict { time, verdict } => {
                 self.write(*time, || Event::Verdict { player: verdict.player, shot: verdict.shot, hit: verdict.hit });
             }
+            HostReport::RoundEnded { mode, map, scores, team_scores } => self.write(clock::now(), || {
+                let standings = scores.iter().map(|&(id, ref name, score)| Standing {
+                    id,
+                    name,
+                    team: score.team.map(Team::name),
+                    score: mode.facts().score_of(score),
+                    kills: score.kills,
+                    deaths: score.deaths,
+                });
+                let teams = team_scores.map(|scores| Team::ALL.map(Team::name).into_iter().zip(scores).collect());
+                Event::Round { mode: *mode, map, scores: standings.collect(), teams }
+            }),
             _ => {}
         }
     }

@@ -5,6 +5,7 @@ use hindsight_netcode::wire::Malformed;
 use hindsight_netcode::{Body, Game, PlayerId, Seconds, Tick, TickRate};
 
 use super::Message;
+use crate::arena::modes::flags::FlagState;
 use crate::arena::tuning::{RADIUS, RUN_SPEED};
 use crate::arena::{Input, Press, Rules, World, blend, codec, sight};
 
@@ -57,6 +58,12 @@ impl Game for Rules {
         }
         for (drawn, taken) in drawn.pickups.iter_mut().zip(&predicted.pickups).filter(|(_, taken)| taken.by == me) {
             *drawn = *taken;
+        }
+        // From picking a flag up until the server has said what became of it.
+        for (drawn, flag) in drawn.round.flags.iter_mut().zip(predicted.round.flags) {
+            if flag.state == FlagState::Carried(me) || drawn.state == FlagState::Carried(me) {
+                *drawn = flag;
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use hindsight_netcode::link::handshake;
 use serde::{Deserialize, Serialize};
 
 use super::{Invite, PublicKey};
-use crate::arena::{Evidence, Kill, Round, Rules, Score, Scores, Skill};
+use crate::arena::{Evidence, Feat, Honour, Kill, Mode, Round, Rules, Score, Scores, Skill, Team};
 
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;
@@ -18,6 +18,7 @@ pub const MAX_CHAT_LINES: usize = 10_000;
 /// Whom the chat says the host's console is. No player can be called so.
 pub const CONSOLE_NAME: &str = "Server";
 pub const MAX_CERTIFICATE_BYTES: usize = 64 << 10;
+pub const BALLOT: usize = 3;
 pub const COLOURS: u8 = 8;
 
 /// Who a player says they are. It travels with the handshake.
@@ -81,6 +82,19 @@ pub struct Member {
     /// See [`Greeting::host_key`].
     pub host_key: Option<PublicKey>,
     pub is_invited: bool,
+    pub is_ready: bool,
+    /// A place on the ballot of the [`Results`].
+    pub vote: Option<u8>,
+    /// Rounds won this evening.
+    pub wins: u16,
+}
+
+/// What is shown when a round is over, besides its scores.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub honours: Vec<Honour>,
+    /// Built-in maps to vote among. There are none if the host has chosen the map.
+    pub ballot: Vec<String>,
 }
 
 /// The match's invite, which all its players are told. With another key in it, it leads to whoever takes over.
@@ -122,6 +136,10 @@ pub struct Setup {
     pub rotates: bool,
     pub max_players: u8,
     pub bots: u8,
+    /// Whether `bots` counts the people too, so that a bot leaves for each who plays.
+    pub fills: bool,
+    /// Whether a round waits for those who are not ready.
+    pub warms_up: bool,
     pub skill: Skill,
     pub snapshot_rate: u16,
     pub max_rewind_ms: u16,
@@ -130,7 +148,17 @@ pub struct Setup {
 impl Default for Setup {
     fn default() -> Self {
         let (match_id, skill) = (handshake::random(), Skill::default());
-        Self { match_id, rotates: false, max_players: 16, bots: 0, skill, snapshot_rate: 60, max_rewind_ms: 500 }
+        Self {
+            match_id,
+            rotates: false,
+            max_players: 16,
+            bots: 0,
+            fills: false,
+            warms_up: false,
+            skill,
+            snapshot_rate: 60,
+            max_rewind_ms: 500,
+        }
     }
 }
 
@@ -186,12 +214,23 @@ pub enum News {
     /// A new one, which those who are playing need to reconnect or to take over.
     Password(String),
     Rendezvous(Rendezvous),
+    Feat(Feat),
+    /// Somebody is ready, has voted, or has won a round.
+    Changed(PlayerId, Member),
+    Results(Results),
+    TeamChat(PlayerId, String),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Request {
     Chat(String),
     Watch(bool),
+    TeamChat(String),
+    Team(Team),
+    Ready(bool),
+    Vote(u8),
+    /// Whom a watcher's camera is on.
+    Follow(PlayerId),
 }
 
 /// A host's answer to a search on the LAN.
@@ -201,7 +240,21 @@ pub struct Advert {
     pub bid: Bid,
     pub name: String,
     pub map: String,
-    pub players: u8,
+    pub mode: Mode,
+    pub people: u8,
+    pub bots: u8,
     pub max_players: u8,
     pub has_password: bool,
+}
+
+impl Advert {
+    /// Such as "1 person and 2 bots".
+    pub fn company(&self) -> String {
+        let people = if self.people == 1 { "1 person".into() } else { format!("{} people", self.people) };
+        match self.bots {
+            0 => people,
+            1 => format!("{people} and 1 bot"),
+            bots => format!("{people} and {bots} bots"),
+        }
+    }
 }

@@ -10,7 +10,7 @@ use super::keys::Action;
 use super::lab::LabScreen;
 use super::play::Playing;
 use super::play::feed::Chat;
-use super::screens::{Ended, HostForm, JoinForm, SettingsForm, menu};
+use super::screens::{Ended, HostForm, JoinForm, Menu, SettingsForm};
 use super::settings::{Recent, Settings, Stored};
 use super::sound::Speaker;
 use super::{Display, Launch, Opening, gamepad};
@@ -54,7 +54,10 @@ impl Shell {
 
     /// Joins the match that this machine hosts.
     pub fn play_on(&mut self, hosting: Hosting) {
-        self.next = Some(Screen::Playing(Playing::at_home(&hosting)));
+        let playing = Playing::at_home(&hosting);
+        let has_invite_to_show =
+            hosting.invite_status().is_some() && hosting.server.with(|host| host.world().round.is_warm_up);
+        self.next = Some(Screen::Playing(if has_invite_to_show { playing.showing_menu() } else { playing }));
         self.hosting = Some(hosting);
     }
 }
@@ -62,6 +65,7 @@ impl Shell {
 pub struct App {
     pub shell: Shell,
     screen: Screen,
+    menu: Menu,
 }
 
 impl App {
@@ -85,7 +89,7 @@ impl App {
             Opening::Join(destination) => shell.next = Some(Screen::Playing(Playing::away(destination))),
             Opening::Lab { link, tick_rate } => shell.next = Some(Screen::Lab(LabScreen::new(link, tick_rate))),
         }
-        Self { screen: shell.next.take().unwrap_or(Screen::Menu), shell }
+        Self { screen: shell.next.take().unwrap_or(Screen::Menu), menu: Menu::default(), shell }
     }
 
     pub fn is_done(&self) -> bool {
@@ -125,7 +129,7 @@ impl App {
         match (&mut self.screen, event) {
             (Screen::Playing(playing), Event::Quit { .. }) => playing.leave(shell, true),
             (_, Event::Quit { .. }) => shell.is_closing = true,
-            (Screen::Playing(playing), _) => playing.handle(shell, action, pressed == Some(Scancode::Escape)),
+            (Screen::Playing(playing), _) => playing.handle(shell, action, pressed),
             (Screen::Ended(ended), _) if ended.holds_a_match() => {}
             _ if pressed == Some(Scancode::Escape) && !display.is_typing() => shell.next = Some(Screen::Menu),
             (Screen::Lab(lab), _) => lab.handle(shell, action),
@@ -136,7 +140,7 @@ impl App {
     pub fn show(&mut self, ui: &mut egui::Ui) {
         let shell = &mut self.shell;
         match &mut self.screen {
-            Screen::Menu => menu::show(ui, shell),
+            Screen::Menu => self.menu.show(ui, shell),
             Screen::Host(form) => form.show(ui, shell),
             Screen::Join(form) => form.show(ui, shell),
             Screen::Settings(form) => form.show(ui, shell),
@@ -157,7 +161,7 @@ impl App {
 
     /// Runs after the window has closed. A server that was left running stays up while anybody is on it.
     pub fn finish(self) -> Result<()> {
-        let Self { shell, screen } = self;
+        let Self { shell, screen, .. } = self;
         let failure = if let Screen::Ended(ended) = &screen { ended.failure() } else { None };
         drop(screen);
         if let Some(hosting) = &shell.hosting

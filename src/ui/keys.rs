@@ -30,10 +30,13 @@ pub enum Action {
     Graph,
     Bump,
     NetcodePanel,
+    TeamChat,
+    Ready,
+    ChangeTeam,
 }
 
 /// Each action, its default key, and what it is called.
-pub const ACTIONS: [(Action, Scancode, &str); 21] = [
+pub const ACTIONS: [(Action, Scancode, &str); 24] = [
     (Action::Up, Scancode::W, "Up"),
     (Action::Left, Scancode::A, "Left"),
     (Action::Down, Scancode::S, "Down"),
@@ -55,6 +58,9 @@ pub const ACTIONS: [(Action, Scancode, &str); 21] = [
     (Action::Graph, Scancode::N, "Graph"),
     (Action::Bump, Scancode::B, "Bump"),
     (Action::NetcodePanel, Scancode::F1, "Netcode panel"),
+    (Action::TeamChat, Scancode::T, "Team chat"),
+    (Action::Ready, Scancode::F, "Ready"),
+    (Action::ChangeTeam, Scancode::C, "Change team"),
 ];
 
 impl Action {

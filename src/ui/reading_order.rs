@@ -15,7 +15,7 @@ pub fn arrange(frame: &mut Frame) {
         Arc::make_mut(&mut frame.roster).values_mut().for_each(|member| member.name = arranged(&member.name));
     }
     for effect in &mut frame.effects {
-        if let Effect::Chat { name, line } = effect {
+        if let Effect::Chat { name, line, .. } = effect {
             *name = arranged(name);
             *line = arranged(line);
         }

@@ -91,6 +91,8 @@ fn gains(offset: Vec2) -> [f32; 2] {
 fn sounds_of(effect: &Effect, frame: &Frame) -> Option<(Sound, Option<Vec2>)> {
     Some(match *effect {
         Effect::Shot { weapon: Weapon::Beam, origin, .. } => (Sound::Beam, Some(origin)),
+        Effect::Shot { weapon: Weapon::Rail, origin, .. } => (Sound::Rail, Some(origin)),
+        Effect::Shot { weapon: Weapon::Grenade, origin, .. } => (Sound::Lob, Some(origin)),
         Effect::Shot { weapon, origin, .. } if weapon.is_rocket() => (Sound::Launch, Some(origin)),
         Effect::Shot { origin, .. } => (Sound::Scatter, Some(origin)),
         Effect::Blast { at, .. } => (Sound::Blast, Some(at)),
@@ -105,6 +107,7 @@ fn sounds_of(effect: &Effect, frame: &Frame) -> Option<(Sound, Option<Vec2>)> {
         Effect::Death { at, .. } => (Sound::Death, Some(at)),
         Effect::Spawn { who, .. } if who == frame.me => (Sound::Spawn, None),
         Effect::PickedUp { at, .. } => (Sound::Pickup, Some(at)),
+        Effect::TookFlag => (Sound::Pickup, None),
         Effect::RoundOver => (Sound::RoundOver, None),
         Effect::Chat { .. } => (Sound::Chat, None),
         _ => return None,

@@ -9,6 +9,8 @@ pub enum Sound {
     Beam,
     Scatter,
     Launch,
+    Rail,
+    Lob,
     Blast,
     Dash,
     Fall,
@@ -22,6 +24,10 @@ pub enum Sound {
     Pickup,
     Chat,
     RoundOver,
+    GoodNews,
+    BadNews,
+    Triumph,
+    Tick,
 }
 
 /// One layer of a sound.
@@ -46,6 +52,8 @@ impl Sound {
             Self::Beam => vec![tone(0.11, (1500.0, 280.0), 0.22), noise(0.03, (7000.0, 2000.0), 0.15)],
             Self::Scatter => vec![noise(0.24, (5000.0, 400.0), 0.7), tone(0.12, (170.0, 55.0), 0.45)],
             Self::Launch => vec![noise(0.35, (500.0, 2600.0), 0.6), tone(0.2, (90.0, 210.0), 0.3)],
+            Self::Rail => vec![tone(0.4, (2600.0, 140.0), 0.3), noise(0.25, (9000.0, 900.0), 0.45)],
+            Self::Lob => vec![tone(0.13, (130.0, 330.0), 0.55), noise(0.06, (900.0, 300.0), 0.4)],
             Self::Blast => vec![noise(0.65, (1900.0, 70.0), 1.3), tone(0.4, (105.0, 32.0), 0.6)],
             Self::Dash => vec![noise(0.18, (700.0, 4200.0), 0.45)],
             Self::Fall => vec![tone(0.6, (900.0, 110.0), 0.3)],
@@ -57,6 +65,10 @@ impl Sound {
             Self::Kill => tune(0.07, &[988.0, 1319.0]),
             Self::Spawn => vec![tone(0.28, (220.0, 880.0), 0.18)],
             Self::Pickup => tune(0.05, &[523.0, 659.0, 1047.0]),
+            Self::GoodNews => tune(0.09, &[523.0, 784.0]),
+            Self::BadNews => tune(0.12, &[440.0, 311.0, 440.0, 311.0]),
+            Self::Triumph => tune(0.09, &[523.0, 659.0, 784.0, 1047.0, 1319.0]),
+            Self::Tick => tune(0.06, &[880.0]),
             Self::Chat => tune(0.04, &[784.0]),
             Self::RoundOver => tune(0.16, &[392.0, 523.0, 659.0, 784.0]),
         }

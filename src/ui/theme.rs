@@ -45,6 +45,8 @@ pub fn item_colour(item: Item) -> Color32 {
         Item::Weapon(Weapon::Beam) => ACCENT,
         Item::Weapon(Weapon::Scatter) => WARNING,
         Item::Weapon(Weapon::Rocket) => DANGER,
+        Item::Weapon(Weapon::Rail) => rgb(0x7fd4ff),
+        Item::Weapon(Weapon::Grenade) => rgb(0xd9a0ff),
     }
 }
 
@@ -116,6 +118,18 @@ pub fn card<T>(ui: &Ui, id: &str, width: f32, content: impl FnOnce(&mut Ui) -> T
         })
     });
     shown.inner.inner
+}
+
+/// Two columns, of which the left has this width.
+pub fn beside(ui: &mut Ui, width: f32, content: impl FnOnce([&mut Ui; 2])) {
+    let whole = ui.available_rect_before_wrap();
+    let column = |ui: &mut Ui, rect| {
+        ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(egui::Layout::top_down(egui::Align::Min)))
+    };
+    let mut left = column(ui, whole.with_max_x(whole.left() + width));
+    let mut right = column(ui, whole.with_min_x(whole.left() + width + 20.0));
+    content([&mut left, &mut right]);
+    ui.advance_cursor_after_rect(left.min_rect().union(right.min_rect()));
 }
 
 /// The button that a screen is there for.

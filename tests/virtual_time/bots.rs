@@ -96,11 +96,11 @@ fn damage_rate(weapon: Weapon, range: f32) -> f64 {
 }
 
 #[test]
-fn each_weapon_is_the_best_at_some_range_and_none_at_all() {
+fn each_range_has_its_own_best_weapon() {
     let table = [6.0, 16.0, 45.0].map(|range| Weapon::ALL.map(|weapon| (damage_rate(weapon, range).round(), weapon)));
     println!("damage a second at 6, 16 and 45 radii: {table:?}");
     let best = table.map(|row| row.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1);
-    assert_eq!(best, [Weapon::Scatter, Weapon::Rocket, Weapon::Beam]);
+    assert_eq!(best, [Weapon::Scatter, Weapon::Rocket, Weapon::Rail]);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn bots_on(arena: &Arc<Arena>, bots: u8, mode: Mode) -> Sim {
 fn eight_maps_with_colours_of_their_own_cover_every_size_of_match() {
     let all = maps::rotation();
     assert_eq!(BTreeSet::from_iter(all.iter().map(|arena| arena.palette.floor)).len(), 8);
-    assert!((2..=32).all(|players| maps::next(None, players).misfit(players) == 0));
+    assert!((2..=32).all(|players| maps::next(None, Mode::Ffa, players)[0].misfit(players) == 0));
     assert!(all.iter().filter(|arena| arena.misfit(6) == 0).count() >= 4);
     assert!(all.iter().filter(|arena| arena.flag_bases.is_some()).count() >= 3);
     for (name, tiles) in [("duel", [32.0, 18.0]), ("arcade", [48.0, 27.0]), ("citadel", [80.0, 48.0])] {
@@ -36,7 +36,9 @@ fn eight_maps_with_colours_of_their_own_cover_every_size_of_match() {
 
 #[test]
 fn the_rotation_goes_through_all_that_suit_the_players_and_no_other() {
-    let played = std::iter::successors(Some(maps::next(None, 6)), |last| Some(maps::next(Some(last), 6)));
+    let played = std::iter::successors(Some(maps::first(Mode::Ffa, 6)), |last| {
+        Some(maps::next(Some(last), Mode::Ffa, 6).remove(0))
+    });
     let names = BTreeSet::from_iter(played.take(10).map(|arena| arena.name.clone()));
     assert_eq!(Vec::from_iter(names), ["arcade", "chasm", "orbit", "portals", "prism"]);
 }
@@ -98,9 +100,14 @@ fn nobody_is_stuck_few_fall_unaided_and_nobody_spawns_in_sight_while_a_spawn_is_
 #[test]
 fn no_side_of_a_team_map_gets_over_sixty_percent() {
     for arena in maps::rotation().iter().filter(|arena| arena.flag_bases.is_some()) {
+        let (mut orange, mut blue) = (0.0, 0.0);
         let mut sim = bots_on(arena, arena.suits[0].midpoint(arena.suits[1]).next_multiple_of(2), Mode::Teams);
-        sim.run(600.0);
-        let [orange, blue] = sim.host.world().round.team_scores.map(f32::from);
+        for _ in 0..10 {
+            sim.run(120.0);
+            orange += f32::from(sim.host.world().round.team_scores[0]);
+            blue += f32::from(sim.host.world().round.team_scores[1]);
+            sim.host.restart();
+        }
         println!("{}: {orange} to {blue}", arena.name);
         assert!(orange + blue > 200.0 && orange.max(blue) <= 0.6 * (orange + blue), "{}", arena.name);
     }

@@ -136,7 +136,7 @@ fn one_who_joins_mid_round_sees_the_same_names_scores_pickups_and_clock() {
     sim.host.host.world_mut().round.over_for = 1;
     sim.run(3.0);
     assert!(sim.guests.iter().all(|player| *player.last_frame.as_ref().unwrap().scores == *sim.host.scores()));
-    assert!(sim.host.scores().leader().unwrap().1.kills > 0);
+    assert!(sim.host.scores().ranked()[0].1.kills > 0);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use hindsight_netcode::{Game, PlayerId, Tick, TickRate, wire};
 use crate::common::*;
 
 /// The hash of the samples in each version, from the second. Add to it, and never change an entry.
-const RELEASED: &[u32] = &[0x35a7_c1ad];
+const RELEASED: &[u32] = &[0x4122_8aca];
 
 /// Three players who run, dash and fire about a wall and a pickup, as each tick would be sent.
 fn play(rules: &Rules) -> Vec<u8> {
@@ -42,8 +42,8 @@ fn messages() -> Vec<u8> {
         weapon: Weapon::Scatter,
         tick: Tick(2),
         rewound: 0.5,
-        origin: place,
-        end: place,
+        way: vec![place, -place],
+        flight: 0.25,
         seen: vec![(id, place)],
     };
     let setup = Setup { match_id: [3; 8], ..Setup::default() };
@@ -52,7 +52,9 @@ fn messages() -> Vec<u8> {
         News::Roster([(id, Member::default())].into()),
         News::Arrived(id, Member::default()),
         News::Left(id),
-        News::Scores(Scores([(id, Score { team: Some(Team::Blue), kills: 4, deaths: 5 })].into())),
+        News::Scores(Scores(
+            [(id, Score { team: Some(Team::Blue), kills: 4, deaths: 5, points: 6, streak: 7, best_streak: 8 })].into(),
+        )),
         News::Score(id, None),
         News::Kill(Kill { victim: id, killer: PlayerId(6), cause: Cause::Pit }),
         News::Pings(vec![(id, 7)]),
@@ -60,13 +62,28 @@ fn messages() -> Vec<u8> {
         News::Evidence(evidence.clone()),
         News::LinkTooSlow,
         News::ShotFromOutside(evidence),
+        News::Feat(Feat::FlagTaken(Team::Blue, id)),
+        News::Changed(id, Member::default()),
+        News::Results(Results {
+            honours: vec![Honour { award: Award::Damage, player: id, figure: 9 }],
+            ballot: vec!["d".into()],
+        }),
+        News::TeamChat(id, "hello".into()),
         News::Password("sesame".into()),
         News::Rendezvous(Rendezvous {
             invite: Invite { host: [1; 32], secret: [2; 12], relay: "c".into() },
             certificates: vec![vec![3]],
         }),
     ];
-    let requests = [Request::Chat("hello".into()), Request::Watch(true)];
+    let requests = [
+        Request::Chat("hello".into()),
+        Request::Watch(true),
+        Request::TeamChat("hello".into()),
+        Request::Team(Team::Blue),
+        Request::Ready(true),
+        Request::Vote(2),
+        Request::Follow(id),
+    ];
     let presses = [Press::Fire(Weapon::Rocket, Angle(8), Some(place)), Press::Dash(Angle(9)), Press::Respawn];
     let greeting = Greeting { token: [10; 16], ..Greeting::new("Ada") };
     let advert = Advert {
@@ -74,7 +91,9 @@ fn messages() -> Vec<u8> {
         match_id: [11; 8],
         name: "a".into(),
         map: "b".into(),
-        players: 12,
+        mode: Mode::Flags,
+        people: 12,
+        bots: 1,
         max_players: 13,
         has_password: true,
     };

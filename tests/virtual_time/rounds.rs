@@ -41,7 +41,7 @@ fn a_limit_ends_the_round_and_the_next_is_on_the_next_map() {
             sim.run(7.5)
         }
         assert!(sim.frame(1).world.round.is_over());
-        sim.run(8.0);
+        sim.run(hindsight::arena::tuning::RESULTS_TIME + 1.0);
         let frame = sim.frame(1);
         assert_eq!((frame.rules.arena.name.as_str(), frame.world.round.is_over()), ("duel", false));
         assert!(frame.world.players.len() == 2 && frame.scores.0.values().all(|score| score.kills == 0));
@@ -134,6 +134,11 @@ fn a_spectator_sees_the_match_can_chat_and_can_start_playing() {
     assert!(sim.frame(1).own().is_none() && seen(&sim, 1, 0).x == 10.0);
     sim.guests[1].chat("你好\u{202e}\n\u{1b}!");
     sim.guests[1].watch(false);
-    assert!(effects(&mut sim, 0, 6.0).contains(&Effect::Chat { name: "小龙".into(), line: "你好 !".into() }));
+    assert!(effects(&mut sim, 0, 6.0).contains(&Effect::Chat {
+        from: Some(sim.id(1)),
+        is_for_team: false,
+        name: "小龙".into(),
+        line: "你好 !".into()
+    }));
     assert!(sim.frame(1).own().unwrap().is_alive());
 }

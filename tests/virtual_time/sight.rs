@@ -78,7 +78,7 @@ fn the_kill_cam_shows_nothing_that_its_victim_could_not_see() {
     sim.run(1.0);
     let evidence = &sim.frame(1).kill_cam.as_ref().unwrap().evidence;
     assert_eq!(Vec::from_iter(evidence.seen.iter().map(|(id, _)| *id)), [sim.id(1)]);
-    assert!(evidence.origin.x > 100.0 - SCREEN.x / 2.0 - 8.0, "{evidence:?}");
+    assert!(evidence.origin().x > 100.0 - SCREEN.x / 2.0 - 8.0, "{evidence:?}");
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod aim;
 mod navigation;
 
+use std::f32::consts::TAU;
+
 use glam::Vec2;
 use hindsight_netcode::Seconds;
 use serde::{Deserialize, Serialize};
@@ -12,7 +14,7 @@ use self::aim::Aimer;
 use self::navigation::Navigator;
 use super::sight::Area;
 use super::tuning::{MAX_HEALTH, RADIUS};
-use super::{Aim, Angle, Controls, Item, Player, Rules, Weapon, World};
+use super::{Aim, Angle, Controls, Item, Player, Rules, Weapon, World, Zone, fog};
 
 /// About what a person sees on screen.
 const SIGHT: f32 = 48.0 * RADIUS;
@@ -26,6 +28,7 @@ const HIDING_TIME: Seconds = 2.5;
 const BADLY_HURT: u8 = MAX_HEALTH * 2 / 5;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Skill {
     Easy,
     #[default]
@@ -62,6 +65,7 @@ struct Plan {
     target: Option<hindsight_netcode::PlayerId>,
     movement: Vec2,
     shoots: bool,
+    is_hurrying: bool,
     until: Seconds,
 }
 
@@ -124,7 +128,7 @@ impl Bot {
         let wanted = if target.is_some_and(is_too_far) { Weapon::Beam } else { me.carried };
         self.swapped = wanted != in_hand && !self.swapped;
         let movement = by_keys(navigation::keeping_safe(self.plan.movement, &rules.arena, me));
-        let wants_dash = thinks && target.is_some() && self.dice.f32() < self.talent.daring;
+        let wants_dash = thinks && (target.is_some() || self.plan.is_hurrying) && self.dice.f32() < self.talent.daring;
         let is_safe = |step| !rules.arena.is_over_pit(me.position + movement * DASH_REACH * step as f32 / 8.0);
         Controls {
             movement,
@@ -136,8 +140,26 @@ impl Bot {
     }
 
     fn think(&mut self, rules: &Rules, world: &World, me: &Player, now: Seconds) -> Plan {
-        let mut enemies: Vec<_> =
-            world.living().filter(|other| other.is_enemy_of(me) && !is_idle(other, rules)).collect();
+        let (target, quarry) = self.look_round(rules, world, me);
+        let goal = rules.mode_now(&world.round).goal(rules, world, me);
+        let urgent = goal.filter(|goal| goal.is_urgent && !goal.zone.contains(me.position));
+        let movement = urgent
+            .and_then(|goal| self.navigator.head_for(goal.zone.centre, true, &rules.arena, me, now))
+            .or_else(|| self.look_after_self(target, rules, world, me, now))
+            .unwrap_or_else(|| match (goal, target) {
+                (Some(goal), _) => self.hold(goal.zone, target, rules, me, now),
+                (None, Some(target)) => self.circle(target, rules, me),
+                (None, None) => self.hunt(quarry, rules, me, now),
+            });
+        let until = now + THINK_INTERVAL * (0.7 + 0.6 * self.dice.f64());
+        let shoots = self.dice.f32() < self.talent.zeal;
+        Plan { target: target.map(|target| target.id), movement, shoots, is_hurrying: urgent.is_some(), until }
+    }
+
+    /// The enemy to shoot at, and where the nearest that it knows of is.
+    fn look_round<'a>(&self, rules: &Rules, world: &'a World, me: &Player) -> (Option<&'a Player>, Option<Vec2>) {
+        let mut enemies =
+            Vec::from_iter(world.living().filter(|other| other.is_enemy_of(me) && !is_idle(other, rules)));
         // The present target seems nearer, so that the aim does not flit between two.
         let seems = |enemy: &Player| {
             enemy.position.distance(me.position) * if Some(enemy.id) == self.plan.target { 0.6 } else { 1.0 }
@@ -150,24 +172,53 @@ impl Bot {
                 && rules.arena.is_clear(me.position, enemy.position)
         };
         let target = enemies.iter().copied().take(6).find(is_visible);
+        let is_known =
+            |enemy: &&Player| !rules.terms.fog || (fog::is_spotted(world, enemy.id) && screen.contains(enemy.position));
+        (target, enemies.into_iter().find(is_known).map(|enemy| enemy.position))
+    }
 
-        let errand = self.wanted_pickup(rules, world, me, target.is_some()).filter(|_| now >= self.runs_errands_from);
+    /// The way to a pickup or to cover, if it needs either.
+    fn look_after_self(
+        &mut self,
+        target: Option<&Player>,
+        rules: &Rules,
+        world: &World,
+        me: &Player,
+        now: Seconds,
+    ) -> Option<Vec2> {
+        if now < self.runs_errands_from {
+            return None;
+        }
+        let errand = self.wanted_pickup(rules, world, me, target.is_some());
         let threat = target.filter(|target| me.health < BADLY_HURT && target.health > me.health);
-        let found =
-            threat.and_then(|threat| cover_from(threat.position, rules, me)).map(|place| (place, now + HIDING_TIME));
-        self.hideout = found.or(self.hideout.filter(|&(_, until)| now < until));
-        let movement = match (errand.or(self.hideout.map(|(place, _)| place)), target) {
-            (Some(place), None) if errand.is_none() && place.distance(me.position) < 3.0 * RADIUS => Vec2::ZERO,
-            (Some(place), _) => self.navigator.head_for(place, false, &rules.arena, me, now).unwrap_or_else(|| {
-                self.runs_errands_from = now + SULK_TIME;
-                self.hideout = None;
-                Vec2::ZERO
-            }),
-            (None, Some(target)) => self.circle(target, rules, me),
-            (None, None) => self.hunt(enemies.first().map(|enemy| enemy.position), rules, me, now),
-        };
-        let until = now + THINK_INTERVAL * (0.7 + 0.6 * self.dice.f64());
-        Plan { target: target.map(|target| target.id), movement, shoots: self.dice.f32() < self.talent.zeal, until }
+        let found = threat.and_then(|threat| cover_from(threat.position, rules, me));
+        let kept = self.hideout.filter(|&(_, until)| now < until);
+        self.hideout = found.map(|place| (place, now + HIDING_TIME)).or(kept);
+        let place = errand.or(self.hideout.map(|(place, _)| place))?;
+        if errand.is_none() && place.distance(me.position) < 3.0 * RADIUS {
+            return Some(Vec2::ZERO);
+        }
+        let way = self.navigator.head_for(place, false, &rules.arena, me, now);
+        if way.is_none() {
+            self.runs_errands_from = now + SULK_TIME;
+        }
+        way
+    }
+
+    /// Fights from inside a zone, and with nobody to fight, keeps moving in it.
+    fn hold(&mut self, zone: Zone, target: Option<&Player>, rules: &Rules, me: &Player, now: Seconds) -> Vec2 {
+        let arena = &rules.arena;
+        if !zone.contains(me.position) {
+            return self.navigator.head_for(zone.centre, true, arena, me, now).unwrap_or_default();
+        }
+        if let Some(target) = target {
+            return self.circle(target, rules, me);
+        }
+        let going_on = self.stroll.filter(|&end| zone.contains(end) && end.distance(me.position) > 2.0 * RADIUS);
+        let step = Vec2::from_angle(self.dice.f32() * TAU) * 6.0 * RADIUS;
+        let end = going_on.unwrap_or(me.position + step);
+        self.stroll = Some(end).filter(|&end| zone.contains(end) && navigation::is_walkable(arena, me.position, end));
+        self.stroll.map_or(Vec2::ZERO, |end| (end - me.position).normalize_or_zero())
     }
 
     /// The nearest pickup that is worth the detour.
@@ -190,6 +241,7 @@ impl Bot {
                 pickup.item.is_of_use_to(me) && distance(&pickup.position) < worth_a_walk_of(pickup.item)
             })
             .map(|(pickup, _)| pickup.position)
+            .filter(|&place| !rules.terms.fog || rules.arena.is_clear(me.position, place))
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
@@ -232,8 +284,7 @@ fn is_idle(player: &Player, rules: &Rules) -> bool {
 
 /// The nearest place, within a short run, that `threat` cannot see.
 fn cover_from(threat: Vec2, rules: &Rules, me: &Player) -> Option<Vec2> {
-    let ring =
-        |radius: f32| (0..12).map(move |hour| Vec2::from_angle(hour as f32 * std::f32::consts::TAU / 12.0) * radius);
+    let ring = |radius: f32| (0..12).map(move |hour| Vec2::from_angle(hour as f32 * TAU / 12.0) * radius);
     let mut places = [5.0, 10.0].into_iter().flat_map(ring).map(|offset| me.position + offset * RADIUS);
     let is_hidden = |place: Vec2| {
         let aside = (place - threat).normalize_or_zero().perp() * 2.0 * RADIUS;

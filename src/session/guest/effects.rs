@@ -3,7 +3,8 @@
 use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds, Tick};
 
-use crate::arena::{Angle, Item, Kill, Player, Rules, Weapon, World, weapons};
+use crate::arena::modes::flags::FlagState;
+use crate::arena::{Angle, Feat, Item, Kill, Player, Rules, Weapon, World, weapons};
 
 const RECENT: Seconds = 0.3;
 const SAME_MOMENT: Seconds = 0.1;
@@ -11,12 +12,12 @@ const SAME_MOMENT: Seconds = 0.1;
 /// Each is in exactly one frame.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
-    /// `ends` has the end of each ray, and none for a rocket.
+    /// `rays` has the corners of each, and none for a projectile.
     Shot {
         by: PlayerId,
         weapon: Weapon,
         origin: Vec2,
-        ends: Vec<Vec2>,
+        rays: Vec<Vec<Vec2>>,
     },
     Blast {
         weapon: Weapon,
@@ -41,6 +42,9 @@ pub enum Effect {
     },
     /// Any death, seen or not.
     Kill(Kill),
+    Feat(Feat),
+    /// The local player has, as predicted.
+    TookFlag,
     Fell {
         at: Vec2,
     },
@@ -70,15 +74,17 @@ pub enum Effect {
         to: Vec2,
     },
     Chat {
+        from: Option<PlayerId>,
         name: String,
         line: String,
+        is_for_team: bool,
     },
     Notice(String),
 }
 
 pub fn shot(rules: &Rules, world: &World, shooter: &Player, weapon: Weapon, origin: Vec2, angle: Angle) -> Effect {
-    let ends = weapons::rays(&rules.arena, world, shooter, weapon, origin, angle).map(|ray| ray.end).collect();
-    Effect::Shot { by: shooter.id, weapon, origin, ends }
+    let rays = weapons::rays(&rules.arena, world, shooter, weapon, origin, angle).map(|ray| ray.corners).collect();
+    Effect::Shot { by: shooter.id, weapon, origin, rays }
 }
 
 /// What happened between two drawn worlds. The shots, dashes and wounds of `predicted` are shown elsewhere.
@@ -129,6 +135,10 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
             effects.push(Effect::PickedUp { who: now.by, item: pickup.item, at: pickup.position });
         }
     }
+    let carries = |world: &World| world.round.flags.iter().any(|flag| flag.state == FlagState::Carried(me));
+    if carries(after) && !carries(before) {
+        effects.push(Effect::TookFlag);
+    }
     if after.round.is_over() && !before.round.is_over() {
         effects.push(Effect::RoundOver);
     }
@@ -144,8 +154,8 @@ pub fn wound(was: &Player, now: &Player) -> Option<Effect> {
 fn remote_shot(rules: &Rules, shooter: &Player) -> Effect {
     let (origin, fired) = (shooter.position, shooter.shot);
     let mut effect = shot(rules, &World::default(), shooter, fired.weapon, origin, fired.angle);
-    if let (Effect::Shot { ends, .. }, 1..) = (&mut effect, fired.reach) {
-        ends.iter_mut().for_each(|end| *end = origin.move_towards(*end, fired.reach.into()));
+    if let (Effect::Shot { rays, .. }, 1..) = (&mut effect, fired.reach) {
+        rays.iter_mut().for_each(|ray| *ray = weapons::shortened(ray, fired.reach.into()));
     }
     effect
 }

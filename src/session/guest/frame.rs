@@ -8,8 +8,8 @@ use hindsight_netcode::link::LinkStats;
 use hindsight_netcode::{Endpoint, Link, Picture, PlayerId, Seconds, Switches, Technique, Tick, View};
 
 use super::{Effect, KillCam, LocalPlayer, contact, effects, rockets};
-use crate::arena::{Angle, OnScreen, Player, Rules, Scores, Weapon, World};
-use crate::session::{Roster, Setup};
+use crate::arena::{Angle, OnScreen, Player, Rules, Scores, Team, Weapon, World, sight};
+use crate::session::{Results, Roster, Setup};
 
 #[derive(Clone)]
 pub struct Frame {
@@ -22,10 +22,15 @@ pub struct Frame {
     pub setup: Setup,
     pub roster: Arc<Roster>,
     pub scores: Arc<Scores>,
+    pub results: Arc<Results>,
     pub me: PlayerId,
     /// Exactly what to draw: the local player as predicted, and those near them as interpolated.
     pub world: World,
+    /// In fog, those of `world` who are not to be drawn yet: they were sent in case they come into sight.
+    pub unseen: Vec<PlayerId>,
     pub view: View,
+    /// Whom the camera is on.
+    pub followed: Option<PlayerId>,
     /// What the camera follows: the local player, but for a bump, which would move their aim. Or else the leader.
     pub focus: Vec2,
     /// The tick that the local player is living in, for their cooldowns.
@@ -52,6 +57,15 @@ impl Frame {
         self.world.player(id).filter(|player| player.is_alive()).map(|player| player.position)
     }
 
+    /// The living who are to be drawn.
+    pub fn seen(&self) -> impl Iterator<Item = &Player> {
+        self.world.living().filter(|player| !self.unseen.contains(&player.id))
+    }
+
+    pub fn team_of(&self, id: PlayerId) -> Option<Team> {
+        self.scores.of(id)?.team
+    }
+
     pub fn name(&self, id: PlayerId) -> &str {
         self.roster.get(&id).map_or("", |member| &member.name)
     }
@@ -60,6 +74,7 @@ impl Frame {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DrawnRocket {
     pub owner: PlayerId,
+    pub weapon: Weapon,
     pub position: Vec2,
     pub angle: Angle,
 }
@@ -91,6 +106,14 @@ impl Route {
     }
 }
 
+fn unseen(rules: &Rules, world: &World, viewer: Option<&Player>) -> Vec<PlayerId> {
+    let Some(viewer) = viewer.filter(|_| rules.terms.fog) else { return Vec::new() };
+    let mates = world.living().filter(|other| !other.is_enemy_of(viewer));
+    let eyes = Vec::from_iter([viewer].into_iter().chain(mates).map(|mate| mate.position));
+    let is_hidden = |enemy: &&Player| eyes.iter().all(|&eye| rules.arena.hides(enemy.position, eye));
+    world.players.iter().filter(|other| other.is_enemy_of(viewer)).filter(is_hidden).map(|enemy| enemy.id).collect()
+}
+
 impl LocalPlayer {
     /// What to draw now. `None` until the first snapshot of a round has come.
     pub fn draw(&mut self) -> Option<Frame> {
@@ -119,7 +142,8 @@ impl LocalPlayer {
         let rockets = others.chain(self.rockets.drawn(&rules)).collect();
         let unbumped = self.predicted_self().filter(|_| self.guest.is_bumping());
         self.run_kill_cam(&rules, &world, me, unbumped.as_ref());
-        let followed = unbumped.as_ref().or(own).or_else(|| world.player(world.round.leader));
+        let followed = sight::followed(&rules, &world, me, self.following).or(world.living().next());
+        let unseen = unseen(&rules, &world, followed.filter(|_| own.is_some()));
 
         let newest = self.guest.snapshots()?.newest()?;
         let frame = Frame {
@@ -131,7 +155,10 @@ impl LocalPlayer {
             scores: self.bulletin.scores.clone(),
             me,
             view,
-            focus: followed.map_or(rules.arena.size / 2.0, |player| player.position),
+            unseen,
+            followed: followed.map(|player| player.id),
+            focus: unbumped.as_ref().or(followed).map_or(rules.arena.size / 2.0, |player| player.position),
+            results: self.bulletin.results.clone(),
             own_tick: predicted.and(self.guest.prediction()).unwrap_or(&world).tick,
             weapon: own.map_or(Weapon::Beam, |own| self.controller.weapon(own)),
             rockets,

@@ -74,7 +74,7 @@ impl Recorder {
             let is_muzzle = step == CLIP_STEPS && !evidence.weapon.is_rocket();
             // A shot from off the screen starts at its edge, where nobody stood.
             let is_muzzle = is_muzzle && place(truth, evidence.shooter).is_some();
-            let shooter = if is_muzzle { Some(evidence.origin) } else { place(truth, evidence.shooter) };
+            let shooter = if is_muzzle { Some(evidence.origin()) } else { place(truth, evidence.shooter) };
             seen.retain(|(id, _)| *id != evidence.shooter);
             seen.extend(shooter.map(|position| (evidence.shooter, position)));
         }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use hindsight_netcode::link::Transport;
-use hindsight_netcode::{BodyId, Endpoint, Error, Guest, GuestEvent, Reason, Seconds, Technique, Tick, wire};
+use hindsight_netcode::{BodyId, Endpoint, Error, Guest, GuestEvent, PlayerId, Reason, Seconds, Technique, Tick, wire};
 
 pub use self::effects::Effect;
 pub use self::frame::{DrawnRocket, Frame, NetStats, Route};
@@ -66,6 +66,7 @@ pub struct LocalPlayer {
     kill_cam: Option<Arc<KillCam>>,
     corrections: u64,
     route: Option<Route>,
+    following: Option<PlayerId>,
 }
 
 impl LocalPlayer {
@@ -90,6 +91,7 @@ impl LocalPlayer {
             kill_cam: None,
             corrections: 0,
             route: None,
+            following: None,
         }
     }
 
@@ -132,6 +134,23 @@ impl LocalPlayer {
         self.ask(Request::Chat(text::clean(line, MAX_CHAT)));
     }
 
+    pub fn team_chat(&mut self, line: &str) {
+        self.ask(Request::TeamChat(text::clean(line, MAX_CHAT)));
+    }
+
+    /// For a watcher, or somebody who is out of a bout: moves the camera on to the next player.
+    pub fn follow_next(&mut self) {
+        let Some(frame) = &self.last_frame else { return };
+        let is_out = |id| frame.own().is_some() && frame.world.player(id).is_some_and(|player| !player.is_alive());
+        let mut players = Vec::from_iter(frame.scores.0.keys().copied().filter(|&id| id != frame.me && !is_out(id)));
+        let current = self.following.or(frame.followed);
+        players.sort_by_key(|&id| Some(id) <= current);
+        if let Some(&next) = players.first() {
+            self.following = Some(next);
+            self.ask(Request::Follow(next));
+        }
+    }
+
     pub fn watch(&mut self, watching: bool) {
         self.greeting.watching = watching;
         self.renew_greeting();
@@ -144,7 +163,7 @@ impl LocalPlayer {
         self.transport_mut().set_greeting(greeting).expect("a greeting with a cut name fits");
     }
 
-    fn ask(&mut self, request: Request) {
+    pub fn ask(&mut self, request: Request) {
         if let Err(error) = self.guest.send(&Message::FromGuest(request)) {
             self.show(Effect::Notice(format!("That was not sent: {error}")));
         }
@@ -201,6 +220,10 @@ impl LocalPlayer {
                 self.renew_greeting();
                 self.controller.on_screen = None;
                 self.rockets = OwnRockets::default();
+                self.following = None;
+                if self.autopilot.is_some() {
+                    self.ask(Request::Ready(true));
+                }
             }
             GuestEvent::Reconnected => {
                 self.controller.on_screen = None;

@@ -7,8 +7,10 @@ use hindsight_netcode::{Endpoint, PlayerId};
 
 use super::{Effect, LocalPlayer};
 use crate::arena::tuning::MAX_PLAYERS;
-use crate::arena::{Evidence, Score, Scores};
-use crate::session::{COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, Rendezvous, Roster, Setup};
+use crate::arena::{Award, Evidence, Score, Scores};
+use crate::session::{
+    BALLOT, COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, Rendezvous, Results, Roster, Setup,
+};
 use crate::text;
 
 const MAX_DEPARTED: usize = 2 * MAX_PLAYERS;
@@ -20,6 +22,7 @@ pub struct Bulletin {
     pub roster: Arc<Roster>,
     pub scores: Arc<Scores>,
     pub rendezvous: Option<Rendezvous>,
+    pub results: Arc<Results>,
     /// Those who have left or begun to watch in this round, kept in case the host goes.
     departed: BTreeMap<Claim, (Member, Score)>,
 }
@@ -29,6 +32,10 @@ impl Bulletin {
     pub fn standings(&self) -> Vec<(Member, Score)> {
         let mut all = self.departed.clone();
         all.extend(self.scores.0.keys().filter_map(|&id| self.standing(id)));
+        // A watcher may have won earlier rounds.
+        for member in self.roster.values().filter(|member| member.wins > 0) {
+            all.entry(member.claim).or_insert((member.clone(), Score::default()));
+        }
         let mut ranked = Vec::from_iter(all.into_values());
         ranked.sort_by_key(|(_, score)| score.rank());
         ranked
@@ -87,10 +94,19 @@ impl LocalPlayer {
                     Arc::make_mut(&mut bulletin.roster).entry(id).and_modify(|member| member.ping = ping);
                 }
             }
-            News::Chat(from, line) => {
-                let name = from.and_then(|id| bulletin.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name);
-                let chat = Effect::Chat { name: name.to_owned(), line: text::clean(&line, MAX_CHAT) };
-                self.show(chat);
+            News::Chat(from, line) => self.show_chat(from, &line, false),
+            News::TeamChat(from, line) => self.show_chat(Some(from), &line, true),
+            News::Feat(feat) => {
+                Arc::make_mut(&mut bulletin.scores).record_feat(feat);
+                self.show(Effect::Feat(feat));
+            }
+            News::Changed(id, member) => {
+                Arc::make_mut(&mut bulletin.roster).entry(id).and_modify(|known| *known = clean(member));
+            }
+            News::Results(Results { mut honours, ballot }) => {
+                honours.truncate(Award::ALL.len());
+                let ballot = ballot.iter().take(BALLOT).map(|name| text::clean(name, MAX_NAME)).collect();
+                bulletin.results = Arc::new(Results { honours, ballot });
             }
             News::Evidence(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),
             News::Password(password) => {
@@ -107,12 +123,17 @@ impl LocalPlayer {
             News::ShotFromOutside(shot) if is_sane(&shot) => {
                 // Just outside the screen, the snapshots have the shooter and their shot after all.
                 if self.drawn().is_some_and(|drawn| drawn.player(shot.shooter).is_none()) {
-                    let Evidence { shooter: by, weapon, origin, end, .. } = shot;
-                    self.show(Effect::Shot { by, weapon, origin, ends: vec![end] });
+                    let (by, weapon, origin) = (shot.shooter, shot.weapon, shot.origin());
+                    self.show(Effect::Shot { by, weapon, origin, rays: vec![shot.way] });
                 }
             }
             News::Arrived(..) | News::Evidence(_) | News::ShotFromOutside(_) => {}
         }
+    }
+
+    fn show_chat(&mut self, from: Option<PlayerId>, line: &str, is_for_team: bool) {
+        let name = from.and_then(|id| self.bulletin.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name);
+        self.show(Effect::Chat { from, name: name.to_owned(), line: text::clean(line, MAX_CHAT), is_for_team });
     }
 }
 
@@ -121,8 +142,10 @@ fn clean(member: Member) -> Member {
 }
 
 fn is_sane(evidence: &Evidence) -> bool {
-    let mut places = evidence.seen.iter().map(|&(_, place)| place).chain([evidence.origin, evidence.end]);
+    let mut places = evidence.seen.iter().map(|&(_, place)| place).chain(evidence.way.iter().copied());
     evidence.seen.len() <= MAX_PLAYERS
+        && (2..=usize::from(evidence.weapon.stats().bounces) + 2).contains(&evidence.way.len())
+        && (0.0..10.0).contains(&evidence.flight)
         && (-1.0..10.0).contains(&evidence.rewound)
         && places.all(|place| place.abs().cmplt(glam::Vec2::splat(1e4)).all())
 }

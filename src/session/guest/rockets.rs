@@ -28,7 +28,7 @@ impl OwnRockets {
             let span = (*flown_until, time.max(*flown_until));
             *flown_until = span.1;
             let impact = rocket.impact(&rules.arena, drawn, owner, span, rules.tick_rate);
-            blasts.extend(impact.map(|impact| Effect::Blast { weapon: rocket.weapon, at: impact.end }));
+            blasts.extend(impact.as_ref().map(|impact| Effect::Blast { weapon: rocket.weapon, at: impact.end() }));
             impact.is_none()
         });
         blasts
@@ -42,6 +42,7 @@ impl OwnRockets {
 pub fn drawn(rocket: &Rocket, rules: &Rules, time: Seconds) -> DrawnRocket {
     DrawnRocket {
         owner: rocket.owner,
+        weapon: rocket.weapon,
         position: rocket.position(&rules.arena, time, rules.tick_rate),
         angle: rocket.angle,
     }

@@ -81,6 +81,7 @@ impl Match {
         let score = self.referee.scores.0.get_mut(&id).unwrap_or(&mut seat.kept.score);
         score.kills = score.kills.saturating_sub(loan.score.kills);
         score.deaths = score.deaths.saturating_sub(loan.score.deaths);
+        score.points = score.points.saturating_sub(loan.score.points);
         self.tell_all(News::Score(id, self.scores().of(id)));
         if loan.has_seat && self.is_full() {
             self.turn_out(id, Reason::Full);
@@ -89,8 +90,11 @@ impl Match {
 
     /// `displaced` are those who may come back for this seat.
     fn admit(&mut self, id: PlayerId, applicant: &Applicant, identity: Identity, displaced: Vec<Claim>) {
-        let member = self.lobby.seat(id, &applicant.greeting, identity, Occupant::Person(applicant.household));
-        let kept = &mut self.lobby.seats.get_mut(&id).expect("they have just been seated").kept;
+        self.lobby.seat(id, &applicant.greeting, identity, Occupant::Person(applicant.household));
+        let seat = self.lobby.seats.get_mut(&id).expect("they have just been seated");
+        // Whoever joins a round that is on has not come to wait.
+        seat.member.is_ready = !self.host.world().round.is_warm_up;
+        let (member, kept) = (seat.member.clone(), &mut seat.kept);
         for owner in displaced {
             match kept.loans.iter_mut().find(|loan| loan.owner == owner) {
                 Some(loan) => loan.has_seat = true,
@@ -105,6 +109,9 @@ impl Match {
         self.tell(id, News::Scores(self.referee.scores.clone()));
         if let Some(rendezvous) = self.rendezvous.clone() {
             self.tell(id, News::Rendezvous(rendezvous));
+        }
+        if let Some(results) = self.results.clone() {
+            self.tell(id, News::Results(results));
         }
         self.start_playing(id);
     }

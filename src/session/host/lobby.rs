@@ -7,11 +7,12 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use super::departed::{Belongings, Departed, Identity};
 use crate::arena::{Bot, Controller, Score};
-use crate::session::{COLOURS, CONSOLE_NAME, Greeting, MAX_NAME, Member, Roster};
+use crate::session::{COLOURS, CONSOLE_NAME, Claim, Greeting, MAX_NAME, Member, Roster};
 use crate::text;
 
-/// Chat and changes between playing and watching, both of which everybody else is sent.
+/// Chat, votes and the like, all of which everybody else is sent.
 const REQUESTS: RateLimit = RateLimit::new(1.0, 5.0);
+const MAX_PAST_WINNERS: usize = 1024;
 const WARNINGS: RateLimit = RateLimit::new(0.3, 1.0);
 
 pub enum Occupant {
@@ -44,6 +45,10 @@ pub struct Lobby {
     pub seats: BTreeMap<PlayerId, Seat>,
     pub applicants: BTreeMap<PlayerId, Applicant>,
     pub departed: Departed,
+    /// Those who have chosen their team, the latest last.
+    pub choosers: Vec<PlayerId>,
+    /// Those who have left with rounds to their name, the latest last.
+    past_winners: Vec<Member>,
     arrivals: u32,
 }
 
@@ -65,8 +70,12 @@ impl Lobby {
 
         let wearers = |colour| self.seats.values().filter(|seat| seat.member.colour == colour).count();
         let rarest = (0..COLOURS).min_by_key(|&colour| wearers(colour)).unwrap_or_default();
+        let name = self.unique_name(&greeting.name);
         let member = Member {
-            name: self.unique_name(&greeting.name),
+            wins: self.take_wins(identity.claim, &name),
+            name,
+            is_ready: false,
+            vote: None,
             colour: greeting.colour.map_or(rarest, |colour| colour % COLOURS),
             is_bot: matches!(occupant, Occupant::Bot(_)),
             claim: identity.claim,
@@ -87,6 +96,20 @@ impl Lobby {
         };
         self.seats.insert(id, seat);
         member
+    }
+
+    pub fn remember_wins(&mut self, member: &Member) {
+        if member.wins > 0 {
+            self.past_winners.drain(..self.past_winners.len().saturating_sub(MAX_PAST_WINNERS - 1));
+            self.past_winners.push(member.clone());
+        }
+    }
+
+    /// A game that has been restarted has only its name to be known by.
+    fn take_wins(&mut self, claim: Claim, name: &str) -> u16 {
+        let by_claim = self.past_winners.iter().position(|past| past.claim == claim);
+        let place = by_claim.or_else(|| self.past_winners.iter().position(|past| past.name == name));
+        place.map_or(0, |place| self.past_winners.remove(place).wins)
     }
 
     pub fn forget_scores(&mut self) {

@@ -4,7 +4,10 @@ mod admission;
 mod departed;
 mod links;
 mod lobby;
+mod requests;
+mod rounds;
 mod seating;
+mod teams;
 
 use std::sync::Arc;
 
@@ -15,11 +18,15 @@ use hindsight_netcode::{Endpoint, Host, HostConfig, PlayerId, Reason, Seconds, T
 use self::departed::{Belongings, Identity};
 use self::links::LinkWatch;
 use self::lobby::{Lobby, Occupant};
-use super::{Advert, Bid, Handover, Message, News, Rendezvous, Roster, Setup, Succession};
+use self::requests::Ban;
+pub use self::rounds::{Unfit, check_fit};
+use super::{Advert, Bid, Handover, Message, News, Rendezvous, Results, Roster, Setup, Succession};
 use crate::arena::sight::{self, Area};
-use crate::arena::tuning::{MAX_PLAYERS, RESULTS_TIME, TICK_RATE};
-use crate::arena::{Arena, Evidence, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound};
-use crate::{maps, text};
+use crate::arena::tuning::{MAX_PLAYERS, TICK_RATE};
+use crate::arena::{
+    Arena, Evidence, Mode, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound,
+};
+use crate::text;
 
 /// Connections beyond the seats, for those who are being refused. All who are seated may also be reconnecting at once.
 const SPARE_CONNECTIONS: u8 = 12;
@@ -71,9 +78,14 @@ pub enum HostReport {
     LinkWarning(Option<String>),
     RoundBegan {
         map: String,
+        is_warm_up: bool,
     },
     RoundEnded {
-        scores: Vec<(String, u16)>,
+        mode: Mode,
+        map: String,
+        /// The best first.
+        scores: Vec<(PlayerId, String, Score)>,
+        team_scores: Option<[u16; 2]>,
     },
 }
 
@@ -87,6 +99,10 @@ pub struct Match {
     pub referee: Referee,
     lobby: Lobby,
     links: LinkWatch,
+    bans: Vec<Ban>,
+    /// While the round is over.
+    results: Option<Results>,
+    is_start_forced: bool,
     bid: Bid,
     dice: fastrand::Rng,
 }
@@ -109,7 +125,8 @@ impl Match {
             asks_before_admitting: true,
             relays_broadcasts: false,
         };
-        let world = rules.empty_world();
+        let mut world = rules.empty_world();
+        world.round.is_warm_up = setup.warms_up;
         let mut dice = fastrand::Rng::with_seed(seed);
         let mut started = Self {
             host: Host::with_config(rules, world, config).expect("every arena can be sent"),
@@ -121,6 +138,9 @@ impl Match {
             referee: Referee::new(dice.u64(..)),
             lobby: Lobby::default(),
             links: LinkWatch::default(),
+            bans: Vec::new(),
+            results: None,
+            is_start_forced: false,
             bid: Bid { succession: None, lot: u64::from_le_bytes(handshake::random()) },
             dice,
         };
@@ -132,8 +152,9 @@ impl Match {
     pub fn resume(handover: Handover, seed: u64) -> Self {
         let Handover { rules, setup, password, round, standings, .. } = handover;
         let mut resumed = Self::new(MatchConfig { rules, setup, password, seed });
-        resumed.host.world_mut().round = round;
+        resumed.host.world_mut().round = round.handed_over();
         for (member, score) in standings {
+            resumed.lobby.remember_wins(&member);
             let identity = Identity { claim: member.claim, known_as: (!member.is_bot).then_some((member.name, None)) };
             resumed.lobby.departed.remember(identity, Belongings { score, ..Belongings::default() });
         }
@@ -158,11 +179,6 @@ impl Match {
 
     pub fn roster(&self) -> Roster {
         self.lobby.roster()
-    }
-
-    /// `reason` is [`Reason::Kicked`], or [`Reason::Banned`] to keep their address out as well.
-    pub fn expel(&mut self, player: PlayerId, reason: Reason) {
-        self.host.dismiss(player, reason);
     }
 
     /// Empty for none.
@@ -195,40 +211,9 @@ impl Match {
         self.tell_all(News::Setup(self.setup));
     }
 
-    /// Starts a new round on `arena`. Nobody is disconnected, and teams stay as they are.
-    pub fn start_round(&mut self, arena: Arc<Arena>) {
-        let rules = Rules { arena, ..self.rules().clone() };
-        let world = World { tick: self.host.tick(), ..rules.empty_world() };
-        let players = std::mem::replace(&mut self.referee, Referee::new(self.dice.u64(..))).scores.0;
-        for (&id, &Score { team, .. }) in &players {
-            self.referee.enrol(&rules, id, Score { team, ..Score::default() });
-        }
-        self.lobby.forget_scores();
-        self.reports.push(HostReport::RoundBegan { map: rules.arena.name.clone() });
-        self.host.restart(rules, world).expect("every arena can be sent");
-        self.tell_all(News::Scores(self.scores().clone()));
-        players.into_keys().for_each(|id| self.enter_world(id));
-        self.advertise();
-    }
-
-    pub fn restart(&mut self) {
-        self.start_round(self.rules().arena.clone());
-    }
-
-    /// Deals the teams anew, and restarts.
-    pub fn shuffle_teams(&mut self) {
-        let mut players = Vec::from_iter(std::mem::take(&mut self.referee.scores.0).into_keys());
-        self.dice.shuffle(&mut players);
-        for id in players {
-            self.referee.enrol(self.host.game(), id, Score::default());
-        }
-        self.restart();
-    }
-
     fn play_tick(&mut self) {
         self.steer_bots();
         self.referee.blind = self.host.still_blind();
-        let was_over = self.world().round.is_over();
         let (mut rulings, mut too_slow) = (Rulings::default(), Vec::new());
         self.host.play_tick(|world, actions, history, _| {
             too_slow.extend(actions.iter().filter(|action| action.is_beyond_bound).map(|action| action.player));
@@ -241,16 +226,7 @@ impl Match {
                 self.tell(id, News::LinkTooSlow);
             }
         }
-
-        let round = self.world().round;
-        if round.is_over() && !was_over {
-            let name = |id| self.lobby.seats.get(&id).map(|seat| seat.member.name.clone()).unwrap_or_default();
-            let scores = self.scores().ranked().into_iter().map(|(id, score)| (name(id), score.kills)).collect();
-            self.reports.push(HostReport::RoundEnded { scores });
-        }
-        if self.rules().tick_rate.seconds(round.over_for.into()) >= RESULTS_TIME {
-            self.start_round(self.next_arena());
-        }
+        self.keep_evening();
     }
 
     fn pass_on(&mut self, rulings: Rulings) {
@@ -262,23 +238,26 @@ impl Match {
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
         rulings.wounds.into_iter().for_each(|wound| self.tell_of(wound));
         rulings.kills.into_iter().for_each(|kill| self.tell_all(News::Kill(kill)));
+        rulings.feats.into_iter().for_each(|feat| self.tell_all(News::Feat(feat)));
     }
 
-    fn tell_of(&mut self, Wound { victim, is_fatal, mut evidence }: Wound) {
-        let area = Area::around(self.rules().arena.size, sight::focus_of(self.rules(), self.world(), victim), 0.0);
-        let is_from_outside = !area.contains(evidence.origin) && !evidence.weapon.is_rocket();
+    fn tell_of(&mut self, Wound { victim, is_fatal, mut evidence, .. }: Wound) {
+        let (rules, world) = (self.rules(), self.world());
+        let eye = sight::focus_of(rules, world, victim);
+        let area = Area::around(rules.arena.size, eye, 0.0);
+        let is_hidden = |place| rules.terms.fog && rules.arena.hides(place, eye);
+        let is_in_fog = is_hidden(evidence.origin());
+        let is_from_outside = (is_in_fog || !area.contains(evidence.origin())) && !evidence.weapon.is_rocket();
         evidence.crop(area);
+        evidence.seen.retain(|&(id, place)| id == victim || !is_hidden(place));
         if is_from_outside {
-            self.tell(victim, News::ShotFromOutside(Evidence { seen: Vec::new(), ..evidence }));
+            // Its first legs would lead back to a shooter who is in the fog.
+            let way = evidence.way[if is_in_fog { evidence.way.len() - 2 } else { 0 }..].to_vec();
+            self.tell(victim, News::ShotFromOutside(Evidence { seen: Vec::new(), way, ..evidence }));
         }
         if is_fatal {
             self.tell(victim, News::Evidence(evidence));
         }
-    }
-
-    fn next_arena(&self) -> Arc<Arena> {
-        let current = &self.rules().arena;
-        if self.setup.rotates { maps::next(Some(current), self.scores().0.len()) } else { current.clone() }
     }
 
     fn steer_bots(&mut self) {
@@ -298,12 +277,15 @@ impl Match {
     fn advertise(&mut self) {
         let name =
             self.lobby.people().next().map_or("Open match".into(), |(_, seat)| format!("{}'s match", seat.member.name));
+        let people = self.lobby.people().count();
         let advert = Advert {
             match_id: self.setup.match_id,
             bid: self.bid,
             name: text::clean(&name, MAX_ADVERT_TEXT),
             map: text::clean(&self.rules().arena.name, MAX_ADVERT_TEXT),
-            players: self.lobby.seats.len().min(self.setup.max_players.into()) as u8,
+            mode: self.rules().terms.mode,
+            people: people as u8,
+            bots: (self.lobby.seats.len() - people) as u8,
             max_players: self.setup.max_players,
             has_password: !self.password.is_empty(),
         };
@@ -340,6 +322,7 @@ impl Endpoint for Match {
         self.release_watchers();
         while self.host.is_tick_due() {
             self.balance_bots();
+            self.even_out_bots();
             self.play_tick();
         }
         self.check_links();

@@ -1,17 +1,13 @@
 //! Players and bots coming and going.
 
-use hindsight_netcode::{Endpoint, HostEvent, PlayerId, Reason, Seconds, wire};
+use hindsight_netcode::{Endpoint, HostEvent, PlayerId, Reason, wire};
 
 use super::departed::Identity;
 use super::lobby::{Applicant, Occupant};
 use super::{HostReport, Match};
-use crate::arena::tuning::MAX_HEALTH;
-use crate::arena::{Bot, Controller, Rules};
-use crate::session::{CONSOLE_NAME, Claim, Greeting, MAX_CHAT, Member, Message, News, Request};
-use crate::text;
+use crate::arena::{Bot, Controller, Rules, Score, Skill};
+use crate::session::{Claim, Greeting, Member, Message, News, Setup};
 
-/// Somebody who is wounded stays in play this long, so that watching is no way out of a fight.
-const WAIT_TO_WATCH: Seconds = 2.0;
 const BOT_NAMES: [&str; 12] =
     ["Bolt", "Comet", "Flint", "Gizmo", "Jinx", "Nova", "Pixel", "Quark", "Rivet", "Sprocket", "Volt", "Widget"];
 
@@ -35,43 +31,6 @@ impl Match {
         }
     }
 
-    fn handle_request(&mut self, id: PlayerId, request: Request) {
-        let now = self.now();
-        let Some(seat) = self.lobby.seats.get_mut(&id) else { return };
-        if !seat.request_limit.allow(now) {
-            if seat.warning_limit.allow(now) {
-                self.tell(id, News::Chat(None, "Too fast: that was not passed on.".into()));
-            }
-            return;
-        }
-        match request {
-            Request::Chat(line) => self.chat(Some(id), &line),
-            Request::Watch(true) => {
-                let is_wounded = self.host.world().player(id).is_some_and(|it| (1..MAX_HEALTH).contains(&it.health));
-                seat.watches_from.get_or_insert(if is_wounded { now + WAIT_TO_WATCH } else { now });
-                if is_wounded {
-                    self.tell(id, News::Chat(None, format!("You will be watching in {WAIT_TO_WATCH} seconds.")));
-                }
-            }
-            Request::Watch(false) => {
-                seat.watches_from = None;
-                if std::mem::take(&mut seat.watching) {
-                    self.start_playing(id);
-                }
-            }
-        }
-    }
-
-    /// With no sender, it is the host's console that speaks.
-    pub fn chat(&mut self, from: Option<PlayerId>, line: &str) {
-        let line = text::clean(line, MAX_CHAT);
-        if !line.is_empty() {
-            let name = from.and_then(|id| self.lobby.seats.get(&id)).map_or(CONSOLE_NAME, |seat| &seat.member.name);
-            self.reports.push(HostReport::Chat { name: name.to_owned(), line: line.clone() });
-            self.tell_all(News::Chat(from, line));
-        }
-    }
-
     /// Those who have asked to watch, and waited.
     pub(super) fn release_watchers(&mut self) {
         let now = self.now();
@@ -85,10 +44,24 @@ impl Match {
         due.into_iter().for_each(|id| self.stop_playing(id));
     }
 
+    /// See [`Setup::fills`](crate::session::Setup::fills).
+    pub fn set_bots(&mut self, bots: u8, fills: bool, skill: Skill) {
+        for seat in self.lobby.seats.values_mut().filter(|_| skill != self.setup.skill) {
+            if let Occupant::Bot(bot) = &mut seat.occupant {
+                bot.0 = Bot::new(skill, self.dice.u64(..));
+            }
+        }
+        self.setup = Setup { bots, fills, skill, ..self.setup };
+        self.tell_all(News::Setup(self.setup));
+    }
+
     /// Adds or removes bots until there are as many as were asked for, or as there is room for.
     pub(super) fn balance_bots(&mut self) {
         let people = self.lobby.people().count();
-        let wanted = usize::from(self.setup.bots).min(usize::from(self.setup.max_players).saturating_sub(people));
+        let replaced =
+            if self.setup.fills { self.lobby.people().filter(|(_, seat)| !seat.watching).count() } else { 0 };
+        let room = usize::from(self.setup.max_players).saturating_sub(people);
+        let wanted = usize::from(self.setup.bots).saturating_sub(replaced).min(room);
         let id_of = |index: usize| PlayerId(PlayerId::FIRST_LOCAL.0 + index as u16);
         while self.lobby.seats.len() - people > wanted {
             self.unseat(id_of(self.lobby.seats.len() - people - 1), Reason::Quit);
@@ -115,12 +88,15 @@ impl Match {
         self.lobby.applicants.remove(&id);
         self.stop_playing(id);
         let Some(mut seat) = self.lobby.seats.remove(&id) else { return };
+        self.lobby.remember_wins(&seat.member);
         if !seat.member.is_bot {
             self.reports.push(HostReport::Left { name: seat.member.name, reason });
         }
         // Having no name is too little to be known by, unless the game has crashed.
         seat.identity.known_as.take_if(|(name, _)| name.is_empty() && reason != Reason::TimedOut);
         seat.kept.was_kicked = reason == Reason::Kicked;
+        self.lobby.choosers.retain(|&chooser| chooser != id);
+        self.host.world_mut().host_only.follows.retain(|&(watcher, _)| watcher != id);
         self.lobby.departed.remember(seat.identity, seat.kept);
         self.tell_all(News::Left(id));
         self.advertise();
@@ -128,7 +104,8 @@ impl Match {
 
     pub(super) fn start_playing(&mut self, id: PlayerId) {
         let Some(seat) = self.lobby.seats.get(&id).filter(|seat| !seat.watching) else { return };
-        let score = self.referee.enrol(self.host.game(), id, seat.kept.score);
+        let score = Score { team: self.team_for(id, seat.kept.score.team), ..seat.kept.score };
+        self.referee.scores.0.insert(id, score);
         self.tell_all(News::Score(id, Some(score)));
         self.enter_world(id);
     }

@@ -6,8 +6,8 @@ use egui::Color32;
 use glam::Vec2;
 use hindsight_netcode::Seconds;
 
-use super::Pen;
 use super::sheet::Sheet;
+use super::{Pen, weapons};
 use crate::arena::tuning::DEVICE_REACH;
 use crate::arena::{Arena, Item};
 use crate::session::Frame;
@@ -64,18 +64,6 @@ fn icon(pen: &Pen, item: Item, at: Vec2, colour: Color32) {
         Item::Health => {
             [Vec2::X, Vec2::Y].into_iter().for_each(|arm| pen.line(at - arm * 0.6, at + arm * 0.6, 0.36, colour))
         }
-        Item::Weapon(weapon) if weapon.is_rocket() => rocket(pen, at, Vec2::new(0.707, -0.707), colour),
-        Item::Weapon(_) => {
-            let ray = |turn: f32| Vec2::from_angle(turn - 1.57);
-            [-0.5, 0.0, 0.5].into_iter().for_each(|turn| {
-                pen.line(at + Vec2::Y * 0.7 + ray(turn) * 0.3, at + Vec2::Y * 0.7 + ray(turn) * 1.3, 0.18, colour)
-            });
-        }
+        Item::Weapon(weapon) => weapons::draw(pen, weapon, at, Vec2::new(0.52, -0.52), colour),
     }
-}
-
-pub fn rocket(pen: &Pen, at: Vec2, heading: Vec2, colour: Color32) {
-    let point = |ahead: f32, aside: f32| at + heading * ahead + heading.perp() * aside;
-    pen.polygon(&[point(0.8, 0.0), point(0.3, 0.26), point(-0.4, 0.26), point(-0.4, -0.26), point(0.3, -0.26)], colour);
-    pen.polygon(&[point(0.1, 0.0), point(-0.65, 0.5), point(-0.65, -0.5)], colour);
 }

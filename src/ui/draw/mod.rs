@@ -2,12 +2,15 @@
 
 mod corrections;
 pub mod fixtures;
+mod fog;
 pub mod ground;
+pub mod objectives;
 mod particles;
 mod pen;
 pub mod player;
 pub mod sheet;
 mod stage;
+pub mod weapons;
 
 pub use self::corrections::Corrections;
 pub use self::pen::Pen;

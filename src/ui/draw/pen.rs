@@ -18,6 +18,12 @@ impl Pen {
         Self { painter: painter.with_clip_rect(camera.screen), camera }
     }
 
+    /// One that draws nothing outside an arena of this size.
+    pub fn within(&self, arena: Vec2) -> Self {
+        let rect = egui::Rect::from_min_max(self.camera.to_screen(Vec2::ZERO), self.camera.to_screen(arena));
+        Self { painter: self.painter.with_clip_rect(rect), camera: self.camera }
+    }
+
     /// The size of one of the screen's, in world units.
     pub fn pixel(&self) -> f32 {
         1.0 / self.camera.scale / self.painter.pixels_per_point()

@@ -6,10 +6,11 @@ use egui::Color32;
 use glam::Vec2;
 use hindsight_netcode::PlayerId;
 
-use super::Pen;
+use super::{Pen, weapons};
 use crate::arena::tuning::{FALL_TIME, MAX_HEALTH, RADIUS};
-use crate::arena::{Item, Player, Weapon};
+use crate::arena::{Player, Weapon};
 use crate::session::Frame;
+use crate::ui::camera::Camera;
 use crate::ui::theme::{self, faded};
 
 /// A colour and the emblem that goes with it, so that players differ by more than hue.
@@ -24,6 +25,12 @@ impl Livery {
 
     pub fn colour(self) -> Color32 {
         theme::PLAYERS[usize::from(self.0)]
+    }
+
+    /// For a list. `radius` is in points.
+    pub fn badge(self, painter: &egui::Painter, at: egui::Pos2, radius: f32) {
+        let rect = egui::Rect::from_center_size(at, egui::Vec2::splat(3.0 * radius));
+        self.draw(&Pen::new(painter, Camera::framing(rect, Vec2::ZERO, Vec2::splat(3.0))), Vec2::ZERO, 0.0);
     }
 
     /// The ball alone. `flash` turns it white.
@@ -62,9 +69,8 @@ pub fn draw(pen: &Pen, frame: &Frame, player: &Player, flash: f32) {
     pen.arc(at, 1.3, (-FRAC_PI_2, TAU * health), 0.16, ring);
 
     let weapon = if is_me { frame.weapon } else { player.carried };
-    let (colour, size) =
-        if weapon == Weapon::Beam { (livery.colour(), 0.42) } else { (theme::item_colour(Item::Weapon(weapon)), 0.62) };
-    pen.regular(at + player.aim.direction() * (1.4 + size), size, 3, player.aim.radians(), colour);
+    let colour = if weapon == Weapon::Beam { theme::TEXT } else { weapons::colour(weapon) };
+    weapons::draw(pen, weapon, at + player.aim.direction() * 1.8, player.aim.direction() * 0.85, colour);
 
     if player.is_shielded(if is_me { frame.own_tick } else { frame.world.tick }, frame.rules.tick_rate)
         && !frame.rules.terms.practice

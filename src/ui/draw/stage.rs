@@ -7,9 +7,9 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use super::particles::{Kind, Particles};
 use super::player::{self, Livery};
-use super::{Pen, fixtures, ground};
+use super::{Pen, fixtures, fog, ground, objectives, weapons};
 use crate::arena::tuning::RADIUS;
-use crate::arena::{Angle, Item, Player, Weapon};
+use crate::arena::{Angle, Player, Weapon};
 use crate::session::{Effect, Frame};
 use crate::ui::theme::{self, faded};
 
@@ -61,33 +61,41 @@ impl Stage {
         if (now - self.smoked_at).abs() > 0.015 {
             self.smoked_at = now;
             frame.rockets.iter().for_each(|rocket| {
-                self.particles.add(Kind::Glow { radius: 0.6 }, rocket.position, theme::WARNING, 0.3)
+                self.particles.add(Kind::Glow { radius: 0.6 }, rocket.position, weapons::colour(rocket.weapon), 0.3)
             });
         }
-        frame.effects.iter().for_each(|effect| self.show(effect, frame));
+        let is_unseen = |effect: &&Effect| match **effect {
+            Effect::Dash { who, .. } | Effect::Hurt { who, .. } | Effect::Spawn { who, .. } => {
+                frame.unseen.contains(&who)
+            }
+            _ => false,
+        };
+        frame.effects.iter().filter(|effect| !is_unseen(effect)).for_each(|effect| self.show(effect, frame));
     }
 
     fn show(&mut self, effect: &Effect, frame: &Frame) {
         let (particles, now, colour) = (&mut self.particles, frame.now, |id| Livery::of(frame, id).colour());
         let mut jolt = 0.0;
         match *effect {
-            Effect::Shot { by, weapon, origin, ref ends } => {
-                let (width, life) = if weapon == Weapon::Beam { (0.3, 0.16) } else { (0.18, 0.13) };
-                for &end in ends {
-                    particles.add(
-                        Kind::Beam { to: end, width },
-                        origin.move_towards(end, 1.5 * RADIUS),
-                        colour(by),
-                        life,
-                    );
-                    particles.sparks(end, colour(by), if ends.len() > 1 { 1 } else { 3 }, 1.6);
+            Effect::Shot { by, weapon, ref rays, .. } => {
+                let (width, life, colour) = match weapon {
+                    Weapon::Beam => (0.3, 0.16, colour(by)),
+                    Weapon::Rail => (0.65, 0.55, weapons::colour(weapon)),
+                    _ => (0.18, 0.13, weapons::colour(weapon)),
+                };
+                for ray in rays {
+                    for (leg, ends) in ray.windows(2).enumerate() {
+                        let from = if leg == 0 { ends[0].move_towards(ends[1], 2.2 * RADIUS) } else { ends[0] };
+                        particles.add(Kind::Beam { to: ends[1], width }, from, colour, life);
+                        particles.sparks(ends[1], colour, if rays.len() > 1 { 1 } else { 3 }, 1.6);
+                    }
                 }
                 jolt = if by == frame.me && weapon != Weapon::Beam { 0.25 } else { 0.0 };
             }
             Effect::Blast { weapon, at } => {
                 let splash = weapon.splash().unwrap_or_default();
                 particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
-                particles.add(Kind::Ring { from: 1.0, to: splash }, at, theme::DANGER, 0.4);
+                particles.add(Kind::Ring { from: 1.0, to: splash }, at, weapons::colour(weapon), 0.4);
                 particles.sparks(at, theme::WARNING, 14, 1.3 * splash);
                 jolt = frame.position(frame.me).map_or(0.0, |own| 0.7 - own.distance(at) / 40.0);
             }
@@ -146,10 +154,15 @@ impl Stage {
         let fresh = |since: Option<Seconds>, lasts: Seconds| {
             since.map_or(0.0, |since| (1.0 - (frame.now - since) / lasts).clamp(0.0, 1.0) as f32)
         };
-        let visible = || frame.world.living().filter(|player| pen.camera.sees(player.position));
-        ground::ground(pen, &frame.rules.arena);
+        let visible = || frame.seen().filter(|player| pen.camera.sees(player.position));
+        ground::floor(pen, &frame.rules.arena);
+        objectives::below(pen, frame);
         fixtures::devices(pen, &frame.rules.arena, frame.now);
         fixtures::pickups(pen, frame);
+        if let Some(eye) = frame.own().filter(|_| frame.rules.terms.fog).map(|_| frame.focus) {
+            fog::shadows(pen, &frame.rules.arena, eye);
+        }
+        ground::walls(pen, &frame.rules.arena);
         for player in visible() {
             if let Some(&(_, tail)) =
                 self.players.get(&player.id).and_then(|traces| traces.trail.get(traces.trail.len() / 5))
@@ -157,7 +170,7 @@ impl Stage {
                 self.draw_trail(pen, player.position, tail, Livery::of(frame, player.id));
             }
         }
-        for &(id, place) in frame.ghosts.iter().filter(|_| shows_ghosts) {
+        for &(id, place) in frame.ghosts.iter().filter(|(id, _)| shows_ghosts && !frame.unseen.contains(id)) {
             pen.ring(place, RADIUS, 0.1, faded(Livery::of(frame, id).colour(), 0.8));
         }
         for player in visible() {
@@ -167,13 +180,15 @@ impl Stage {
         }
         self.particles.draw(pen);
         for rocket in &frame.rockets {
-            fixtures::rocket(
+            weapons::projectile(
                 pen,
+                rocket.weapon,
                 rocket.position,
                 rocket.angle.direction(),
-                theme::item_colour(Item::Weapon(Weapon::Rocket)),
+                (frame.now % 60.0) as f32,
             );
         }
+        objectives::above(pen, frame);
         for (own, &(at, angle)) in
             frame.position(frame.me).iter().flat_map(|own| self.damage.iter().map(move |hurt| (*own, hurt)))
         {

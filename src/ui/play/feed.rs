@@ -47,12 +47,15 @@ impl Feed {
                     let pieces = match cause {
                         Cause::Pit if killer == victim => vec![named(victim), words(" fell")],
                         Cause::Pit => vec![named(killer), words(" shoved "), named(victim), words(" in")],
+                        Cause::Ring => vec![named(victim), words(" stayed outside the ring")],
                         Cause::Weapon(_) => vec![named(killer), words(" got "), named(victim)],
                     };
                     (&mut self.kills, pieces)
                 }
-                Effect::Chat { name, line } => {
-                    (&mut shell.chat, vec![(format!("{name}: "), theme::ACCENT), (line.clone(), theme::TEXT)])
+                Effect::Chat { from, name, line, is_for_team } => {
+                    let colour = from.map_or(theme::WARNING, |id| Livery::of(frame, id).colour());
+                    let speaker = if *is_for_team { format!("{name}, to the team: ") } else { format!("{name}: ") };
+                    (&mut shell.chat, vec![(speaker, colour), (line.clone(), theme::TEXT)])
                 }
                 Effect::Notice(words) => (&mut shell.chat, vec![(words.clone(), theme::DIM)]),
                 _ => continue,
@@ -146,13 +149,14 @@ pub(super) fn chat_box(
     ui: &mut Ui,
     shell: &mut Shell,
     line: &mut String,
+    is_for_team: bool,
     thread: &PlayerThread,
     field: Rect,
 ) -> Option<Choice> {
     shell.fonts.cover(ui.ctx(), line);
     let rect = Rect::from_min_size(field.left_bottom() + vec2(16.0, -46.0), vec2(CHAT_WIDTH, 28.0));
     let edit = egui::TextEdit::singleline(line)
-        .hint_text("Say something. Page Up shows earlier lines.")
+        .hint_text(if is_for_team { "To your team alone" } else { "To everybody. Page Up shows earlier lines." })
         .char_limit(MAX_CHAT)
         .margin(vec2(8.0, 4.0));
     let response = ui.put(rect, edit);
@@ -163,7 +167,7 @@ pub(super) fn chat_box(
         return None;
     }
     if !line.trim().is_empty() {
-        thread.with(|player| player.chat(line));
+        thread.with(|player| if is_for_team { player.team_chat(line) } else { player.chat(line) });
     }
     Some(Choice::Resume)
 }

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
 
 use crate::arena::tuning::{DASH_COOLDOWN, MAX_HEALTH};
-use crate::arena::{Item, Mode, Team, Weapon};
+use crate::arena::{Item, Team, Weapon};
 use crate::reach::invite::InviteStatus;
 use crate::reach::own_addresses::Reach;
 use crate::runtime::Hosting;
@@ -29,6 +29,16 @@ pub fn job(size: f32, pieces: &[(&str, Color32)]) -> egui::text::LayoutJob {
     job
 }
 
+/// The same on a dark backing, over the arena. It makes way for any player who is under it.
+pub fn plaque(pen: &Pen, frame: &Frame, at: Pos2, anchor: Align2, size: f32, pieces: &[(&str, Color32)]) -> Rect {
+    let galley = pen.painter.layout_job(job(size, pieces));
+    let (rect, opacity) = (anchor.anchor_size(at, galley.size()), pieces.first().map_or(0, |(_, colour)| colour.a()));
+    let painter = making_way(pen, frame, rect);
+    painter.rect_filled(rect.expand2(vec2(0.5 * size, 2.0)), 4.0, faded(theme::VOID, f32::from(opacity) / 400.0));
+    painter.galley(rect.min, galley, theme::TEXT);
+    rect
+}
+
 pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
     let bar = egui::Panel::top("top bar")
         .exact_size(32.0)
@@ -50,6 +60,7 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         let played = frame.rules.tick_rate.seconds(frame.world.round.elapsed.into());
         let (left, seconds) = (frame.rules.time_left(&frame.world), |time: f64| time.ceil() as u64);
         let clock = format!("{}:{:02}", seconds(left.unwrap_or(played)) / 60, seconds(left.unwrap_or(played)) % 60);
+        let clock = if frame.world.round.is_warm_up { "-:--".into() } else { clock };
         let colour = if left.is_some_and(|left| left < 20.0) { theme::WARNING } else { theme::TEXT };
         write(painter, rect.center(), Align2::CENTER_CENTER, 20.0, &[(&clock, colour)]);
         let [(ours, our_colour), (theirs, their_colour)] = standing(frame);
@@ -71,20 +82,24 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
 
 /// The two scores that matter: both teams', or the player's and their best rival's.
 fn standing(frame: &Frame) -> [(String, Color32); 2] {
-    let limit = frame.rules.terms.score_limit;
+    let (limit, facts) = (frame.rules.score_limit(&frame.world.round), frame.rules.terms.mode.facts());
     let out_of = |score: u16| if limit > 0 { format!("{score}/{limit}") } else { score.to_string() };
     if frame.rules.terms.practice {
         return [("Practice".into(), theme::DIM), ("no damage".into(), theme::DIM)];
     }
-    if frame.rules.terms.mode == Mode::Teams {
+    if frame.world.round.is_warm_up {
+        return [("Warm-up".into(), theme::WARNING), (facts.title.into(), theme::DIM)];
+    }
+    if facts.has_teams {
         return Team::ALL.map(|team| {
             (format!("{team:?}  {}", out_of(frame.world.round.team_scores[team as usize])), theme::team_colour(team))
         });
     }
-    let rival = frame.scores.ranked().into_iter().find(|&(id, _)| id != frame.me);
-    let rival = rival.map(|(id, score)| format!("{}  {}", score.kills, frame.name(id))).unwrap_or_default();
-    let own = frame.scores.of(frame.me).map_or("Watching".into(), |own| format!("You  {}", out_of(own.kills)));
-    [(own, theme::TEXT), (rival, theme::DIM)]
+    let rival = frame.scores.best_of(frame.scores.0.keys().copied().filter(|&id| id != frame.me));
+    let rival = rival.and_then(|id| Some(format!("{}  {}", facts.score_of(frame.scores.of(id)?), frame.name(id))));
+    let own =
+        frame.scores.of(frame.me).map_or("Watching".into(), |own| format!("You  {}", out_of(facts.score_of(own))));
+    [(own, theme::TEXT), (rival.unwrap_or_default(), theme::DIM)]
 }
 
 /// Health, the weapon in hand and the dash, in the bottom right corner.
@@ -138,6 +153,15 @@ pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
     }
 }
 
+fn watching(frame: &Frame, next: &str) -> String {
+    let whom = match frame.followed {
+        _ if frame.rules.terms.fog && frame.own().is_none() => "In fog you see only those whom every side sees.".into(),
+        Some(id) => format!("You are following {}. {next} follows the next.", frame.name(id)),
+        None => "You are watching.".into(),
+    };
+    if frame.own().is_none() { format!("{whom} Escape lets you play.") } else { whom }
+}
+
 /// One line: whatever most needs saying.
 pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: bool, keys: &Keys) {
     let (movement, dash) = (keys.movement_label(), keys.label(Action::Dash));
@@ -146,7 +170,7 @@ pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: 
             (format!("Nothing from the host for {:.0} s. Reconnecting...", frame.net.silence), theme::WARNING)
         }
         Some(explanation) => (explanation.to_owned(), theme::TEXT),
-        None if frame.scores.of(frame.me).is_none() => ("You are watching. Escape lets you play.".into(), theme::TEXT),
+        None if frame.followed != Some(frame.me) => (watching(frame, &dash), theme::TEXT),
         None if !is_newcomer => return,
         None => (format!("{movement}  move      Mouse  aim and fire      {dash}  dash      Escape  menu"), theme::TEXT),
     };

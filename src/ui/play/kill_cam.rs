@@ -6,6 +6,7 @@ use hindsight_netcode::Seconds;
 
 use super::hud;
 use crate::arena::tuning::LATEST_RESPAWN;
+use crate::arena::weapons;
 use crate::session::Frame;
 use crate::session::guest::kill_cam::{CLIP_LENGTH, KillCam, Moment, place};
 use crate::ui::camera::Camera;
@@ -33,6 +34,11 @@ impl Screening {
 
         let left = LATEST_RESPAWN - frame.rules.tick_rate.seconds(frame.own_tick - own.died_at);
         let prompt = format!("Back in {:.0}, or press {}", left.ceil().max(1.0), settings.keys.label(Action::Dash));
+        let can_come_back = frame.rules.mode_now(&frame.world.round).lets_respawn(&frame.rules, &frame.world);
+        let prompt = if can_come_back { prompt } else { "You are out until the next bout".into() };
+        if left < 0.0 && !can_come_back {
+            return;
+        }
         let field = painter.clip_rect();
         let Some(cam) = frame.kill_cam.as_ref().filter(|_| settings.kill_cam && frame.now - began > DELAY) else {
             hud::write(
@@ -90,12 +96,13 @@ impl Screening {
 fn framing(rect: Rect, cam: &KillCam, frame: &Frame) -> Camera {
     let ends = [&cam.as_you_saw_it, &cam.as_the_server_had_it]
         .map(|clip| clip.last().and_then(|moment| place(moment, frame.me)));
-    let towards_shooter = cam.evidence.end.move_towards(cam.evidence.origin, 30.0);
+    let towards_shooter = cam.evidence.end().move_towards(cam.evidence.origin(), 30.0);
     let (low, high) = ends
         .into_iter()
         .flatten()
         .chain([towards_shooter])
-        .fold((cam.evidence.end, cam.evidence.end), |(low, high), at| (low.min(at), high.max(at)));
+        .chain(cam.evidence.way[1..].iter().copied())
+        .fold((cam.evidence.end(), cam.evidence.end()), |(low, high), at| (low.min(at), high.max(at)));
     Camera::framing(rect, low.midpoint(high), (high - low + 10.0).max(Vec2::splat(18.0)))
         .kept_inside(frame.rules.arena.size)
 }
@@ -116,8 +123,15 @@ fn draw_clip(pen: &Pen, frame: &Frame, cam: &KillCam, clip: &[Moment], progress:
     }
     // The shot's line and the place where it was judged show from the start, so that the eye can follow what leads there.
     let (opacity, colour) = (if progress < 1.0 { 0.3 } else { 1.0 }, Livery::of(frame, evidence.shooter).colour());
-    pen.line(evidence.origin.move_towards(evidence.end, 1.0), evidence.end, 0.22 * opacity, faded(colour, opacity));
-    pen.ring(evidence.end, if evidence.weapon.is_rocket() { 2.5 } else { 0.3 }, 0.12, faded(colour, opacity));
+    pen.lines(&evidence.way, 0.22 * opacity, faded(colour, opacity));
+    pen.ring(evidence.end(), evidence.weapon.splash().unwrap_or(0.3), 0.12, faded(colour, opacity));
+    let age = evidence.flight - CLIP_LENGTH * f64::from(1.0 - progress);
+    if evidence.weapon.is_rocket() && age > 0.0 && progress < 1.0 {
+        let flown = weapons::shortened(&evidence.way, evidence.weapon.flown(age));
+        if let [.., from, at] = flown[..] {
+            draw::weapons::projectile(pen, evidence.weapon, at, (at - from).normalize_or(Vec2::X), age as f32);
+        }
+    }
     if let Some(judged) = place(&evidence.seen, frame.me) {
         pen.dashed_ring(judged, 1.15, 0.12, faded(own.colour(), 0.4 + opacity));
     }

@@ -1,13 +1,16 @@
 //! The screen of a match.
 
+mod announcer;
 pub mod feed;
 pub mod graph;
 pub mod hud;
 mod kill_cam;
 mod netcode_panel;
 mod pause;
+mod results;
 mod scoreboard;
 mod switchboard;
+mod warm_up;
 
 use std::sync::Arc;
 
@@ -15,7 +18,9 @@ use anyhow::Result;
 use egui::Ui;
 use glam::Vec2;
 use hindsight_netcode::{Endpoint, Reason, Seconds};
+use sdl2::keyboard::Scancode;
 
+use self::announcer::Announcer;
 use self::feed::Feed;
 use self::graph::Graph;
 use self::pause::Pause;
@@ -29,7 +34,7 @@ use super::{reading_order, theme};
 use crate::reach::invite::Withdrawn;
 use crate::reach::{Destination, Way};
 use crate::runtime::{Hosting, PlayerThread};
-use crate::session::{Frame, Handover, LocalPlayer};
+use crate::session::{Frame, Handover, LocalPlayer, Request};
 
 /// How long the controls are shown to somebody who has yet to move.
 const HELP_TIME: Seconds = 10.0;
@@ -39,7 +44,10 @@ const LONG_DOWNLOAD: usize = 4 << 10;
 
 /// What has the keyboard, if the game does not.
 enum Overlay {
-    Chat(String),
+    Chat {
+        line: String,
+        is_for_team: bool,
+    },
     Pause(Pause),
     /// A host is leaving while others play.
     Farewell {
@@ -63,6 +71,7 @@ pub struct Playing {
     stage: Stage,
     corrections: Corrections,
     feed: Feed,
+    announcer: Announcer,
     graph: Graph,
     switchboard: Switchboard,
     kill_cam: kill_cam::Screening,
@@ -89,6 +98,7 @@ impl Playing {
             stage: Stage::default(),
             corrections: Corrections::default(),
             feed: Feed::default(),
+            announcer: Announcer::default(),
             graph: Graph::default(),
             switchboard: Switchboard::default(),
             kill_cam: kill_cam::Screening::default(),
@@ -98,7 +108,7 @@ impl Playing {
 
     /// With the Escape menu up, which is where a host's invite stands.
     pub fn showing_menu(mut self: Box<Self>) -> Box<Self> {
-        self.overlay = Some(Overlay::Pause(Pause::default()));
+        self.overlay = Some(Overlay::Pause(Pause::new()));
         self
     }
 
@@ -116,7 +126,8 @@ impl Playing {
         self.has_the_keys() && self.frame.as_ref().is_some_and(is_playing)
     }
 
-    pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, is_escape: bool) {
+    pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, key: Option<Scancode>) {
+        let is_escape = key == Some(Scancode::Escape);
         match (action, &self.thread, &self.frame) {
             (_, _, None) if is_escape => match self.fallback.take() {
                 Some(handover) => {
@@ -126,8 +137,19 @@ impl Playing {
                 }
                 None => self.leave(shell, false),
             },
-            _ if is_escape => self.overlay = self.has_the_keys().then(|| Overlay::Pause(Pause::default())),
-            (Some(Action::Chat), _, Some(_)) => self.overlay = Some(Overlay::Chat(String::new())),
+            _ if is_escape => self.escape(),
+            (Some(chat @ (Action::Chat | Action::TeamChat)), _, Some(frame)) => {
+                let is_for_team = chat == Action::TeamChat && frame.team_of(frame.me).is_some();
+                self.overlay = Some(Overlay::Chat { line: String::new(), is_for_team });
+            }
+            (Some(Action::Dash), Some(thread), Some(frame)) if frame.followed != Some(frame.me) => {
+                thread.with(LocalPlayer::follow_next);
+            }
+            (_, Some(thread), Some(frame))
+                if let Some(request) = request_for(action, key, frame).filter(|_| self.has_the_keys()) =>
+            {
+                thread.with(|player| player.ask(request));
+            }
             (Some(action), Some(thread), Some(frame)) => {
                 let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
                 self.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
@@ -138,6 +160,22 @@ impl Playing {
             shell.input.release();
         }
         self.send_controls(shell);
+    }
+
+    fn escape(&mut self) {
+        match &mut self.overlay {
+            Some(Overlay::Pause(pause)) if pause.can_go_back() => pause.go_back(),
+            Some(_) => self.overlay = None,
+            None => self.overlay = Some(Overlay::Pause(Pause::new())),
+        }
+    }
+
+    /// Only where nobody else is playing, or could be.
+    fn keep_pause(&self, shell: &Shell, frame: &Frame) {
+        let Some(hosting) = shell.hosting.as_ref().filter(|_| self.is_home) else { return };
+        let is_in_menu = matches!(self.overlay, Some(Overlay::Pause(_)));
+        let is_paused = is_in_menu && !hosting.is_reachable() && hosting.people(Some(frame.me)).is_empty();
+        hosting.server.with(|host| host.set_paused(is_paused));
     }
 
     /// Leaves the match, unless this is its host and there are others to think of first.
@@ -187,6 +225,7 @@ impl Playing {
         }
         if let Some(frame) = fresh.or(self.frame.take()) {
             self.draw(ui, shell, &frame);
+            self.keep_pause(shell, &frame);
             self.frame = Some(frame);
             self.show_overlay(ui, shell, &thread);
         }
@@ -252,6 +291,9 @@ impl Playing {
         frame.roster.values().for_each(|member| shell.fonts.cover(ui.ctx(), &member.name));
         shell.speaker.play_frame(frame, focus, shell.settings.volume.0);
         self.stage.absorb(frame);
+        if let Some(sound) = self.announcer.absorb(frame) {
+            shell.speaker.play(sound, Vec2::ZERO, shell.settings.volume.0);
+        }
         if let Some(thread) = &self.thread {
             self.switchboard.absorb(thread, &shell.settings.keys, frame);
         }
@@ -286,13 +328,21 @@ impl Playing {
         }
 
         hud::gear(&pen, frame, &shell.settings.keys);
-        let is_chatting = matches!(self.overlay, Some(Overlay::Chat(_)));
+        let is_chatting = matches!(self.overlay, Some(Overlay::Chat { .. }));
         self.feed.scroll(ui, &shell.chat, is_chatting);
         self.feed.draw(&pen, frame, &shell.chat, is_chatting);
-        let is_in_view = matches!(self.overlay, None | Some(Overlay::Chat(_)));
-        if is_in_view && (frame.world.round.is_over() || shell.input.wants_scores()) {
+        let is_in_view = matches!(self.overlay, None | Some(Overlay::Chat { .. }));
+        if is_in_view && shell.input.wants_scores() {
             scoreboard::show(ui, frame);
+        } else if is_in_view && frame.world.round.is_over() {
+            if let Some((place, thread)) = results::show(ui, frame, &shell.settings.keys).zip(self.thread.as_ref()) {
+                thread.with(|player| player.ask(Request::Vote(place)));
+            }
         } else if is_in_view {
+            if frame.world.round.is_warm_up {
+                warm_up::draw(&pen, frame, &shell.settings.keys, self.is_home);
+            }
+            self.announcer.draw(&pen, frame);
             if self.switchboard.shows_graph {
                 self.graph.draw_panel(&pen, frame);
             }
@@ -307,7 +357,9 @@ impl Playing {
         let Some(frame) = &self.frame else { return };
         let choice = match &mut self.overlay {
             None => None,
-            Some(Overlay::Chat(line)) => feed::chat_box(ui, shell, line, thread, self.camera.screen),
+            Some(Overlay::Chat { line, is_for_team }) => {
+                feed::chat_box(ui, shell, line, *is_for_team, thread, self.camera.screen)
+            }
             Some(Overlay::Pause(pause)) => pause.show(ui, shell, frame, thread, self.is_home),
             Some(Overlay::Farewell { closes_window }) => pause::farewell(ui, shell, frame, *closes_window),
         };
@@ -317,6 +369,19 @@ impl Playing {
             Some(Choice::Depart { ends_match, closes_window }) => self.depart(shell, ends_match, closes_window),
             None => {}
         }
+    }
+}
+
+/// What a key asks of the host.
+fn request_for(action: Option<Action>, key: Option<Scancode>, frame: &Frame) -> Option<Request> {
+    let place = [Scancode::Num1, Scancode::Num2, Scancode::Num3].into_iter().position(|number| Some(number) == key);
+    match (action, place) {
+        (_, Some(place)) if frame.world.round.is_over() => Some(Request::Vote(place as u8)),
+        // In a round, these keys lie too near the moving hand to do anything.
+        _ if !frame.world.round.is_warm_up => None,
+        (Some(Action::Ready), _) => Some(Request::Ready(!warm_up::is_ready(frame))),
+        (Some(Action::ChangeTeam), _) => frame.team_of(frame.me).map(|team| Request::Team(team.other())),
+        _ => None,
     }
 }
 

@@ -1,76 +1,204 @@
-//! The Escape menu, with the host's controls. The match goes on behind it.
+//! The Escape menu, with the host's controls.
 
 use egui::Ui;
-use hindsight_netcode::Reason;
+use hindsight_netcode::{PlayerId, Reason};
 
-use super::Choice;
-use crate::arena::Mode;
-use crate::maps;
+use super::{Choice, warm_up};
 use crate::runtime::{Hosting, PlayerThread};
-use crate::session::Frame;
+use crate::session::{Frame, Request};
 use crate::ui::app::Shell;
 use crate::ui::keys::{ACTIONS, Action};
-use crate::ui::screens::share;
+use crate::ui::screens::map_picker::{self, MapPicker};
+use crate::ui::screens::{rules_form, share};
+use crate::ui::settings::Choices;
 use crate::ui::theme;
 
+#[derive(Default)]
 pub struct Pause {
+    page: Page,
     suggested_password: String,
+    /// Whom the host is being asked about.
+    to_ban: Option<PlayerId>,
 }
 
-impl Default for Pause {
-    fn default() -> Self {
-        Self { suggested_password: share::suggest_password() }
-    }
+#[derive(Default)]
+enum Page {
+    #[default]
+    Main,
+    Rules(Box<(Choices, MapPicker)>),
 }
 
 impl Pause {
+    pub fn new() -> Self {
+        Self { suggested_password: share::suggest_password(), ..Self::default() }
+    }
+
+    pub fn can_go_back(&self) -> bool {
+        !matches!(self.page, Page::Main)
+    }
+
+    pub fn go_back(&mut self) {
+        self.page = Page::Main;
+    }
+
     pub(super) fn show(
-        &self,
-        ui: &Ui,
+        &mut self,
+        ui: &mut Ui,
         shell: &mut Shell,
         frame: &Frame,
         thread: &PlayerThread,
         is_host: bool,
     ) -> Option<Choice> {
-        theme::card(ui, "pause", if is_host { 790.0 } else { 400.0 }, |ui| {
-            let mut choice = None;
-            ui.horizontal(|ui| {
-                if theme::main_button(ui, "Resume") {
-                    choice = Some(Choice::Resume);
-                }
-                if ui.button(if frame.scores.of(frame.me).is_some() { "Watch" } else { "Play" }).clicked() {
-                    thread.with(|player| player.watch(frame.scores.of(frame.me).is_some()));
-                    choice = Some(Choice::Resume);
-                }
-                if ui.button("Leave").clicked() {
-                    choice = Some(Choice::Leave);
-                }
-            });
+        if let (Page::Rules(draft), Some(hosting)) = (&mut self.page, &shell.hosting) {
+            let (choices, map) = &mut **draft;
+            match theme::card(ui, "rules", 970.0, |ui| show_rules(ui, choices, map, hosting, frame)) {
+                Some(true) => return Some(Choice::Resume),
+                Some(false) => self.page = Page::Main,
+                None => {}
+            }
+            return None;
+        }
+        theme::card(ui, "pause", if is_host { 830.0 } else { 440.0 }, |ui| {
+            let mut choice = ui.horizontal(|ui| self.show_buttons(ui, frame, thread)).inner;
             ui.separator();
-            ui.columns(1 + usize::from(is_host), |columns| {
-                keys(&mut columns[0], shell);
-                if let Some(ui) = columns.get_mut(1) {
-                    ui.vertical(|ui| {
-                        share::panel(ui, shell, &self.suggested_password);
-                        if shell.hosting.as_ref().is_some_and(|hosting| host_controls(ui, hosting, frame)) {
-                            choice = Some(Choice::Resume);
-                        }
-                    });
+            if !is_host {
+                show_keys(ui, shell);
+                return choice;
+            }
+            theme::beside(ui, 400.0, |[left, right]| {
+                if let Some(hosting) = &shell.hosting {
+                    choice = choice.take().or(self.show_round(left, hosting, frame));
+                    self.show_people(left, hosting, frame);
+                    left.separator();
                 }
+                show_keys(left, shell);
+                share::panel(right, shell, &self.suggested_password);
             });
             choice
         })
     }
+
+    fn show_buttons(&mut self, ui: &mut Ui, frame: &Frame, thread: &PlayerThread) -> Option<Choice> {
+        let is_playing = frame.scores.of(frame.me).is_some();
+        let mut resumes = theme::main_button(ui, "Resume");
+        if ui.button(if is_playing { "Watch" } else { "Play" }).clicked() {
+            thread.with(|player| player.watch(is_playing));
+            resumes = true;
+        }
+        let leaves = ui.button("Leave").clicked();
+        let change = frame.team_of(frame.me).map(|team| ("Change team", Request::Team(team.other())));
+        let is_awaited = frame.world.round.is_warm_up && is_playing && !warm_up::is_ready(frame);
+        for (label, request) in change.into_iter().chain(is_awaited.then_some(("Ready", Request::Ready(true)))) {
+            if ui.button(label).clicked() {
+                thread.with(|player| player.ask(request));
+                resumes = true;
+            }
+        }
+        if frame.world.round.is_paused {
+            ui.colored_label(theme::WARNING, "Paused");
+        }
+        if leaves { Some(Choice::Leave) } else { resumes.then_some(Choice::Resume) }
+    }
+
+    fn show_round(&mut self, ui: &mut Ui, hosting: &Hosting, frame: &Frame) -> Option<Choice> {
+        let buttons = ui.horizontal_wrapped(|ui| {
+            if ui.button("Map and rules").clicked() {
+                let mut map = MapPicker::new("");
+                map.chosen = Some(frame.rules.arena.clone());
+                self.page = Page::Rules(Box::new((Choices::of(frame.rules.terms, frame.setup), map)));
+            }
+            if frame.world.round.is_warm_up && ui.button("Start now").clicked() {
+                hosting.server.with(|host| host.start_now());
+            } else if !frame.world.round.is_warm_up && ui.button("Restart").clicked() {
+                hosting.server.with(|host| host.restart());
+            } else if frame.rules.terms.mode.facts().has_teams && ui.button("Shuffle teams").clicked() {
+                hosting.server.with(|host| host.shuffle_teams());
+            } else {
+                return None;
+            }
+            Some(Choice::Resume)
+        });
+        buttons.inner
+    }
+
+    fn show_people(&mut self, ui: &mut Ui, hosting: &Hosting, frame: &Frame) {
+        let expel = |id, reason| hosting.server.with(|host| host.expel(id, reason));
+        let banned = hosting.server.with(|host| Vec::from_iter(host.bans().iter().map(|ban| ban.name.clone())));
+        egui::Grid::new("people").min_row_height(0.0).show(ui, |ui| {
+            for (&id, member) in frame.roster.iter().filter(|(id, member)| !member.is_bot && **id != frame.me) {
+                if self.to_ban == Some(id) {
+                    ui.colored_label(theme::WARNING, format!("Ban {}?", member.name));
+                    if ui.small_button("No").clicked() {
+                        self.to_ban = None;
+                    } else if ui.small_button("Yes, and their whole home").clicked() {
+                        self.to_ban = None;
+                        expel(id, Reason::Banned);
+                    }
+                } else {
+                    ui.label(&member.name);
+                    if ui.small_button("Ban").clicked() {
+                        self.to_ban = Some(id);
+                    } else if ui.small_button("Kick").clicked() {
+                        expel(id, Reason::Kicked);
+                    }
+                }
+                ui.end_row();
+            }
+            for name in banned {
+                ui.weak(format!("{name}, banned"));
+                if ui.small_button("Lift").clicked() {
+                    hosting.server.with(|host| host.unban(|banned| banned == name));
+                }
+                ui.end_row();
+            }
+        });
+    }
 }
 
-fn keys(ui: &mut Ui, shell: &mut Shell) {
+/// Once it is left: whether the changes were made.
+fn show_rules(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    map: &mut MapPicker,
+    hosting: &Hosting,
+    frame: &Frame,
+) -> Option<bool> {
+    let has_new_map = map
+        .chosen
+        .as_ref()
+        .is_none_or(|chosen| chosen.name != frame.rules.arena.name || **chosen != *frame.rules.arena);
+    let is_new_round = has_new_map || choices.mode != frame.rules.terms.mode;
+    let buttons = ui.horizontal(|ui| {
+        ui.heading("Map and rules");
+        ui.add_space(20.0);
+        let applies = theme::main_button(ui, if is_new_round { "Start a new round" } else { "Apply to this round" });
+        if applies { Some(true) } else { ui.button("Back").clicked().then_some(false) }
+    });
+    ui.separator();
+    theme::beside(ui, map_picker::WIDTH, |[left, right]| {
+        map.show(left, choices.mode);
+        rules_form::show(right, choices, frame.scores.0.len());
+    });
+    let outcome = buttons.inner.filter(|&applies| !(applies && (map.is_busy() || map.has_failed())));
+    if outcome == Some(true) {
+        hosting.server.with(|host| {
+            host.set_bots(choices.bots, choices.fill, choices.skill);
+            host.set_terms(choices.terms());
+            if is_new_round {
+                host.set_map(map.chosen.clone()).unwrap_or_else(|unfit| log::warn!("{unfit}"));
+            }
+        });
+    }
+    outcome
+}
+
+fn show_keys(ui: &mut Ui, shell: &mut Shell) {
     let keys = &shell.settings.keys;
     let fixed = [(keys.movement_label(), "Move"), ("Mouse".into(), "Aim and fire")];
-    let bound = ACTIONS
-        .into_iter()
-        .filter(|(action, ..)| (Action::Dash..=Action::Reconcile).contains(action) || *action == Action::NetcodePanel)
-        .map(|(action, _, title)| (keys.label(action), title));
-    let entries = Vec::from_iter(fixed.into_iter().chain(bound));
+    let is_for_play =
+        |action: &Action| !(Action::Prediction..=Action::Bump).contains(action) && *action >= Action::Dash;
+    let bound = ACTIONS.into_iter().filter(|(action, ..)| is_for_play(action));
+    let entries = Vec::from_iter(fixed.into_iter().chain(bound.map(|(action, _, title)| (keys.label(action), title))));
     let rows = entries.len().div_ceil(2);
     egui::Grid::new("keys").min_row_height(20.0).min_col_width(16.0).spacing([10.0, 4.0]).show(ui, |ui| {
         for first in 0..rows {
@@ -81,48 +209,6 @@ fn keys(ui: &mut Ui, shell: &mut Shell) {
             ui.end_row();
         }
     });
-    ui.horizontal(|ui| {
-        let (mut kill_cam, mut screen_shake) = (shell.settings.kill_cam, shell.settings.screen_shake);
-        if (ui.checkbox(&mut kill_cam, "kill cam") | ui.checkbox(&mut screen_shake, "screen shake")).changed() {
-            shell.settings.update(|settings| (settings.kill_cam, settings.screen_shake) = (kill_cam, screen_shake));
-        }
-    });
-}
-
-/// True if a new round has begun.
-fn host_controls(ui: &mut Ui, hosting: &Hosting, frame: &Frame) -> bool {
-    let (server, mut has_restarted) = (&hosting.server, false);
-    let mut clicked = |ui: &mut Ui, label: &str| {
-        let clicked = ui.button(label).clicked();
-        has_restarted |= clicked;
-        clicked
-    };
-    ui.label("Start a new round");
-    ui.horizontal_wrapped(|ui| {
-        for arena in maps::all_built_in().iter().filter(|arena| clicked(ui, &arena.name)) {
-            server.with(|host| host.start_round(arena.clone()));
-        }
-    });
-    ui.horizontal(|ui| {
-        if clicked(ui, "Restart") {
-            server.with(|host| host.restart());
-        }
-        if frame.rules.terms.mode == Mode::Teams && clicked(ui, "Shuffle the teams") {
-            server.with(|host| host.shuffle_teams());
-        }
-    });
-    egui::Grid::new("people").show(ui, |ui| {
-        for (&id, member) in frame.roster.iter().filter(|(id, member)| !member.is_bot && **id != frame.me) {
-            ui.label(&member.name);
-            for (label, reason) in [("Kick", Reason::Kicked), ("Ban", Reason::Banned)] {
-                if ui.small_button(label).clicked() {
-                    server.with(|host| host.expel(id, reason));
-                }
-            }
-            ui.end_row();
-        }
-    });
-    has_restarted
 }
 
 /// Tells a host who is leaving who is still playing.

@@ -73,7 +73,8 @@ impl CarryOn {
             for (member, score) in self.handover.standings.iter().take(MAX_SCORES) {
                 let colour = score.team.map_or(theme::PLAYERS[usize::from(member.colour)], theme::team_colour);
                 ui.colored_label(colour, arranged(&member.name));
-                ui.label(format!("kills {}", score.kills));
+                let facts = self.handover.rules.terms.mode.facts();
+                ui.label(format!("{} {}", facts.unit, facts.score_of(*score)));
                 ui.weak(format!("deaths {}", score.deaths));
                 ui.end_row();
             }

@@ -3,125 +3,130 @@
 use std::net::{Ipv6Addr, SocketAddr};
 
 use anyhow::Result;
-use egui::{DragValue, Slider, Ui};
+use egui::{DragValue, Ui};
 
-use super::map_picker::MapPicker;
-use super::{back_button, row, share, text_field};
+use super::map_picker::{self, MapPicker};
+use super::{back_button, row, rules_form, share, text_field};
 use crate::arena::tuning::MAX_PLAYERS;
-use crate::arena::{Mode, Skill, Terms};
 use crate::maps;
 use crate::reach::invite;
 use crate::reach::own_addresses::{self, Reach};
 use crate::runtime::{Hosting, Place};
 use crate::session::{Match, MatchConfig, Setup};
-use crate::ui::app::{Screen, Shell};
-use crate::ui::play::Playing;
+use crate::ui::app::Shell;
+use crate::ui::settings::{Choices, Stored};
 use crate::ui::theme;
 
 pub struct HostForm {
+    remembered: Stored<Choices>,
+    choices: Choices,
     map: MapPicker,
-    terms: Terms,
-    minutes: u32,
-    setup: Setup,
     password: String,
-    place: Place,
     opens_port: bool,
     invites: bool,
+    /// Start has been pressed, and waits for the map's file.
+    is_starting: bool,
     addresses: Vec<(Reach, SocketAddr)>,
     problem: Option<String>,
 }
 
 impl HostForm {
     pub fn new() -> Box<Self> {
-        let (terms, place) = (Terms::default(), Place::default());
+        let remembered = Stored::<Choices>::in_config_folder("host.toml");
         Box::new(Self {
-            map: MapPicker::new(None),
-            terms,
-            minutes: terms.time_limit / 60,
-            setup: Setup { bots: 3, ..Setup::default() },
+            choices: remembered.clone(),
+            map: MapPicker::new(&remembered.map),
             password: String::new(),
-            place,
             opens_port: false,
             invites: false,
-            addresses: own_addresses::to_share((Ipv6Addr::UNSPECIFIED, place.port).into()),
-            problem: None,
+            is_starting: false,
+            addresses: own_addresses::to_share((Ipv6Addr::UNSPECIFIED, remembered.port).into()),
+            problem: remembered.problem.clone(),
+            remembered,
         })
     }
 
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
         shell.fonts.cover(ui.ctx(), &self.password);
-        theme::card(ui, "host", 690.0, |ui| {
-            ui.heading("Host a match");
-            self.map.show(ui);
-            egui::Grid::new("form").min_col_width(100.0).show(ui, |ui| self.fields(ui));
+        theme::card(ui, "host", 970.0, |ui| {
+            ui.horizontal(|ui| {
+                ui.heading("Host a match");
+                ui.add_space(20.0);
+                self.is_starting |= theme::main_button(ui, "Start");
+                back_button(ui, shell, "Back");
+            });
+            self.problem.iter().for_each(|words| theme::problem(ui, words));
             ui.separator();
+            theme::beside(ui, map_picker::WIDTH, |[left, right]| {
+                self.map.show(left, self.choices.mode);
+                let players = self.choices.bots.into();
+                rules_form::show(right, &mut self.choices, players);
+                right.separator();
+                self.show_access(right);
+            });
+            ui.separator();
+            self.show_ways_in(ui, shell);
+        });
+        if self.is_starting && !self.map.is_busy() {
+            self.is_starting = false;
+            if !self.map.has_failed() {
+                self.problem = self.start(shell).err().map(|error| format!("{error:#}"));
+            }
+        }
+    }
+
+    fn show_access(&mut self, ui: &mut Ui) {
+        egui::Grid::new("access").min_col_width(70.0).show(ui, |ui| {
+            row(ui, "Room for", |ui| {
+                ui.add(DragValue::new(&mut self.choices.max_players).range(1..=MAX_PLAYERS).speed(0.2));
+                ui.label("players");
+                ui.weak("   Port");
+                ui.add(DragValue::new(&mut self.choices.port).range(1..=u16::MAX));
+            });
+            row(ui, "Password", |ui| ui.add(text_field(&mut self.password, "none")));
+        });
+    }
+
+    fn show_ways_in(&mut self, ui: &mut Ui, shell: &Shell) {
+        theme::beside(ui, map_picker::WIDTH, |[left, right]| {
             if invite::IS_BUILT_IN {
-                ui.horizontal(|ui| {
+                left.horizontal(|ui| {
                     self.invites ^= ui.add(egui::Button::new("Invite friends").selected(self.invites)).clicked();
                     share::relay_notice(ui, &shell.launch.player.invites);
                 });
             }
-            self.addresses.iter_mut().for_each(|(_, address)| address.set_port(self.place.port));
-            share::addresses(ui, &self.addresses);
-            self.problem.iter().for_each(|words| theme::problem(ui, words));
-            ui.horizontal(|ui| {
-                if theme::main_button(ui, "Start") && self.map.is_settled() {
-                    self.problem = self.start(shell).err().map(|error| format!("{error:#}"));
-                }
-                let internet = ui.add(egui::Button::new("Open to the internet").selected(self.opens_port));
-                if internet.on_hover_text("On Start, asks the router by UPnP to forward the port").clicked() {
+            left.horizontal(|ui| {
+                if ui.add(egui::Button::new("Open to the internet").selected(self.opens_port)).clicked() {
                     self.opens_port ^= true;
                     if self.opens_port && self.password.is_empty() {
                         self.password = share::suggest_password();
                     }
                 }
-                back_button(ui, shell, "Back");
+                ui.label(egui::RichText::new("Or ask your router to let friends in by address.").small().weak());
             });
+            self.addresses.iter_mut().for_each(|(_, address)| address.set_port(self.choices.port));
+            share::addresses(right, &self.addresses);
         });
     }
 
-    fn fields(&mut self, ui: &mut Ui) {
-        let or_none = |value: f64, _| if value == 0.0 { "none".into() } else { value.to_string() };
-        row(ui, "Mode", |ui| {
-            ui.selectable_value(&mut self.terms.mode, Mode::Ffa, "free for all");
-            ui.selectable_value(&mut self.terms.mode, Mode::Teams, "teams");
-            ui.checkbox(&mut self.terms.practice, "practice")
-                .on_hover_text("Shots do nothing, and the round never ends");
-        });
-        row(ui, "Kills to win", |ui| {
-            ui.add(Slider::new(&mut self.terms.score_limit, 0..=100).custom_formatter(or_none))
-        });
-        row(ui, "Minutes", |ui| ui.add(Slider::new(&mut self.minutes, 0..=30).custom_formatter(or_none)));
-        row(ui, "Bots", |ui| {
-            ui.add(DragValue::new(&mut self.setup.bots).range(0..=self.setup.max_players).speed(0.1));
-            for (skill, name) in [(Skill::Easy, "easy"), (Skill::Normal, "normal"), (Skill::Hard, "hard")] {
-                ui.selectable_value(&mut self.setup.skill, skill, name);
-            }
-        });
-        row(ui, "Places", |ui| {
-            ui.add(DragValue::new(&mut self.setup.max_players).range(1..=MAX_PLAYERS).speed(0.2));
-            ui.weak("   Port");
-            ui.add(DragValue::new(&mut self.place.port).range(1..=u16::MAX));
-        });
-        row(ui, "Password", |ui| ui.add(text_field(&mut self.password, "none")));
-    }
-
-    fn start(&self, shell: &mut Shell) -> Result<()> {
-        let arena = self.map.chosen.clone().unwrap_or_else(|| maps::first(self.setup.bots.into()));
+    fn start(&mut self, shell: &mut Shell) -> Result<()> {
+        self.choices.map = self.map.choice();
+        let choices = &self.choices;
+        let arena = self.map.chosen.clone().unwrap_or_else(|| maps::first(choices.mode, choices.bots.into()));
         let mut config = MatchConfig::new(arena, fastrand::u64(..));
-        config.rules.terms = Terms { time_limit: 60 * self.minutes, ..self.terms };
-        (config.setup, config.password) =
-            (Setup { rotates: self.map.chosen.is_none(), ..self.setup }, self.password.clone());
-        let mut hosting = Hosting::start(Match::new(config), self.place, &shell.launch.trace)?;
+        config.rules.terms = choices.terms();
+        config.setup = Setup { warms_up: true, ..choices.setup() };
+        config.password = self.password.clone();
+        let place = Place { ip: None, port: choices.port };
+        let mut hosting = Hosting::start(Match::new(config), place, &shell.launch.trace)?;
+        self.remembered.set(choices.clone());
         if self.opens_port {
             hosting.open_port();
         }
         if self.invites {
             hosting.invite(&shell.launch.player.invites, |_| {})?;
         }
-        let playing = Playing::at_home(&hosting);
-        shell.next = Some(Screen::Playing(if self.invites { playing.showing_menu() } else { playing }));
-        shell.hosting = Some(hosting);
+        shell.play_on(hosting);
         Ok(())
     }
 }

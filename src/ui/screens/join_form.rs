@@ -38,7 +38,7 @@ impl JoinForm {
             Some(Err(error)) => self.problem = Some(format!("{error:#}")),
             None => {}
         }
-        let joins = theme::card(ui, "join", 600.0, |ui| {
+        let joins = theme::card(ui, "join", 700.0, |ui| {
             ui.heading("Join a match");
             let mut joins = egui::Grid::new("form").min_col_width(90.0).show(ui, |ui| self.fields(ui)).inner;
             self.problem.iter().for_each(|words| theme::problem(ui, words));
@@ -88,8 +88,8 @@ impl JoinForm {
                 if ui.button(&advert.name).on_hover_text(address.to_string()).clicked() {
                     (self.address, joins) = (address.to_string(), true);
                 }
-                ui.label(&advert.map);
-                ui.label(format!("{} of {}", advert.players, advert.max_players));
+                ui.label(format!("{} on {}", advert.mode.facts().title, advert.map));
+                ui.label(advert.company()).on_hover_text(format!("There is room for {}", advert.max_players));
                 ui.label(format!("{:.0} ms", 1000.0 * ping));
                 ui.weak(if advert.has_password { "password" } else { "open" });
                 ui.end_row();

@@ -6,13 +6,15 @@ use anyhow::Result;
 use egui::{Align2, FontId, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
 
 use super::{Task, is_submitted, text_field};
-use crate::arena::Arena;
+use crate::arena::{Arena, Mode};
 use crate::maps::{self, Report};
 use crate::ui::camera::Camera;
 use crate::ui::draw::{Pen, fixtures, ground};
 use crate::ui::theme;
 
 const PICTURE: egui::Vec2 = vec2(128.0, 72.0);
+/// For four pictures in a row.
+pub const WIDTH: f32 = 540.0;
 const CAPTION: f32 = 20.0;
 
 pub struct MapPicker {
@@ -26,20 +28,39 @@ pub struct MapPicker {
 }
 
 impl MapPicker {
-    pub fn new(chosen: Option<Arc<Arena>>) -> Self {
-        Self { chosen, path: String::new(), read_path: String::new(), reading: Task::IDLE, file: None }
+    /// `choice` is as [`MapPicker::choice`] gives it.
+    pub fn new(choice: &str) -> Self {
+        let chosen = maps::all_built_in().iter().find(|arena| arena.name == choice).cloned();
+        let path = if chosen.is_some() { String::new() } else { choice.to_owned() };
+        Self { chosen, path, read_path: String::new(), reading: Task::IDLE, file: None }
     }
 
-    /// Whether `chosen` is what the player means, and not what they had before naming a file.
-    pub fn is_settled(&self) -> bool {
-        self.path == self.read_path && !self.reading.is_running() && !matches!(self.file, Some(Err(_)))
+    /// A built-in map's name or a file's path. Empty for every map.
+    pub fn choice(&self) -> String {
+        match (&self.chosen, &self.file) {
+            (Some(chosen), Some(Ok((file, _)))) if Arc::ptr_eq(chosen, file) => self.read_path.clone(),
+            (chosen, _) => chosen.as_ref().map(|arena| arena.name.clone()).unwrap_or_default(),
+        }
     }
 
-    pub fn show(&mut self, ui: &mut Ui) {
+    /// Whether a file has been named, and has yet to be read.
+    pub fn is_busy(&self) -> bool {
+        self.path != self.read_path || self.reading.is_running()
+    }
+
+    /// Whether the file that was named cannot be used.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.file, Some(Err(_)))
+    }
+
+    /// Those that lack what `mode` needs cannot be chosen.
+    pub fn show(&mut self, ui: &mut Ui, mode: Mode) {
         if let Some(outcome) = self.reading.poll(ui) {
-            self.chosen = outcome.as_ref().ok().map(|(arena, _)| arena.clone()).or(self.chosen.take());
+            self.chosen = outcome.as_ref().ok().map(|(arena, _)| arena.clone());
             self.file = Some(outcome.map_err(|error| format!("{error:#}")));
         }
+        let is_fit = |arena: &Arena| mode.rules().lack(arena).is_none();
+        self.chosen.take_if(|arena| !is_fit(arena));
         let own = self.file.iter().flatten().map(|(arena, _)| arena);
         let choices =
             Vec::from_iter([None].into_iter().chain(maps::all_built_in().iter().chain(own).cloned().map(Some)));
@@ -47,11 +68,17 @@ impl MapPicker {
             ui.spacing_mut().item_spacing = vec2(8.0, 6.0);
             for choice in choices {
                 let is_chosen = choice.as_ref().map(Arc::as_ptr) == self.chosen.as_ref().map(Arc::as_ptr);
-                if card(ui, choice.as_deref(), is_chosen, PICTURE).clicked() {
-                    self.chosen = choice;
-                    if matches!(self.file, Some(Err(_))) {
-                        *self = Self::new(self.chosen.take());
+                let response = card(ui, choice.as_deref(), is_chosen && !self.has_failed(), PICTURE);
+                if let Some(lack) = choice.as_deref().and_then(|arena| mode.rules().lack(arena)) {
+                    ui.painter().rect_filled(response.rect.expand(1.0), 0.0, theme::faded(theme::PANEL, 0.8));
+                    let (middle, font) =
+                        (response.rect.center() - vec2(0.0, CAPTION / 2.0), FontId::proportional(14.0));
+                    ui.painter().text(middle, Align2::CENTER_CENTER, format!("no {lack}"), font, theme::DIM);
+                } else if response.clicked() {
+                    if self.has_failed() {
+                        *self = Self::new("");
                     }
+                    self.chosen = choice;
                 }
             }
         });
@@ -60,22 +87,23 @@ impl MapPicker {
 
     fn show_file(&mut self, ui: &mut Ui) {
         let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().display().to_string()));
-        let field = text_field(&mut self.path, "Your own map: drop its file here, or type its path");
+        let field = text_field(&mut self.path, "Your own map: drop its file here, or type where it is");
         let field = ui.add(field.desired_width(f32::INFINITY));
         let is_asked_again = dropped.is_some() || is_submitted(&field);
         if let Some(dropped) = dropped {
             self.path = dropped;
         }
         if is_asked_again || (self.path != self.read_path && !field.has_focus()) {
-            self.read_path = self.path.clone();
-            self.file = None;
+            *self = Self { path: self.path.clone(), read_path: self.path.clone(), ..Self::new("") };
             let path = maps::as_pasted(&self.path);
-            self.reading = if path.is_empty() { Task::IDLE } else { Task::start(move || maps::read(&path)) };
+            if !path.is_empty() {
+                self.reading = Task::start(move || maps::read(&path));
+            }
         }
         match &self.file {
             Some(Ok((_, report))) => {
-                let lines = egui::ScrollArea::vertical().id_salt("report").max_height(52.0).auto_shrink([false, true]);
-                lines.show(ui, |ui| ui.label(egui::RichText::new(report.to_string()).small().weak()));
+                let lines = egui::ScrollArea::vertical().id_salt("report").max_height(90.0).auto_shrink([false, true]);
+                lines.show(ui, |ui| ui.small(report.to_string()));
             }
             Some(Err(words)) => theme::problem(ui, words),
             None => {}

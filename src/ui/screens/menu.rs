@@ -8,24 +8,69 @@ use std::net::Ipv4Addr;
 use egui::{Align2, Button, FontId, Rect, RichText, Ui, pos2, vec2};
 use glam::Vec2;
 
-use super::{Ended, HostForm, JoinForm, SettingsForm};
+use super::{Ended, HostForm, JoinForm, SettingsForm, is_submitted, text_field};
 use crate::runtime::{Hosting, Place};
-use crate::session::{Match, MatchConfig};
+use crate::session::{MAX_NAME, Match, MatchConfig};
+use crate::text;
 use crate::ui::app::{Screen, Shell};
 use crate::ui::camera::Camera;
 use crate::ui::draw::Pen;
 use crate::ui::draw::player::Livery;
 use crate::ui::lab::LabScreen;
 use crate::ui::play::Playing;
+use crate::ui::settings::Choices;
 use crate::ui::theme::{self, faded};
 
-pub fn show(ui: &mut Ui, shell: &mut Shell) {
+#[derive(Default)]
+pub struct Menu {
+    /// As far as it has been typed.
+    name: String,
+}
+
+impl Menu {
+    pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        if shell.player().greeting.name.is_empty() {
+            self.ask_name(ui, shell);
+        }
+        show_entries(ui, shell);
+        // Whoever has typed a name and gone straight on means it too.
+        if shell.next.is_some() {
+            self.keep_name(shell);
+        }
+    }
+
+    fn ask_name(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        shell.fonts.cover(ui.ctx(), &self.name);
+        let screen = ui.max_rect();
+        let rect = Rect::from_center_size(pos2(screen.center().x, top_of(screen) + 188.0), vec2(280.0, 30.0));
+        let field =
+            ui.put(rect, text_field(&mut self.name, "What is your name?").horizontal_align(egui::Align::Center));
+        if is_submitted(&field) {
+            self.keep_name(shell);
+        } else if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+    }
+
+    fn keep_name(&mut self, shell: &mut Shell) {
+        let name = text::clean(&std::mem::take(&mut self.name), MAX_NAME);
+        if !name.is_empty() {
+            shell.settings.update(|settings| settings.name = name);
+        }
+    }
+}
+
+fn top_of(screen: Rect) -> f32 {
+    (screen.center().y - 295.0).max(0.0)
+}
+
+fn show_entries(ui: &mut Ui, shell: &mut Shell) {
     let screen = ui.max_rect();
-    let top = (screen.center().y - 265.0).max(0.0);
+    let top = top_of(screen);
     title(ui, Rect::from_center_size(pos2(screen.center().x, top + 40.0), vec2(520.0, 80.0)));
 
     let column =
-        Rect::from_x_y_ranges(screen.center().x - 320.0..=screen.center().x + 320.0, top + 190.0..=screen.bottom());
+        Rect::from_x_y_ranges(screen.center().x - 320.0..=screen.center().x + 320.0, top + 220.0..=screen.bottom());
     ui.scope_builder(egui::UiBuilder::new().max_rect(column), |ui| {
         ui.vertical_centered(|ui| {
             let mut entry = |label: &str, hint: &str, is_main: bool| {
@@ -100,8 +145,10 @@ fn title(ui: &Ui, rect: Rect) {
 }
 
 fn play_alone(shell: &mut Shell) {
-    let mut config = MatchConfig::new(crate::maps::first(3), fastrand::u64(..));
-    (config.setup.rotates, config.setup.bots) = (true, 3);
+    let choices = Choices::default();
+    let mut config = MatchConfig::new(crate::maps::first(choices.mode, choices.bots.into()), fastrand::u64(..));
+    config.rules.terms = choices.terms();
+    config.setup = choices.setup();
     let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
     match Hosting::start(Match::new(config), place, &shell.launch.trace) {
         Ok(hosting) => shell.play_on(hosting),

@@ -5,7 +5,8 @@ mod ended;
 mod host_form;
 mod join_form;
 pub mod map_picker;
-pub mod menu;
+mod menu;
+pub mod rules_form;
 mod settings_form;
 pub mod share;
 
@@ -15,6 +16,7 @@ use std::thread::JoinHandle;
 pub use self::ended::Ended;
 pub use self::host_form::HostForm;
 pub use self::join_form::JoinForm;
+pub use self::menu::Menu;
 pub use self::settings_form::SettingsForm;
 
 /// The result of slow work, which has a thread of its own so that the window stays alive.

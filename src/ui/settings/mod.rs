@@ -1,5 +1,6 @@
 //! What is kept between runs, as TOML in the platform's config folder.
 
+mod choices;
 mod file;
 mod stored;
 #[cfg(test)]
@@ -7,6 +8,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::choices::Choices;
 pub use self::stored::Stored;
 use super::keys::Keys;
 

@@ -264,9 +264,8 @@ impl Transport {
         self.gate.as_ref().map_or(0, Gate::remembered)
     }
 
-    /// Lifts every ban, and says how many there were.
-    pub fn unban_all(&mut self) -> usize {
-        self.banned.drain().count()
+    pub fn unban(&mut self, household: Household) {
+        self.banned.remove(&household);
     }
 
     /// A host's is for those who join from now on, and a guest's for when it reconnects.

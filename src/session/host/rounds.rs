@@ -1,0 +1,183 @@
+//! The course of an evening: the warm-up, each round, its results and the vote, and the host's changes to the rules.
+
+use std::sync::Arc;
+
+use hindsight_netcode::PlayerId;
+
+use super::{HostReport, Match};
+use crate::arena::tuning::{COUNTDOWN, RESULTS_TIME};
+use crate::arena::{Arena, Mode, Outcome, Referee, Rules, Score, Terms, World};
+use crate::maps;
+use crate::session::{BALLOT, Member, News, Results};
+
+#[derive(Debug, thiserror::Error)]
+#[error("the map {map} has no {lack}; these have: {others}")]
+pub struct Unfit {
+    map: String,
+    lack: &'static str,
+    others: String,
+}
+
+pub fn check_fit(mode: Mode, arena: &Arena) -> Result<(), Unfit> {
+    let Some(lack) = mode.rules().lack(arena) else { return Ok(()) };
+    let others = Vec::from_iter(maps::next(None, mode, 0).iter().map(|other| other.name.clone())).join(", ");
+    Err(Unfit { map: arena.name.clone(), lack, others })
+}
+
+impl Match {
+    /// Starts a new round on `arena`. Nobody is disconnected.
+    pub fn start_round(&mut self, arena: Arc<Arena>) {
+        let waits = self.setup.warms_up && !self.is_everybody_ready();
+        self.begin(Rules { arena, ..self.rules().clone() }, waits);
+    }
+
+    pub fn restart(&mut self) {
+        self.start_round(self.rules().arena.clone());
+    }
+
+    /// Plays `arena` now. With `None`, the next that suits, and from then on each round has a vote.
+    pub fn set_map(&mut self, arena: Option<Arc<Arena>>) -> Result<(), Unfit> {
+        arena.iter().try_for_each(|arena| check_fit(self.rules().terms.mode, arena))?;
+        self.setup.rotates |= arena.is_none();
+        self.tell_all(News::Setup(self.setup));
+        self.start_round(arena.unwrap_or_else(|| self.next_maps(self.rules().terms.mode).remove(0)));
+        Ok(())
+    }
+
+    /// Another mode starts a new round, on another map if it has to. Other changes let the round go on.
+    pub fn set_terms(&mut self, terms: Terms) {
+        if terms == self.rules().terms {
+            return;
+        }
+        let mut rules = Rules { terms, ..self.rules().clone() };
+        if terms.mode == self.rules().terms.mode {
+            let world = self.world().clone();
+            return self.host.restart(rules, world).expect("every arena can be sent");
+        }
+        if check_fit(terms.mode, &rules.arena).is_err() {
+            rules.arena = self.next_maps(terms.mode).remove(0);
+        }
+        // There may be sides to choose.
+        for id in Vec::from_iter(self.lobby.people().map(|(id, _)| id)) {
+            self.change_member(id, |member| member.is_ready = false);
+        }
+        self.begin(rules, self.setup.warms_up);
+    }
+
+    /// Ends the warm-up with its countdown, whoever is ready.
+    pub fn start_now(&mut self) {
+        for id in Vec::from_iter(self.lobby.people().map(|(id, _)| id)) {
+            self.change_member(id, |member| member.is_ready = true);
+        }
+        self.is_start_forced = self.world().round.is_warm_up;
+    }
+
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.host.world_mut().round.is_paused = is_paused;
+    }
+
+    fn begin(&mut self, rules: Rules, is_warm_up: bool) {
+        let mut world = World { tick: self.host.tick(), ..rules.empty_world() };
+        world.round.is_warm_up = is_warm_up;
+        let players = std::mem::replace(&mut self.referee, Referee::new(self.dice.u64(..))).scores.0;
+        self.lobby.forget_scores();
+        self.results = None;
+        self.is_start_forced = false;
+        self.reports.push(HostReport::RoundBegan { map: rules.arena.name.clone(), is_warm_up });
+        self.host.restart(rules, world).expect("every arena can be sent");
+        for (&id, score) in &players {
+            let team = self.team_for(id, score.team);
+            self.referee.scores.0.insert(id, Score { team, ..Score::default() });
+            self.change_member(id, |member| member.vote = None);
+        }
+        self.tell_all(News::Scores(self.scores().clone()));
+        if !is_warm_up {
+            self.even_out_people();
+        }
+        self.even_out_bots();
+        players.into_keys().for_each(|id| self.enter_world(id));
+        self.advertise();
+    }
+
+    /// After each tick.
+    pub(super) fn keep_evening(&mut self) {
+        let round = self.world().round;
+        if round.is_warm_up {
+            self.keep_warm_up();
+        } else if round.is_over() && self.results.is_none() {
+            self.close_round();
+        } else if self.rules().tick_rate.seconds(round.over_for.into()) >= RESULTS_TIME {
+            self.start_round(self.elected());
+        }
+    }
+
+    fn is_everybody_ready(&self) -> bool {
+        let mut playing = self.lobby.people().filter(|(_, seat)| !seat.watching).peekable();
+        playing.peek().is_some() && playing.all(|(_, seat)| seat.member.is_ready)
+    }
+
+    fn keep_warm_up(&mut self) {
+        let (may_start, countdown) =
+            (self.is_start_forced || self.is_everybody_ready(), self.rules().tick_rate.ticks(COUNTDOWN));
+        let round = &mut self.host.world_mut().round;
+        match round.starts_at {
+            _ if !may_start => round.starts_at = 0,
+            0 => round.starts_at = round.elapsed + countdown as u32,
+            starts_at if round.elapsed >= starts_at => self.begin(self.rules().clone(), false),
+            _ => {}
+        }
+    }
+
+    fn close_round(&mut self) {
+        let (rules, round) = (self.rules().clone(), self.world().round);
+        let winners = match rules.standing(&round, self.scores()).0 {
+            // A host who has taken over during the results finds them counted.
+            _ if round.over_for > 1 => Vec::new(),
+            Outcome::Team(team) => self.scores().members_of(team).collect(),
+            Outcome::Player(id) => vec![id],
+            Outcome::Draw => Vec::new(),
+        };
+        for id in winners {
+            self.change_member(id, |member| member.wins = member.wins.saturating_add(1));
+        }
+        let ballot = self.next_maps(rules.terms.mode).into_iter().take(BALLOT).filter(|_| self.setup.rotates);
+        let results =
+            Results { honours: self.referee.honours(), ballot: ballot.map(|arena| arena.name.clone()).collect() };
+        self.tell_all(News::Results(results.clone()));
+        self.results = Some(results);
+
+        let named = |(id, score)| {
+            (id, self.lobby.seats.get(&id).map(|seat| seat.member.name.clone()).unwrap_or_default(), score)
+        };
+        let scores = self.scores().ranked().into_iter().map(named).collect();
+        let team_scores = rules.terms.mode.facts().has_teams.then_some(round.team_scores);
+        self.reports.push(HostReport::RoundEnded {
+            mode: rules.terms.mode,
+            map: rules.arena.name.clone(),
+            scores,
+            team_scores,
+        });
+    }
+
+    fn next_maps(&self, mode: Mode) -> Vec<Arc<Arena>> {
+        maps::next(Some(&self.rules().arena), mode, self.scores().0.len())
+    }
+
+    /// Of maps with as many votes, the first.
+    fn elected(&self) -> Arc<Arena> {
+        let ballot = self.results.iter().flat_map(|results| (0..).zip(&results.ballot));
+        let votes = |place| self.lobby.people().filter(|(_, seat)| seat.member.vote == Some(place)).count();
+        let winner = ballot.min_by_key(|&(place, _)| std::cmp::Reverse(votes(place)));
+        winner.map_or_else(|| self.rules().arena.clone(), |(_, name)| maps::built_in(name))
+    }
+
+    pub(super) fn change_member(&mut self, id: PlayerId, change: impl FnOnce(&mut Member)) {
+        let Some(seat) = self.lobby.seats.get_mut(&id) else { return };
+        let before = seat.member.clone();
+        change(&mut seat.member);
+        if seat.member != before {
+            let news = News::Changed(id, seat.member.clone());
+            self.tell_all(news);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A match's rules, on the Host form and in the Escape menu.
+
+use egui::{DragValue, Slider, Ui};
+
+use super::row;
+use crate::arena::tuning::MAX_PLAYERS;
+use crate::arena::{Mode, Skill};
+use crate::ui::settings::Choices;
+
+/// `players` is how many a default limit is shown for.
+pub fn show(ui: &mut Ui, choices: &mut Choices, players: usize) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 8.0;
+        for mode in Mode::ALL {
+            // A limit of one mode makes no sense in another.
+            choices.default_limit |= ui.selectable_value(&mut choices.mode, mode, mode.facts().title).changed();
+        }
+    });
+    ui.weak(choices.mode.facts().aim);
+    let or_none = |value: f64, _| if value == 0.0 { "no limit".into() } else { value.to_string() };
+    ui.spacing_mut().slider_width = 150.0;
+    egui::Grid::new("rules").min_col_width(70.0).show(ui, |ui| {
+        row(ui, "To win", |ui| {
+            if choices.default_limit {
+                choices.score_limit = choices.mode.rules().default_limit(players);
+            }
+            let limit = DragValue::new(&mut choices.score_limit).range(0..=1000).speed(0.2).custom_formatter(or_none);
+            choices.default_limit &= !ui.add(limit).changed();
+            ui.label(choices.mode.facts().unit);
+            ui.checkbox(&mut choices.default_limit, "suit the players");
+        });
+        row(ui, "Minutes", |ui| {
+            ui.add(
+                Slider::new(&mut choices.minutes, 0..=30)
+                    .clamping(egui::SliderClamping::Edits)
+                    .custom_formatter(or_none),
+            )
+        });
+        row(ui, "Bots", |ui| {
+            ui.selectable_value(&mut choices.fill, false, "exactly");
+            ui.selectable_value(&mut choices.fill, true, "fill up to")
+                .on_hover_text("A bot leaves for each friend who arrives");
+            ui.add(DragValue::new(&mut choices.bots).range(0..=MAX_PLAYERS).speed(0.1));
+            ui.label(if choices.fill { "players" } else { "bots" });
+        });
+        row(ui, "", |ui| {
+            for (skill, name) in [(Skill::Easy, "easy"), (Skill::Normal, "normal"), (Skill::Hard, "hard")] {
+                ui.selectable_value(&mut choices.skill, skill, name);
+            }
+        });
+        row(ui, "Also", |ui| {
+            ui.checkbox(&mut choices.fog, "fog").on_hover_text("You see only the enemies that your team has in sight");
+            ui.checkbox(&mut choices.practice, "no damage").on_hover_text("Shots do nothing, and the round never ends");
+        });
+    });
+}

@@ -1,0 +1,71 @@
+//! What a host has chosen. The Host form remembers it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::arena::{Mode, Skill, Terms};
+use crate::reach::DEFAULT_PORT;
+use crate::session::Setup;
+
+/// Never a password, nor anything that would contact a relay or a router unasked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    /// A built-in map's name or a file's path. Empty for every map.
+    pub map: String,
+    pub mode: Mode,
+    pub default_limit: bool,
+    pub score_limit: u16,
+    pub minutes: u16,
+    pub fog: bool,
+    pub practice: bool,
+    pub bots: u8,
+    pub fill: bool,
+    pub skill: Skill,
+    pub max_players: u8,
+    pub port: u16,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self::of(
+            Terms { has_default_limit: true, ..Terms::default() },
+            Setup { bots: 4, fills: true, ..Setup::default() },
+        )
+    }
+}
+
+impl Choices {
+    pub fn of(terms: Terms, setup: Setup) -> Self {
+        Self {
+            map: String::new(),
+            mode: terms.mode,
+            default_limit: terms.has_default_limit,
+            score_limit: terms.score_limit,
+            minutes: terms.time_limit.div_ceil(60) as u16,
+            fog: terms.fog,
+            practice: terms.practice,
+            bots: setup.bots,
+            fill: setup.fills,
+            skill: setup.skill,
+            max_players: setup.max_players,
+            port: DEFAULT_PORT,
+        }
+    }
+
+    pub fn terms(&self) -> Terms {
+        let Self { mode, score_limit, fog, practice, .. } = *self;
+        Terms {
+            mode,
+            score_limit,
+            has_default_limit: self.default_limit,
+            time_limit: 60 * u32::from(self.minutes),
+            practice,
+            fog,
+        }
+    }
+
+    pub fn setup(&self) -> Setup {
+        let Self { bots, skill, max_players, .. } = *self;
+        Setup { rotates: self.map.is_empty(), bots, fills: self.fill, skill, max_players, ..Setup::default() }
+    }
+}
