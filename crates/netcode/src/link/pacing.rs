@@ -34,6 +34,7 @@ const NARROW_BURST: f64 = 100.0;
 const SLACK: Seconds = 0.02;
 /// A queue that outlasts this gets the deepest cut. One that then stands for as long again is not ours.
 const PATIENCE: Seconds = 0.5;
+const CROWD_PATIENCE: Seconds = 2.0;
 /// With nothing held back for this long, the link is wide again.
 const FORGET_AFTER: Seconds = 2.0;
 
@@ -59,6 +60,7 @@ pub struct Pacer {
     fair_rate: f64,
     /// The sum of their rates.
     pub uplink_rate: f64,
+    pub is_in_a_crowd: bool,
     has_bulk: bool,
     /// When play will have paid for what it has sent, and when everything will have. So bulk never delays play.
     play_paid_at: Seconds,
@@ -78,6 +80,7 @@ impl Pacer {
             last_held_back: f64::MIN,
             fair_rate: 0.0,
             uplink_rate: 0.0,
+            is_in_a_crowd: false,
             has_bulk: false,
             play_paid_at: f64::MIN,
             all_paid_at: f64::MIN,
@@ -157,7 +160,7 @@ impl Pacer {
         let tolerated = if has_bulk { BULK_TOLERANCE * tolerated } else { tolerated };
         if self.delay.queue() > tolerated {
             self.back_off(tolerated, sent_at, now);
-        } else if let Some(delivered) = self.window.drowning_at.filter(|_| !self.is_narrow) {
+        } else if let Some(delivered) = self.window.drowning_at {
             self.begin_narrow(0.5 * delivered, now);
         } else {
             self.speed_up(now);
@@ -199,7 +202,9 @@ impl Pacer {
         self.last_held_back = now;
 
         let stands = self.delay.trend(PATIENCE).is_some_and(|trend| trend.delay_change.abs() < tolerated);
-        if cut_for > 2.0 * PATIENCE && stands && !is_overflowing && !is_own_length {
+        // A queue that a crowd waits in is slow to drain, since each hears of it at another time.
+        let patience = if self.is_in_a_crowd && self.delay.known_queue > tolerated { CROWD_PATIENCE } else { PATIENCE };
+        if cut_for > 2.0 * patience && stands && !is_overflowing && !is_own_length {
             self.is_narrow = congestion.rate_before.is_some();
             self.rate = congestion.rate_before.unwrap_or(FIRST_BULK_RATE);
             self.congestion = None;

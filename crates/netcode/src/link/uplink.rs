@@ -6,6 +6,9 @@ use crate::Seconds;
 /// Turns come this much faster than the peers' rates add up to, so that the turns are no limit themselves.
 const HEADROOM: f64 = 1.25;
 const MAX_SLACK: Seconds = 0.1;
+/// The share of its bytes that a peer gets through, and how many such peers are no accident.
+const OVERFLOWING: f64 = 0.65;
+const PEERS_TO_TELL: usize = 4;
 
 #[derive(Default)]
 pub struct Uplink {
@@ -32,9 +35,12 @@ impl Uplink {
         queues.sort_by(f64::total_cmp);
         // From the upper half, since a latecomer may have taken some of the queue for its route.
         let queue = queues.get(3 * queues.len().saturating_sub(1) / 4).copied().unwrap_or(0.0);
+        let is_drowning = self.share_for_newcomer().is_some() && is_losing_most(&pacers);
         for pacer in pacers {
+            pacer.window.is_uplink_drowning = is_drowning;
             pacer.set_shares(fair_rate, bulk_limit);
             pacer.uplink_rate = self.rate;
+            pacer.is_in_a_crowd = self.narrow_peers >= PEERS_TO_TELL;
             pacer.delay.known_queue = queue;
         }
     }
@@ -58,4 +64,11 @@ impl Uplink {
             self.next_turn = self.next_turn.max(now - self.slack) + bytes as f64 / (HEADROOM * self.rate);
         }
     }
+}
+
+/// A queue that every peer has come to take for its route shows only by overflowing. One peer sends too little to tell.
+fn is_losing_most(pacers: &[&mut Pacer]) -> bool {
+    let trends = Vec::from_iter(pacers.iter().filter_map(|pacer| pacer.delay.trend(1.0)));
+    let losing = trends.iter().filter(|trend| trend.passed < OVERFLOWING).count();
+    losing >= PEERS_TO_TELL && 2 * losing >= trends.len()
 }

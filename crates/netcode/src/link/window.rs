@@ -25,11 +25,20 @@ pub struct Window {
     pub last_sent: Seconds,
     /// What a new link delivers, in bytes a second, if that is far less than it is sent.
     pub drowning_at: Option<f64>,
+    /// The same, of this machine's peers together, new or not.
+    pub is_uplink_drowning: bool,
 }
 
 impl Window {
     pub fn new(now: Seconds) -> Self {
-        Self { size: FIRST_SIZE, trial_began: now, last_lossy: f64::MIN, last_sent: now, drowning_at: None }
+        Self {
+            size: FIRST_SIZE,
+            trial_began: now,
+            last_lossy: f64::MIN,
+            last_sent: now,
+            drowning_at: None,
+            is_uplink_drowning: false,
+        }
     }
 
     pub fn on_feedback(&mut self, delay: &QueueDelay, loss: f32, is_narrow: bool, now: Seconds) {
@@ -44,7 +53,7 @@ impl Window {
         self.size = FIRST_SIZE.max(GROWTH * trend.delivered * (delay.base_round_trip() + REPORT_WAIT));
         let is_drowning =
             self.is_on_trial(now) && trend.datagrams >= DATAGRAMS_TO_TELL && trend.passed < HOPELESS_SHARE;
-        self.drowning_at = is_drowning.then_some(trend.delivered);
+        self.drowning_at = (self.is_uplink_drowning || (is_drowning && !is_narrow)).then_some(trend.delivered);
     }
 
     pub fn is_full(&self, delay: &QueueDelay, now: Seconds) -> bool {
