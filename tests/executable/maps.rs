@@ -60,7 +60,6 @@ fn a_file_that_would_cost_too_much_is_refused_within_a_cap_and_a_running_match_g
             format!(r#"{large}<layer width="1024" height="1024"><data>{}</data></layer>"#, chequers.repeat(512)),
             "over 20000 walls",
         ),
-        (format!("{small}{long_class}<objectgroup>{}</objectgroup>", far_object.repeat(3000)), "lies outside"),
         (format!("{small}{}", " ".repeat(33 << 20)), "32 MiB"),
     ] {
         let path = folder.path().join("map.tmx");
@@ -71,4 +70,10 @@ fn a_file_that_would_cost_too_much_is_refused_within_a_cap_and_a_running_match_g
         server.logged(words);
     }
     assert_eq!(Game::join(&server, "").id(), 1);
+
+    let path = folder.path().join("map.tmx");
+    let objects = far_object.repeat(3000);
+    std::fs::write(&path, format!("{small}{long_class}<objectgroup>{objects}</objectgroup></map>")).unwrap();
+    let (code, text) = print_map(path.to_str().unwrap());
+    assert!(code == Some(0) && text.contains("3000 × object left out") && text.len() < 2000, "{text}");
 }
