@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use glam::Vec2;
-use hindsight::arena::{Arena, Bot, Layout, Pickup, Skill, Spawn};
+use hindsight::arena::{Arena, Bot, Layout, Mode, Pickup, Skill, Spawn, Terms};
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
 use hindsight::session::MatchConfig;
-use hindsight::ui::camera::Camera;
-use hindsight::ui::draw::{Pen, Stage};
+use hindsight::ui::play::chat::Chat;
+use hindsight::ui::play::view::{MatchView, Surroundings};
+use hindsight::ui::settings::Settings;
 use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, wire};
 
 fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
@@ -50,14 +51,15 @@ fn to_tmx(layout: &Layout) -> String {
     format!(r#"<map version="1.10" orientation="orthogonal" {size}><objectgroup>{objects}</objectgroup></map>"#)
 }
 
-/// All that a client does in a sixtieth of a second at a 300 ms round trip, up to the triangles that SDL is handed.
+/// All that a client does in a sixtieth of a second at a 300 ms round trip, HUD and all, up to the triangles that SDL is handed.
 fn frames(criterion: &mut Criterion) {
     for players in [16, 128] {
         let mut sim = bot_match(maps::built_in("arcade"), players);
         sim.join("Bench", Link::new(300.0, 0.0, 0.0));
         sim.guests[0].autopilot = Some(Bot::new(Skill::Normal, 1));
         sim.run(4.0);
-        let (mut client, context, mut stage) = (sim.guests.remove(0), egui::Context::default(), Stage::default());
+        let (mut client, context, mut view) = (sim.guests.remove(0), egui::Context::default(), MatchView::default());
+        let (settings, mut chat) = (Settings::default(), Chat::new());
         hindsight::ui::theme::apply(&context);
         let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0));
 
@@ -78,10 +80,19 @@ fn frames(criterion: &mut Criterion) {
                 .iter()
                 .for_each(|(_, datagram)| client.transport_mut().handle_datagram(HOST_ADDRESS, datagram, now));
             let frame = client.draw().expect("the client is in the match");
-            stage.absorb(&frame);
+            view.absorb(&frame, &mut chat, None);
+            let around = Surroundings {
+                settings: &settings,
+                chat: &chat,
+                hosting: None,
+                pointer: Some(screen.center()),
+                aims_by_stick: false,
+                wants_scores: false,
+                is_chatting: false,
+                is_in_menu: false,
+            };
             let mut output = context.run_ui(egui::RawInput { screen_rect: Some(screen), ..Default::default() }, |ui| {
-                let camera = Camera::follow(screen, frame.rules.arena.size, Vec2::ZERO);
-                stage.draw(&Pen::new(ui.painter(), camera), &frame, false);
+                view.draw(ui, &frame, &around);
             });
             output.textures_delta.clear();
             black_box(context.tessellate(std::mem::take(&mut output.shapes), 1.0));
@@ -91,6 +102,35 @@ fn frames(criterion: &mut Criterion) {
             bencher.iter_custom(|count| (0..count).map(|_| one_frame()).sum());
         });
     }
+}
+
+/// Also with people, since it is for them that the server works out who can be seen.
+fn fog(criterion: &mut Criterion) {
+    for (mode, people) in [(Mode::Ffa, 0), (Mode::Teams, 0), (Mode::Ffa, 16), (Mode::Teams, 16)] {
+        let mut sim = bot_match(maps::built_in("citadel"), 128);
+        let terms = Terms { mode, fog: true, ..sim.host.rules().terms };
+        sim.host.set_terms(terms);
+        for person in 0..people {
+            sim.join("", Link::FAR);
+            sim.guests[person].fps = 1.0;
+        }
+        sim.run(8.0);
+        criterion.bench_function(&format!("tick, 128 in fog, {mode:?}, {people} people"), |bencher| {
+            bencher.iter_custom(|count| (0..count).map(|_| timed_tick(&mut sim)).sum());
+        });
+    }
+}
+
+/// The host's share of the work is done first, so that the guests' is not timed.
+fn timed_tick(sim: &mut Sim) -> Duration {
+    let next = sim.now + 1.0 / 120.0;
+    sim.host.transport_mut().set_time(next);
+    let began = Instant::now();
+    sim.host.advance();
+    let took = began.elapsed();
+    sim.run(1.0 / 120.0);
+    sim.host.reports.clear();
+    took
 }
 
 fn map_sizes(criterion: &mut Criterion) {
@@ -116,6 +156,6 @@ fn map_sizes(criterion: &mut Criterion) {
 criterion_group! {
     name = costs;
     config = Criterion::default().warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = frames, map_sizes
+    targets = frames, map_sizes, fog
 }
 criterion_main!(costs);

@@ -1,6 +1,6 @@
 //! What only the server decides: damage, deaths, where players spawn, and when the round ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec2;
 use hindsight_netcode::{Action, History, PlayerId, Tick};
@@ -81,7 +81,7 @@ impl Referee {
         self.combat.fly_rockets(world, history);
         let verdicts = std::mem::take(&mut self.combat.verdicts);
         if world.round.is_paused {
-            self.combat.hits.clear();
+            // What has hit does its harm when play goes on.
             return Rulings::default();
         }
         let wounds = self.apply_hits(rules, world);
@@ -146,10 +146,11 @@ impl Referee {
             self.tallies.entry(action.player).or_default().shots += 1;
         }
         // All the pellets of one shot are one hit.
-        for of_one_shot in wounds.chunk_by(|a, b| a.evidence.shooter == b.evidence.shooter) {
-            let tally = self.tallies.entry(of_one_shot[0].evidence.shooter).or_default();
-            tally.hits += 1;
-            tally.damage += of_one_shot.iter().map(|wound| u32::from(wound.damage)).sum::<u32>();
+        for shooter in BTreeSet::from_iter(wounds.iter().map(|wound| wound.evidence.shooter)) {
+            self.tallies.entry(shooter).or_default().hits += 1;
+        }
+        for wound in wounds {
+            self.tallies.entry(wound.evidence.shooter).or_default().damage += u32::from(wound.damage);
         }
     }
 
@@ -157,10 +158,9 @@ impl Referee {
     pub fn enter(&mut self, rules: &Rules, world: &mut World, id: PlayerId, body: Option<Player>) {
         let Some(Score { team, .. }) = self.scores.of(id).filter(|_| world.player(id).is_none()) else { return };
         let is_open = rules.mode_now(&world.round).lets_respawn(rules, world);
-        // A body from an earlier bout is no way into this one.
-        let bout_began = world.tick - i64::from(world.round.elapsed.saturating_sub(world.round.bout.began_at));
-        let body =
-            body.filter(|body| body.team == team && (body.spawned_at >= bout_began || world.round.bout.began_at == 0));
+        // Whoever leaves a bout is out of it, and all begin the next one afresh.
+        let is_bout = world.round.bout.began_at > 0;
+        let body = body.filter(|body| body.team == team && !is_bout);
         let mut player = match body {
             Some(body) => Player {
                 id,
@@ -175,7 +175,7 @@ impl Referee {
             None => spawn(rules, world, &Player { id, team, ..Player::default() }, &mut self.dice),
         };
         if body.is_none() && !is_open {
-            player = Player { health: 0, spawned_at: Tick::LONG_AGO, ..player };
+            player = Player { health: 0, died_at: Tick::LONG_AGO, ..player };
         }
         world.players.push(player);
     }

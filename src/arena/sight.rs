@@ -1,7 +1,7 @@
 //! What a player may see. Nothing else is sent to them, so a modified client sees no more.
 
 use glam::Vec2;
-use hindsight_netcode::{PlayerId, Seconds, Tick};
+use hindsight_netcode::{PlayerId, Seconds};
 
 use super::fog::{self, Eyes};
 use super::tuning::{DASH_SPEED, DASH_TIME, DEVICE_REACH, LATEST_RESPAWN, RADIUS, RUN_SPEED, THROW_SPEED, THROW_TIME};
@@ -41,12 +41,16 @@ impl Area {
 
 /// Whom a player's camera is on: themself, or if they are watching or out of a bout, their choice or else the leader.
 pub fn followed<'a>(rules: &Rules, world: &'a World, player: PlayerId, choice: Option<PlayerId>) -> Option<&'a Player> {
-    let has_just_died = |own: &Player| rules.tick_rate.seconds(world.tick - own.died_at) < LATEST_RESPAWN;
     let can_come_back = rules.mode_now(&world.round).lets_respawn(rules, world);
     let own = world.player(player);
     let chosen = choice.and_then(|id| world.player(id)).filter(|chosen| can_come_back || chosen.is_alive());
-    let in_play = own.filter(|own| own.is_alive() || can_come_back || has_just_died(own));
+    let in_play = own.filter(|own| is_in_play(rules, world, own));
     in_play.or(chosen).or(world.player(world.round.leader)).or(own)
+}
+
+fn is_in_play(rules: &Rules, world: &World, player: &Player) -> bool {
+    let has_just_died = rules.tick_rate.seconds(world.tick - player.died_at) < LATEST_RESPAWN;
+    player.is_alive() || has_just_died || rules.mode_now(&world.round).lets_respawn(rules, world)
 }
 
 /// The same on the host, which knows each player's choice.
@@ -86,8 +90,9 @@ pub fn visible(rules: &Rules, world: &World, player: PlayerId, lookahead: Second
     let areas = Vec::from_iter(viewpoints.iter().map(|&(focus, travel)| Area::around(arena.size, focus, travel)));
     let is_on_screen = |point| areas.iter().any(|area| area.contains(point));
     let own = world.player(player);
-    // Somebody who has not had a life in this bout may be a player's second window.
-    let is_onlooker = rules.terms.fog && own.is_none_or(|own| own.spawned_at == Tick::LONG_AGO);
+    // Somebody who is watching, or out of a bout, could tell a player what they see.
+    let is_in_play = own.is_some_and(|own| is_in_play(rules, world, own));
+    let is_onlooker = rules.terms.fog && !is_in_play;
     let eyes = rules.terms.fog.then(|| Eyes::new(arena, world, &viewpoints));
     let may_see =
         |point| !is_onlooker && is_on_screen(point) && eyes.as_ref().is_none_or(|eyes| eyes.may_see(arena, point));
@@ -95,11 +100,10 @@ pub fn visible(rules: &Rules, world: &World, player: PlayerId, lookahead: Second
     let mut seen = World { host_only: Default::default(), ..world.clone() };
     // The minimap has the team, wherever it is.
     let is_mate = |other: &Player| own.is_some_and(|own| !own.is_enemy_of(other));
-    seen.players.retain(|other| match is_onlooker {
-        _ if is_mate(other) => true,
-        true => other.is_alive() && fog::is_known_to_all(rules, world, other),
-        false => (fog::is_spotted(world, other.id) && is_on_screen(other.position)) || may_see(other.position),
-    });
+    let is_no_secret = |other: &Player| other.is_alive() && fog::is_known_to_all(rules, world, other);
+    let is_in_sight =
+        |other: &Player| (fog::is_spotted(world, other.id) && is_on_screen(other.position)) || may_see(other.position);
+    seen.players.retain(|other| is_mate(other) || if is_onlooker { is_no_secret(other) } else { is_in_sight(other) });
     let time = rules.tick_rate.time_of(world.tick);
     seen.rockets
         .retain(|rocket| may_see(rocket.burst.unwrap_or_else(|| rocket.position(arena, time, rules.tick_rate))));

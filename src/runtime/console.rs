@@ -16,7 +16,7 @@ use crate::session::{MAX_CHAT, Match, Roster, Setup};
 use crate::{maps, text};
 
 pub const HELP: &str = "\
-Commands: players, kick NAME|ID, ban NAME|ID, unban [NAME], say TEXT, invite [new], start, restart, shuffle, quit,
+Commands: players, rules, kick NAME|ID, ban NAME|ID, unban [NAME], say TEXT, invite [new], start, restart, shuffle, quit,
   map NAME|FILE|all, mode NAME, score-limit N|default, time-limit MINUTES, fog on|off, bots N, fill N, bot-skill SKILL";
 
 /// Carries out one line, and returns what to say to it.
@@ -36,10 +36,10 @@ pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &S
             return Ok(format!("Bans lifted: {}", server.with(|host| host.unban(is_meant))));
         }
         "say" if rest.chars().count() > MAX_CHAT => bail!("a line of chat has at most {MAX_CHAT} characters"),
-        "map" if rest.eq_ignore_ascii_case("all") => server.with(|host| host.set_map(None))?,
+        "map" if rest.eq_ignore_ascii_case("all") => server.with(|host| host.set_map(None, host.rules().terms))?,
         "map" => {
             let arena = load_map(rest, stop)?;
-            server.with(|host| host.set_map(Some(arena)))?;
+            server.with(|host| host.set_map(Some(arena), host.rules().terms))?;
         }
         "start" if !server.with(|host| host.world().round.is_warm_up) => {
             bail!("the round is on; `restart` begins it again")
@@ -57,7 +57,11 @@ pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &S
             _ => bail!("`invite` shows the invite, and `invite new` withdraws it for another"),
         },
         "quit" | "exit" => stop.ask(),
-        other => server.with(|host| change_rule(host, &other.replace('_', "-"), &rest.to_lowercase()))?,
+        "rules" => return Ok(server.with(|host| describe_rules(host))),
+        other => {
+            server.with(|host| change_rule(host, &other.replace('_', "-"), &rest.to_lowercase()))?;
+            return Ok(server.with(|host| describe_rules(host)));
+        }
     }
     Ok(String::new())
 }
@@ -72,7 +76,10 @@ fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
             .with_context(|| format!("{rule} takes a number from 0 to {most}"))
     };
     match (rule, value) {
-        ("mode", _) => terms = Terms { mode: choice(rule, value)?, has_default_limit: true, ..terms },
+        ("mode", _) => {
+            terms.mode = choice(rule, value)?;
+            terms.has_default_limit |= terms.mode != host.rules().terms.mode;
+        }
         ("score-limit", "default") => terms.has_default_limit = true,
         ("score-limit", _) => {
             terms = Terms { score_limit: number(u16::MAX.into())? as u16, has_default_limit: false, ..terms }
@@ -89,6 +96,21 @@ fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
     host.set_bots(setup.bots, setup.fills, setup.skill);
     host.set_terms(terms);
     Ok(())
+}
+
+fn describe_rules(host: &Match) -> String {
+    let (rules, setup) = (host.rules(), host.setup());
+    let bans = Vec::from_iter(host.bans().iter().map(|ban| ban.name.as_str()));
+    format!(
+        "mode {}, score-limit {}, time-limit {}, fog {}, {} {}, banned: {}",
+        rules.terms.mode.facts().name,
+        rules.score_limit(&host.world().round),
+        rules.terms.time_limit / 60,
+        if rules.terms.fog { "on" } else { "off" },
+        if setup.fills { "fill" } else { "bots" },
+        setup.bots,
+        if bans.is_empty() { "nobody".into() } else { bans.join(", ") }
+    )
 }
 
 fn choice<T: ValueEnum>(rule: &str, value: &str) -> Result<T> {
@@ -115,7 +137,7 @@ fn find(roster: &Roster, wanted: &str) -> Result<PlayerId> {
     let by_name = |name: &str| roster.iter().find(|(_, member)| member.name.to_lowercase() == name.to_lowercase());
     let found = by_id.or_else(|| by_name(wanted)).or_else(|| by_name(wanted.trim_matches(['"', '\''])));
     let (&id, member) = found.with_context(|| format!("nobody here is called {wanted:?}; `players` lists them"))?;
-    if member.is_bot { bail!("{} is a bot, and leaves when a player needs the place", member.name) } else { Ok(id) }
+    if member.is_bot { bail!("{} is a bot; `bots N` or `fill N` sets their number", member.name) } else { Ok(id) }
 }
 
 fn list(roster: &Roster, scores: &Scores) -> String {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use blake2::{Blake2s, Digest, digest::consts::U8};
-use hindsight_netcode::PlayerId;
+use glam::Vec2;
 use hindsight_netcode::link::handshake;
+use hindsight_netcode::{PlayerId, Seconds};
 use serde::{Deserialize, Serialize};
 
 use super::{Invite, PublicKey};
@@ -18,8 +19,11 @@ pub const MAX_CHAT_LINES: usize = 10_000;
 /// Whom the chat says the host's console is. No player can be called so.
 pub const CONSOLE_NAME: &str = "Server";
 pub const MAX_CERTIFICATE_BYTES: usize = 64 << 10;
+/// Of a kill cam or a replay.
+pub const CLIP_LENGTH: Seconds = 0.6;
+pub const REPLAY_STEPS: u32 = 18;
 pub const BALLOT: usize = 3;
-pub const COLOURS: u8 = 8;
+pub const COLOURS: u8 = 16;
 
 /// Who a player says they are. It travels with the handshake.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -95,7 +99,20 @@ pub struct Results {
     pub honours: Vec<Honour>,
     /// Built-in maps to vote among. There are none if the host has chosen the map.
     pub ballot: Vec<String>,
+    pub last_kill: Option<Replay>,
 }
+
+/// The moments before a kill, from the killer's side. The host cuts it, since most players were not sent them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    pub kill: Kill,
+    /// There is none for a fall.
+    pub shot: Option<Evidence>,
+    pub clip: Vec<Moment>,
+}
+
+/// Where everybody was.
+pub type Moment = Vec<(PlayerId, Vec2)>;
 
 /// The match's invite, which all its players are told. With another key in it, it leads to whoever takes over.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

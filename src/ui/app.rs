@@ -2,15 +2,14 @@
 
 use anyhow::{Result, anyhow};
 use sdl2::event::Event;
-use sdl2::keyboard::Scancode;
 
 use super::fonts::Fonts;
 use super::input::Input;
-use super::keys::Action;
+use super::keys::{Action, Key};
 use super::lab::LabScreen;
 use super::play::Playing;
-use super::play::feed::Chat;
-use super::screens::{Ended, HostForm, JoinForm, Menu, SettingsForm};
+use super::play::chat::Chat;
+use super::screens::{Backdrop, Ended, HostForm, JoinForm, Menu, SettingsForm};
 use super::settings::{Recent, Settings, Stored};
 use super::sound::Speaker;
 use super::{Display, Launch, Opening, gamepad};
@@ -66,6 +65,7 @@ pub struct App {
     pub shell: Shell,
     screen: Screen,
     menu: Menu,
+    backdrop: Option<Backdrop>,
 }
 
 impl App {
@@ -89,7 +89,7 @@ impl App {
             Opening::Join(destination) => shell.next = Some(Screen::Playing(Playing::away(destination))),
             Opening::Lab { link, tick_rate } => shell.next = Some(Screen::Lab(LabScreen::new(link, tick_rate))),
         }
-        Self { screen: shell.next.take().unwrap_or(Screen::Menu), menu: Menu::default(), shell }
+        Self { screen: shell.next.take().unwrap_or(Screen::Menu), menu: Menu::default(), backdrop: None, shell }
     }
 
     pub fn is_done(&self) -> bool {
@@ -109,11 +109,15 @@ impl App {
         };
         let stand_in = gamepad::as_key(event, is_playing);
         let (shell, event) = (&mut self.shell, stand_in.as_ref().unwrap_or(event));
-        let pressed = if let Event::KeyDown { scancode, repeat: false, .. } = event { *scancode } else { None };
+        let pressed = Key::of(event).filter(|&(_, is_down)| is_down).map(|(key, _)| key);
+        let was_composing = display.is_composing();
 
-        if let (Screen::Settings(form), Some(key)) = (&mut self.screen, pressed)
-            && form.take_key(key, shell)
-        {
+        let is_taken = pressed.is_some_and(|key| match &mut self.screen {
+            Screen::Settings(form) => form.take_key(key, shell),
+            Screen::Playing(playing) => playing.take_key(key, shell),
+            _ => false,
+        });
+        if is_taken {
             return;
         }
         // Widgets would take Tab, Space and Enter for their own.
@@ -122,7 +126,9 @@ impl App {
         }
         shell.input.pointer = display.pointer();
         let action = shell.input.handle(event, &shell.settings.keys, is_playing);
-        if !display.is_typing() && pressed == Some(shell.settings.keys.key(Action::Fullscreen)) {
+        let is_fullscreen_key =
+            |key| key == shell.settings.keys.key(Action::Fullscreen) && (is_playing || matches!(key, Key::Board(_)));
+        if !display.is_typing() && pressed.is_some_and(is_fullscreen_key) {
             shell.settings.update(|settings| settings.fullscreen ^= true);
         }
 
@@ -131,7 +137,7 @@ impl App {
             (_, Event::Quit { .. }) => shell.is_closing = true,
             (Screen::Playing(playing), _) => playing.handle(shell, action, pressed),
             (Screen::Ended(ended), _) if ended.holds_a_match() => {}
-            _ if pressed == Some(Scancode::Escape) && !display.is_typing() => shell.next = Some(Screen::Menu),
+            _ if pressed == Some(Key::ESCAPE) && !was_composing => shell.next = Some(Screen::Menu),
             (Screen::Lab(lab), _) => lab.handle(shell, action),
             _ => {}
         }
@@ -139,11 +145,20 @@ impl App {
 
     pub fn show(&mut self, ui: &mut egui::Ui) {
         let shell = &mut self.shell;
+        if matches!(self.screen, Screen::Menu | Screen::Host(_) | Screen::Join(_) | Screen::Settings(_)) {
+            self.backdrop.get_or_insert_with(Backdrop::new).draw(ui);
+        } else {
+            self.backdrop = None;
+        }
         match &mut self.screen {
             Screen::Menu => self.menu.show(ui, shell),
             Screen::Host(form) => form.show(ui, shell),
             Screen::Join(form) => form.show(ui, shell),
-            Screen::Settings(form) => form.show(ui, shell),
+            Screen::Settings(form) => {
+                if form.show(ui, shell) {
+                    shell.next = Some(Screen::Menu);
+                }
+            }
             Screen::Playing(playing) => playing.show(ui, shell),
             Screen::Ended(ended) => ended.show(ui, shell),
             Screen::Lab(lab) => lab.show(ui, shell),

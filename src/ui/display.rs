@@ -128,6 +128,11 @@ impl Display {
         self.egui.ctx.text_edit_focused()
     }
 
+    /// Whether an input method is at work, to which Escape then belongs.
+    pub fn is_composing(&self) -> bool {
+        self.egui.ctx.plugin_or_default::<Typing>().lock().is_composing
+    }
+
     /// Whether another thread has asked for it, as when a font has been found.
     pub fn wants_redraw(&self) -> bool {
         self.is_stale.load(Ordering::Relaxed)

@@ -2,17 +2,14 @@
 
 use glam::Vec2;
 use sdl2::event::{Event, WindowEvent};
-use sdl2::keyboard::Scancode;
-use sdl2::mouse::MouseButton;
 
 use super::camera::Camera;
 use super::gamepad::Gamepads;
-use super::keys::{Action, Keys};
+use super::keys::{Action, Key, Keys};
 use crate::arena::{Aim, Controls};
 
 pub struct Input {
-    keys: Vec<(Scancode, Action)>,
-    buttons: Vec<MouseButton>,
+    keys: Vec<(Key, Action)>,
     pads: Gamepads,
     /// Set while a stick has aimed more lately than the mouse.
     stick_aim: Option<f32>,
@@ -25,7 +22,6 @@ impl Input {
     pub fn new(sdl: &sdl2::Sdl) -> Self {
         Self {
             keys: Vec::new(),
-            buttons: Vec::new(),
             pads: Gamepads::new(sdl),
             stick_aim: None,
             pointer: None,
@@ -40,16 +36,17 @@ impl Input {
             self.release();
             return None;
         }
-        match *event {
-            Event::KeyDown { scancode: Some(key), repeat: false, .. } => {
+        match Key::of(event) {
+            Some((Key::Mouse(_), true)) if self.pointer.is_some_and(|pointer| self.widgets.contains(pointer)) => {}
+            Some((key, true)) => {
                 let action = bindings.action(key)?;
                 self.keys.push((key, action));
                 return Some(action);
             }
-            Event::KeyUp { scancode: Some(key), .. } => self.keys.retain(|&(held, _)| held != key),
-            Event::MouseButtonDown { .. } if self.pointer.is_some_and(|pointer| self.widgets.contains(pointer)) => {}
-            Event::MouseButtonDown { mouse_btn, .. } => self.buttons.push(mouse_btn),
-            Event::MouseButtonUp { mouse_btn, .. } => self.buttons.retain(|&held| held != mouse_btn),
+            Some((key, false)) => self.keys.retain(|&(held, _)| held != key),
+            None => {}
+        }
+        match *event {
             Event::MouseMotion { .. } => self.stick_aim = None,
             Event::ControllerAxisMotion { .. } if self.pads.state().aim != Vec2::ZERO => {
                 self.stick_aim = Some(self.pads.state().aim.to_angle());
@@ -61,7 +58,6 @@ impl Input {
 
     pub fn release(&mut self) {
         self.keys.clear();
-        self.buttons.clear();
         self.pads.release();
     }
 
@@ -84,9 +80,9 @@ impl Input {
         Controls {
             movement: Vec2::new(axis(Action::Left, Action::Right), axis(Action::Up, Action::Down)) + pad.movement,
             aim: self.stick_aim.map(Aim::Radians).or(by_mouse).unwrap_or(before.aim),
-            fire: self.buttons.contains(&MouseButton::Left) || pad.fire,
+            fire: self.holds(Action::Fire) || pad.fire,
             dash: self.holds(Action::Dash) || pad.dash,
-            swap: self.holds(Action::Swap) || self.buttons.contains(&MouseButton::Right) || pad.swap,
+            swap: self.holds(Action::Swap) || pad.swap,
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use hindsight_netcode::Technique;
+use sdl2::event::Event;
 use sdl2::keyboard::{Keycode, Scancode};
+use sdl2::mouse::MouseButton;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -13,6 +15,7 @@ pub enum Action {
     Left,
     Down,
     Right,
+    Fire,
     Dash,
     Swap,
     Scores,
@@ -36,31 +39,32 @@ pub enum Action {
 }
 
 /// Each action, its default key, and what it is called.
-pub const ACTIONS: [(Action, Scancode, &str); 24] = [
-    (Action::Up, Scancode::W, "Up"),
-    (Action::Left, Scancode::A, "Left"),
-    (Action::Down, Scancode::S, "Down"),
-    (Action::Right, Scancode::D, "Right"),
-    (Action::Dash, Scancode::Space, "Dash"),
-    (Action::Swap, Scancode::Q, "Swap weapon"),
-    (Action::Scores, Scancode::Tab, "Scores"),
-    (Action::Chat, Scancode::Return, "Chat"),
-    (Action::Fullscreen, Scancode::F11, "Full screen"),
-    (Action::Reconcile, Scancode::M, "Smoothing"),
-    (Action::Prediction, Scancode::P, "Prediction"),
-    (Action::InputReplay, Scancode::R, "Input replay"),
-    (Action::Interpolation, Scancode::I, "Interpolation"),
-    (Action::Extrapolation, Scancode::X, "Extrapolation"),
-    (Action::LagCompensation, Scancode::L, "Lag compensation"),
-    (Action::Ghosts, Scancode::G, "Ghosts"),
-    (Action::Link, Scancode::K, "Bad link"),
-    (Action::SnapshotRate, Scancode::H, "Snapshots"),
-    (Action::Graph, Scancode::N, "Graph"),
-    (Action::Bump, Scancode::B, "Bump"),
-    (Action::NetcodePanel, Scancode::F1, "Netcode panel"),
-    (Action::TeamChat, Scancode::T, "Team chat"),
-    (Action::Ready, Scancode::F, "Ready"),
-    (Action::ChangeTeam, Scancode::C, "Change team"),
+pub const ACTIONS: [(Action, Key, &str); 25] = [
+    (Action::Up, Key::Board(Scancode::W), "Up"),
+    (Action::Left, Key::Board(Scancode::A), "Left"),
+    (Action::Down, Key::Board(Scancode::S), "Down"),
+    (Action::Right, Key::Board(Scancode::D), "Right"),
+    (Action::Fire, Key::Mouse(MouseButton::Left), "Fire"),
+    (Action::Dash, Key::Board(Scancode::Space), "Dash"),
+    (Action::Swap, Key::Board(Scancode::Q), "Swap weapon"),
+    (Action::Scores, Key::Board(Scancode::Tab), "Scores"),
+    (Action::Chat, Key::Board(Scancode::Return), "Chat"),
+    (Action::Fullscreen, Key::Board(Scancode::F11), "Full screen"),
+    (Action::Reconcile, Key::Board(Scancode::M), "Smoothing"),
+    (Action::Prediction, Key::Board(Scancode::P), "Prediction"),
+    (Action::InputReplay, Key::Board(Scancode::R), "Input replay"),
+    (Action::Interpolation, Key::Board(Scancode::I), "Interpolation"),
+    (Action::Extrapolation, Key::Board(Scancode::X), "Extrapolation"),
+    (Action::LagCompensation, Key::Board(Scancode::L), "Lag compensation"),
+    (Action::Ghosts, Key::Board(Scancode::G), "Ghosts"),
+    (Action::Link, Key::Board(Scancode::K), "Bad link"),
+    (Action::SnapshotRate, Key::Board(Scancode::H), "Snapshots"),
+    (Action::Graph, Key::Board(Scancode::N), "Graph"),
+    (Action::Bump, Key::Board(Scancode::B), "Bump"),
+    (Action::NetcodePanel, Key::Board(Scancode::F1), "Netcode panel"),
+    (Action::TeamChat, Key::Board(Scancode::T), "Team chat"),
+    (Action::Ready, Key::Board(Scancode::F), "Ready"),
+    (Action::ChangeTeam, Key::Board(Scancode::C), "Change team"),
 ];
 
 impl Action {
@@ -95,27 +99,70 @@ const SPARE_KEYS: [Scancode; 9] = {
     [F2, F3, F4, F5, F6, F7, F8, F9, F10]
 };
 
-/// Stored by SDL's name for it, which is its letter on an American keyboard. With no name of its own, it is stored by its
-/// number, as "Key 100".
+const MOUSE_BUTTONS: [(MouseButton, &str); 5] = [
+    (MouseButton::Left, "Left click"),
+    (MouseButton::Right, "Right click"),
+    (MouseButton::Middle, "Middle click"),
+    (MouseButton::X1, "Mouse 4"),
+    (MouseButton::X2, "Mouse 5"),
+];
+
+/// A key is stored by SDL's name for it, which is its letter on an American keyboard. With no name of its own, it is
+/// stored by its number, as "Key 100".
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-struct Key(Scancode);
+pub enum Key {
+    Board(Scancode),
+    Mouse(MouseButton),
+}
+
+impl Key {
+    pub const ESCAPE: Self = Self::Board(Scancode::Escape);
+
+    /// The one that an event says has gone down, or with false, up.
+    pub fn of(event: &Event) -> Option<(Self, bool)> {
+        match *event {
+            Event::KeyDown { scancode, repeat: false, .. } => Some((Self::Board(scancode?), true)),
+            Event::KeyUp { scancode, .. } => Some((Self::Board(scancode?), false)),
+            Event::MouseButtonDown { mouse_btn: MouseButton::Unknown, .. } => None,
+            Event::MouseButtonDown { mouse_btn, .. } => Some((Self::Mouse(mouse_btn), true)),
+            Event::MouseButtonUp { mouse_btn, .. } => Some((Self::Mouse(mouse_btn), false)),
+            _ => None,
+        }
+    }
+}
+
+impl From<Scancode> for Key {
+    fn from(key: Scancode) -> Self {
+        Self::Board(key)
+    }
+}
 
 impl TryFrom<String> for Key {
     type Error = String;
     fn try_from(name: String) -> Result<Self, String> {
+        if let Some((button, _)) = MOUSE_BUTTONS.into_iter().find(|(_, known)| known.eq_ignore_ascii_case(name.trim()))
+        {
+            return Ok(Self::Mouse(button));
+        }
         let number = name.trim().to_lowercase().strip_prefix("key ").and_then(|number| number.parse().ok());
         let key = number.map_or_else(|| Scancode::from_name(name.trim()), Scancode::from_i32);
         if key == Some(Scancode::Escape) {
             return Err("Escape opens the menu, and cannot be given another job".into());
         }
-        key.map(Self).ok_or_else(|| format!("there is no key called {name:?}"))
+        key.map(Self::Board).ok_or_else(|| format!("there is no key called {name:?}"))
     }
 }
 
 impl From<Key> for String {
-    fn from(Key(key): Key) -> Self {
-        if Scancode::from_name(key.name()) == Some(key) { key.name().to_owned() } else { format!("Key {}", key as i32) }
+    fn from(key: Key) -> Self {
+        match key {
+            Key::Board(key) if Scancode::from_name(key.name()) == Some(key) => key.name().to_owned(),
+            Key::Board(key) => format!("Key {}", key as i32),
+            Key::Mouse(button) => {
+                MOUSE_BUTTONS.iter().filter(|(known, _)| *known == button).map(|(_, name)| *name).collect()
+            }
+        }
     }
 }
 
@@ -124,32 +171,33 @@ impl From<Key> for String {
 pub struct Keys(BTreeMap<Action, Key>);
 
 impl Keys {
-    pub fn key(&self, action: Action) -> Scancode {
+    pub fn key(&self, action: Action) -> Key {
         if let Some(chosen) = self.chosen(action) {
             return chosen;
         }
-        let is_chosen = |key| self.0.values().any(|chosen| chosen.0 == key);
+        let is_chosen = |key| self.0.values().any(|&chosen| chosen == key);
         let default = ACTIONS[action as usize].1;
         if !is_chosen(default) {
             return default;
         }
         let earlier = ACTIONS[..action as usize].iter();
         let spares_taken = earlier.filter(|(other, key, _)| self.chosen(*other).is_none() && is_chosen(*key)).count();
-        SPARE_KEYS.into_iter().filter(|&key| !is_chosen(key)).nth(spares_taken).unwrap_or(default)
+        SPARE_KEYS.into_iter().map(Key::Board).filter(|&key| !is_chosen(key)).nth(spares_taken).unwrap_or(default)
     }
 
     /// Of two actions that a file gives the same key, the first has it.
-    fn chosen(&self, action: Action) -> Option<Scancode> {
+    fn chosen(&self, action: Action) -> Option<Key> {
         let key = self.0.get(&action).filter(|&key| self.0.range(..action).all(|(_, other)| other != key));
-        key.map(|key| key.0)
+        key.copied()
     }
 
     pub fn reset(&mut self) {
-        self.0.iter_mut().for_each(|(&action, key)| *key = Key(ACTIONS[action as usize].1));
+        self.0.iter_mut().for_each(|(&action, key)| *key = ACTIONS[action as usize].1);
     }
 
-    /// The arrows move too, and the number pad's Enter chats, unless they have been given something else to do.
-    pub fn action(&self, key: Scancode) -> Option<Action> {
+    /// The arrows move too, the number pad's Enter chats, and the right button swaps, unless they have been given something else to do.
+    pub fn action(&self, key: impl Into<Key>) -> Option<Action> {
+        let key = key.into();
         let seconds = [
             (Action::Up, Scancode::Up),
             (Action::Left, Scancode::Left),
@@ -159,26 +207,33 @@ impl Keys {
         ];
         let bound =
             self.0.keys().copied().chain(ACTIONS.map(|(action, ..)| action)).map(|action| (action, self.key(action)));
-        bound.chain(seconds).find(|&(_, bound)| bound == key).map(|(action, _)| action)
+        let seconds = seconds.map(|(action, key)| (action, Key::Board(key)));
+        bound
+            .chain(seconds)
+            .chain([(Action::Swap, Key::Mouse(MouseButton::Right))])
+            .find(|&(_, bound)| bound == key)
+            .map(|(action, _)| action)
     }
 
     /// An action that had the key gets the other's in exchange, so that none is left without, and is returned.
-    pub fn bind(&mut self, action: Action, key: Scancode) -> Option<Action> {
+    pub fn bind(&mut self, action: Action, key: impl Into<Key>) -> Option<Action> {
+        let key = key.into();
         let displaced = self.action(key).filter(|&other| other != action && self.key(other) == key);
         if let Some(other) = displaced {
-            self.0.insert(other, Key(self.key(action)));
+            self.0.insert(other, self.key(action));
         }
-        self.0.insert(action, Key(key));
+        self.0.insert(action, key);
         displaced
     }
 
     /// What is printed on the key, in the player's own layout.
     pub fn label(&self, action: Action) -> String {
         match self.key(action) {
-            Scancode::Return => "Enter".into(),
-            key => {
+            Key::Board(Scancode::Return) => "Enter".into(),
+            button @ Key::Mouse(_) => button.into(),
+            Key::Board(key) => {
                 let printed = Keycode::from_scancode(key).map(|code| code.name());
-                printed.filter(|name| !name.is_empty()).unwrap_or_else(|| Key(key).into())
+                printed.filter(|name| !name.is_empty()).unwrap_or_else(|| Key::Board(key).into())
             }
         }
     }
@@ -197,6 +252,8 @@ mod tests {
         let mut keys = Keys::default();
         keys.bind(Action::Dash, Scancode::M);
         assert_eq!(keys.action(Scancode::Space), Some(Action::Reconcile));
+        keys.bind(Action::Ghosts, Key::try_from("left CLICK".to_owned()).unwrap());
+        assert_eq!(keys.key(Action::Fire), Scancode::G.into());
         assert_eq!(keys.action(Scancode::Left), Some(Action::Left));
         for (place, (action, ..)) in ACTIONS.into_iter().enumerate() {
             assert_eq!(action as usize, place);

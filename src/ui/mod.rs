@@ -7,15 +7,15 @@ pub mod draw;
 mod fonts;
 mod gamepad;
 mod input;
-mod keys;
+pub mod keys;
 mod lab;
-mod play;
+pub mod play;
 mod reading_order;
 mod screen_fit;
 mod screens;
 pub mod settings;
 mod sound;
-mod synth;
+pub mod synth;
 pub mod theme;
 mod typing;
 

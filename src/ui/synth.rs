@@ -28,6 +28,8 @@ pub enum Sound {
     BadNews,
     Triumph,
     Tick,
+    MatchPoint,
+    Heartbeat,
 }
 
 /// One layer of a sound.
@@ -68,6 +70,8 @@ impl Sound {
             Self::GoodNews => tune(0.09, &[523.0, 784.0]),
             Self::BadNews => tune(0.12, &[440.0, 311.0, 440.0, 311.0]),
             Self::Triumph => tune(0.09, &[523.0, 659.0, 784.0, 1047.0, 1319.0]),
+            Self::MatchPoint => tune(0.14, &[659.0, 659.0, 880.0]),
+            Self::Heartbeat => [0.0, 0.2].map(|start| Voice { start, ..tone(0.14, (95.0, 50.0), 0.55) }).into(),
             Self::Tick => tune(0.06, &[880.0]),
             Self::Chat => tune(0.04, &[784.0]),
             Self::RoundOver => tune(0.16, &[392.0, 523.0, 659.0, 784.0]),

@@ -24,19 +24,32 @@ pub const DANGER: Color32 = rgb(0xff5d6c);
 pub const PAD: Color32 = rgb(0xc6ff4a);
 pub const TELEPORTERS: [Color32; 4] = [rgb(0x4be3ff), rgb(0xd678ff), rgb(0x5dffb0), rgb(0xffe066)];
 
-pub const PLAYERS: [Color32; COLOURS as usize] =
-    [ACCENT, rgb(0xff8a3d), rgb(0xff6fc4), rgb(0xf5e050), rgb(0x6ba3ff), rgb(0x9be564), rgb(0xb98cff), rgb(0xe8ecf5)];
-
-/// Each team wears one of the players' colours, and its emblem.
-pub fn team_colour_index(team: Team) -> u8 {
-    match team {
-        Team::Orange => 1,
-        Team::Blue => 4,
-    }
-}
+pub const PLAYERS: [Color32; COLOURS as usize] = [
+    ACCENT,
+    rgb(0xff8a3d),
+    rgb(0xff6fc4),
+    rgb(0xf5e050),
+    rgb(0x6ba3ff),
+    rgb(0x9be564),
+    rgb(0xb98cff),
+    rgb(0xe8ecf5),
+    rgb(0xff5148),
+    rgb(0x21b86b),
+    rgb(0xffc4a3),
+    rgb(0xe646ff),
+    rgb(0xb0e9ff),
+    rgb(0xc9a227),
+    rgb(0x7d78ff),
+    rgb(0xc08a72),
+];
+/// For a bot, if people wear all of those.
+pub const STEEL: Color32 = rgb(0x8e99ad);
 
 pub fn team_colour(team: Team) -> Color32 {
-    PLAYERS[usize::from(team_colour_index(team))]
+    match team {
+        Team::Orange => rgb(0xff9238),
+        Team::Blue => rgb(0x5aa9ff),
+    }
 }
 
 pub fn item_colour(item: Item) -> Color32 {

@@ -10,7 +10,7 @@ use sdl2::keyboard::{Keycode, Mod, Scancode};
 pub struct Typing {
     events: Vec<egui::Event>,
     modifiers: Modifiers,
-    is_composing: bool,
+    pub is_composing: bool,
     /// Where the text cursor is, in pixels, for an input method's list of candidates.
     pub cursor: Option<egui::Rect>,
 }

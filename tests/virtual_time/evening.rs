@@ -151,11 +151,17 @@ fn the_host_changes_the_rules_and_nobody_is_disconnected() {
     let frame = sim.frame(1);
     assert!(frame.rules.terms.fog && frame.scores.0.len() == 5 && frame.scores.of(sim.id(0)).unwrap().kills == 3);
 
-    assert!(sim.host.set_map(Some(maps::built_in("duel"))).is_ok());
+    assert!(sim.host.set_map(Some(maps::built_in("duel")), terms).is_ok() && !sim.host.setup().rotates);
     sim.host.set_terms(Terms { mode: Mode::Flags, ..terms });
     sim.run(1.0);
     assert!(sim.frame(1).rules.arena.flag_bases.is_some() && teams(&sim).map(|(people, _)| people) == [1, 1]);
-    assert!(sim.host.set_map(Some(maps::built_in("duel"))).unwrap_err().to_string().contains("chasm"));
+    assert!(
+        sim.host
+            .set_map(Some(maps::built_in("duel")), Terms { mode: Mode::Flags, ..terms })
+            .unwrap_err()
+            .to_string()
+            .contains("chasm")
+    );
     assert!(sim.guests.iter().all(|player| player.ended().is_none()));
 }
 
@@ -221,4 +227,39 @@ fn in_a_pause_nobody_moves_or_is_hurt_and_the_clock_stands() {
     sim.host.set_paused(false);
     sim.run(0.5);
     assert_ne!(state(&sim).1, before.1);
+}
+
+#[test]
+fn sixteen_players_have_sixteen_colours_and_a_bot_gives_its_own_up_to_a_person() {
+    let mut sim = friends(0, |config| config.setup.bots = 16);
+    sim.run(1.0);
+    for _ in 0..3 {
+        let greeting = hindsight::session::Greeting { colour: Some(2), ..hindsight::session::Greeting::new("") };
+        sim.add(LocalPlayer::new(&greeting, ""), Link::LAN);
+        sim.run(1.0);
+        let roster = &sim.frame(0).roster;
+        let colours = std::collections::BTreeSet::from_iter(roster.values().map(|member| member.colour));
+        assert_eq!((colours.len(), roster[&sim.id(0)].colour), (16, 2));
+    }
+}
+
+#[test]
+fn everybody_gets_the_last_kill_from_the_killer_s_side_even_if_it_was_off_their_screen() {
+    let mut sim = friends(0, |config| {
+        config.rules.arena = maps::built_in("citadel");
+        config.rules.terms.score_limit = 3;
+        config.setup.bots = 6;
+    });
+    sim.join("Idle", Link::LAN);
+    while !sim.host.world().round.is_over() {
+        sim.run(1.0);
+    }
+    sim.run(1.0);
+    let frame = sim.frame(0);
+    let replay = frame.results.last_kill.as_ref().unwrap();
+    assert_eq!(frame.scores.of(replay.kill.killer).unwrap().kills, 3);
+    let has_both = |moment: &Vec<_>| {
+        [replay.kill.killer, replay.kill.victim].iter().all(|id| moment.iter().any(|(it, _)| it == id))
+    };
+    assert!(replay.clip.iter().all(has_both));
 }

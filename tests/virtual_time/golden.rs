@@ -67,6 +67,7 @@ fn messages() -> Vec<u8> {
         News::Results(Results {
             honours: vec![Honour { award: Award::Damage, player: id, figure: 9 }],
             ballot: vec!["d".into()],
+            last_kill: None,
         }),
         News::TeamChat(id, "hello".into()),
         News::Password("sesame".into()),

@@ -156,6 +156,20 @@ fn a_hill_scores_by_the_second_only_for_a_team_that_is_alone_on_it_and_moves_on(
 }
 
 #[test]
+fn watching_is_no_way_to_sit_out_a_bout_and_in_fog_those_who_are_out_cannot_scout() {
+    let mut config = config_of(Mode::Survivor, &maps::built_in("open"), 0);
+    config.rules.terms.fog = true;
+    config.rules.arena = arena_with(&[[30.0, 0.0, 4.0, 40.0]]);
+    let mut sim = standing(config, Link::WIFI, &[[20.0, 20.0], [24.0, 20.0], [44.0, 20.0]]);
+    for is_watching in [true, false] {
+        sim.guests[0].watch(is_watching);
+        sim.run(1.0);
+    }
+    assert!(!truth(&mut sim, 0).is_alive());
+    assert_eq!(sim.frame(0).world.living().count(), 0);
+}
+
+#[test]
 fn in_a_bout_the_ring_kills_the_dead_watch_and_a_latecomer_waits_for_the_next() {
     let mut sim = standing(
         config_of(Mode::Survivor, &maps::built_in("open"), 0),

@@ -159,7 +159,7 @@ impl Bot {
     /// The enemy to shoot at, and where the nearest that it knows of is.
     fn look_round<'a>(&self, rules: &Rules, world: &'a World, me: &Player) -> (Option<&'a Player>, Option<Vec2>) {
         let mut enemies =
-            Vec::from_iter(world.living().filter(|other| other.is_enemy_of(me) && !is_idle(other, rules)));
+            Vec::from_iter(world.living().filter(|other| other.is_enemy_of(me) && !is_idle(other, rules, world)));
         // The present target seems nearer, so that the aim does not flit between two.
         let seems = |enemy: &Player| {
             enemy.position.distance(me.position) * if Some(enemy.id) == self.plan.target { 0.6 } else { 1.0 }
@@ -277,7 +277,11 @@ fn by_keys(movement: Vec2) -> Vec2 {
 }
 
 /// Somebody who stands where they spawned, and has not fired, is reading the screen or trying the keys.
-fn is_idle(player: &Player, rules: &Rules) -> bool {
+/// In a bout they are fair game, or standing still would win it.
+fn is_idle(player: &Player, rules: &Rules, world: &World) -> bool {
+    if !rules.mode_now(&world.round).lets_respawn(rules, world) {
+        return false;
+    }
     let is_on_spawn = || rules.arena.spawns.iter().any(|spawn| spawn.position.abs_diff_eq(player.position, 0.01));
     player.velocity == Vec2::ZERO && player.shot.tick <= player.spawned_at && is_on_spawn()
 }

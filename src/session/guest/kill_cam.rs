@@ -7,12 +7,9 @@ use hindsight_netcode::interpolation::interpolate;
 use hindsight_netcode::{PlayerId, Seconds, Snapshots, View};
 
 use crate::arena::{Evidence, Player, Rules, World};
+use crate::session::{CLIP_LENGTH, Moment};
 
-pub const CLIP_LENGTH: Seconds = 0.6;
 const CLIP_STEPS: u32 = 60;
-
-/// Where everybody was.
-pub type Moment = Vec<(PlayerId, Vec2)>;
 
 pub fn place(moment: &Moment, id: PlayerId) -> Option<Vec2> {
     moment.iter().find(|(other, _)| *other == id).map(|&(_, position)| position)

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec2;
 use hindsight_netcode::{Endpoint, PlayerId};
 
 use super::{Effect, LocalPlayer};
 use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Award, Evidence, Score, Scores};
 use crate::session::{
-    BALLOT, COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, Rendezvous, Results, Roster, Setup,
+    BALLOT, COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, Moment, News, REPLAY_STEPS, Rendezvous, Replay,
+    Results, Roster, Setup,
 };
 use crate::text;
 
@@ -103,10 +105,10 @@ impl LocalPlayer {
             News::Changed(id, member) => {
                 Arc::make_mut(&mut bulletin.roster).entry(id).and_modify(|known| *known = clean(member));
             }
-            News::Results(Results { mut honours, ballot }) => {
+            News::Results(Results { mut honours, ballot, last_kill }) => {
                 honours.truncate(Award::ALL.len());
                 let ballot = ballot.iter().take(BALLOT).map(|name| text::clean(name, MAX_NAME)).collect();
-                bulletin.results = Arc::new(Results { honours, ballot });
+                bulletin.results = Arc::new(Results { honours, ballot, last_kill: last_kill.filter(is_playable) });
             }
             News::Evidence(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),
             News::Password(password) => {
@@ -141,11 +143,24 @@ fn clean(member: Member) -> Member {
     Member { name: text::clean(&member.name, MAX_NAME), colour: member.colour % COLOURS, ..member }
 }
 
+fn is_playable(replay: &Replay) -> bool {
+    let is_sane_moment =
+        |moment: &Moment| moment.len() <= MAX_PLAYERS && moment.iter().all(|&(_, place)| is_near(place));
+    replay.clip.len() == REPLAY_STEPS as usize + 1
+        && replay.clip.iter().all(is_sane_moment)
+        && replay.shot.iter().all(is_sane)
+}
+
+/// NaN is not.
+fn is_near(place: Vec2) -> bool {
+    place.abs().cmplt(Vec2::splat(1e4)).all()
+}
+
 fn is_sane(evidence: &Evidence) -> bool {
     let mut places = evidence.seen.iter().map(|&(_, place)| place).chain(evidence.way.iter().copied());
     evidence.seen.len() <= MAX_PLAYERS
         && (2..=usize::from(evidence.weapon.stats().bounces) + 2).contains(&evidence.way.len())
         && (0.0..10.0).contains(&evidence.flight)
         && (-1.0..10.0).contains(&evidence.rewound)
-        && places.all(|place| place.abs().cmplt(glam::Vec2::splat(1e4)).all())
+        && places.all(is_near)
 }

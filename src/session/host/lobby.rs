@@ -68,16 +68,16 @@ impl Lobby {
         let is_at_home = matches!(occupant, Occupant::Person(household) if household.is_loopback());
         let succession = greeting.can_host.then_some((is_at_home, self.arrivals));
 
-        let wearers = |colour| self.seats.values().filter(|seat| seat.member.colour == colour).count();
-        let rarest = (0..COLOURS).min_by_key(|&colour| wearers(colour)).unwrap_or_default();
+        let is_bot = matches!(occupant, Occupant::Bot(_));
+        let wish = greeting.colour.map(|colour| colour % COLOURS).filter(|&colour| self.wearers(colour).0 == 0);
         let name = self.unique_name(&greeting.name);
         let member = Member {
             wins: self.take_wins(identity.claim, &name),
             name,
             is_ready: false,
             vote: None,
-            colour: greeting.colour.map_or(rarest, |colour| colour % COLOURS),
-            is_bot: matches!(occupant, Occupant::Bot(_)),
+            colour: wish.unwrap_or_else(|| self.rarest_colour()),
+            is_bot,
             claim: identity.claim,
             ping: 0,
             succession,
@@ -96,6 +96,17 @@ impl Lobby {
         };
         self.seats.insert(id, seat);
         member
+    }
+
+    /// How many people wear a colour, and how many bots.
+    pub fn wearers(&self, colour: u8) -> (usize, usize) {
+        let wearers = || self.seats.values().filter(|seat| seat.member.colour == colour);
+        let people = wearers().filter(|seat| !seat.member.is_bot).count();
+        (people, wearers().count() - people)
+    }
+
+    pub fn rarest_colour(&self) -> u8 {
+        (0..COLOURS).min_by_key(|&colour| self.wearers(colour)).unwrap_or_default()
     }
 
     pub fn remember_wins(&mut self, member: &Member) {

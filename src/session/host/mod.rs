@@ -4,6 +4,7 @@ mod admission;
 mod departed;
 mod links;
 mod lobby;
+mod replay;
 mod requests;
 mod rounds;
 mod seating;
@@ -20,7 +21,7 @@ use self::links::LinkWatch;
 use self::lobby::{Lobby, Occupant};
 use self::requests::Ban;
 pub use self::rounds::{Unfit, check_fit};
-use super::{Advert, Bid, Handover, Message, News, Rendezvous, Results, Roster, Setup, Succession};
+use super::{Advert, Bid, Handover, Message, News, Rendezvous, Replay, Results, Roster, Setup, Succession};
 use crate::arena::sight::{self, Area};
 use crate::arena::tuning::{MAX_PLAYERS, TICK_RATE};
 use crate::arena::{
@@ -102,6 +103,7 @@ pub struct Match {
     bans: Vec<Ban>,
     /// While the round is over.
     results: Option<Results>,
+    last_kill: Option<Replay>,
     is_start_forced: bool,
     bid: Bid,
     dice: fastrand::Rng,
@@ -140,6 +142,7 @@ impl Match {
             links: LinkWatch::default(),
             bans: Vec::new(),
             results: None,
+            last_kill: None,
             is_start_forced: false,
             bid: Bid { succession: None, lot: u64::from_le_bytes(handshake::random()) },
             dice,
@@ -236,6 +239,10 @@ impl Match {
             self.reports.push(HostReport::Tick { time, players });
         }
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
+        if let Some(&kill) = rulings.kills.last() {
+            let wound = rulings.wounds.iter().find(|wound| wound.is_fatal && wound.victim == kill.victim);
+            self.last_kill = self.cut_replay(kill, wound.map(|wound| &wound.evidence));
+        }
         rulings.wounds.into_iter().for_each(|wound| self.tell_of(wound));
         rulings.kills.into_iter().for_each(|kill| self.tell_all(News::Kill(kill)));
         rulings.feats.into_iter().for_each(|feat| self.tell_all(News::Feat(feat)));

@@ -54,6 +54,8 @@ impl Match {
                 seat.watches_from = None;
                 if std::mem::take(&mut seat.watching) {
                     self.start_playing(id);
+                    let is_round_on = !self.world().round.is_warm_up;
+                    self.change_member(id, |member| member.is_ready |= is_round_on);
                 }
             }
         }

@@ -27,48 +27,53 @@ pub fn check_fit(mode: Mode, arena: &Arena) -> Result<(), Unfit> {
 impl Match {
     /// Starts a new round on `arena`. Nobody is disconnected.
     pub fn start_round(&mut self, arena: Arc<Arena>) {
-        let waits = self.setup.warms_up && !self.is_everybody_ready();
-        self.begin(Rules { arena, ..self.rules().clone() }, waits);
+        self.start_with(self.rules().terms, arena);
     }
 
     pub fn restart(&mut self) {
         self.start_round(self.rules().arena.clone());
     }
 
-    /// Plays `arena` now. With `None`, the next that suits, and from then on each round has a vote.
-    pub fn set_map(&mut self, arena: Option<Arc<Arena>>) -> Result<(), Unfit> {
-        arena.iter().try_for_each(|arena| check_fit(self.rules().terms.mode, arena))?;
-        self.setup.rotates |= arena.is_none();
+    /// Starts a new round, and stays on `arena`. With `None`, on the next that suits, and each round has a vote.
+    pub fn set_map(&mut self, arena: Option<Arc<Arena>>, terms: Terms) -> Result<(), Unfit> {
+        arena.iter().try_for_each(|arena| check_fit(terms.mode, arena))?;
+        self.setup.rotates = arena.is_none();
         self.tell_all(News::Setup(self.setup));
-        self.start_round(arena.unwrap_or_else(|| self.next_maps(self.rules().terms.mode).remove(0)));
+        self.start_with(terms, arena.unwrap_or_else(|| self.next_maps(terms.mode).remove(0)));
         Ok(())
     }
 
     /// Another mode starts a new round, on another map if it has to. Other changes let the round go on.
     pub fn set_terms(&mut self, terms: Terms) {
-        if terms == self.rules().terms {
-            return;
+        let Rules { arena, terms: before, .. } = self.rules().clone();
+        if terms.mode != before.mode {
+            let is_fit = check_fit(terms.mode, &arena).is_ok();
+            self.start_with(terms, if is_fit { arena } else { self.next_maps(terms.mode).remove(0) });
+        } else if terms != before {
+            let (rules, world) = (Rules { terms, ..self.rules().clone() }, self.world().clone());
+            self.host.restart(rules, world).expect("every arena can be sent");
+            self.tell_all(News::Chat(None, "The host has changed the rules.".into()));
         }
-        let mut rules = Rules { terms, ..self.rules().clone() };
-        if terms.mode == self.rules().terms.mode {
-            let world = self.world().clone();
-            return self.host.restart(rules, world).expect("every arena can be sent");
+    }
+
+    fn start_with(&mut self, terms: Terms, arena: Arc<Arena>) {
+        // In another mode there may be sides to choose.
+        if terms.mode != self.rules().terms.mode {
+            self.set_all_ready(false);
         }
-        if check_fit(terms.mode, &rules.arena).is_err() {
-            rules.arena = self.next_maps(terms.mode).remove(0);
-        }
-        // There may be sides to choose.
+        let waits = self.setup.warms_up && !self.is_everybody_ready();
+        self.begin(Rules { terms, arena, ..self.rules().clone() }, waits);
+    }
+
+    fn set_all_ready(&mut self, is_ready: bool) {
         for id in Vec::from_iter(self.lobby.people().map(|(id, _)| id)) {
-            self.change_member(id, |member| member.is_ready = false);
+            self.change_member(id, |member| member.is_ready = is_ready);
         }
-        self.begin(rules, self.setup.warms_up);
     }
 
     /// Ends the warm-up with its countdown, whoever is ready.
     pub fn start_now(&mut self) {
-        for id in Vec::from_iter(self.lobby.people().map(|(id, _)| id)) {
-            self.change_member(id, |member| member.is_ready = true);
-        }
+        self.set_all_ready(true);
         self.is_start_forced = self.world().round.is_warm_up;
     }
 
@@ -82,6 +87,7 @@ impl Match {
         let players = std::mem::replace(&mut self.referee, Referee::new(self.dice.u64(..))).scores.0;
         self.lobby.forget_scores();
         self.results = None;
+        self.last_kill = None;
         self.is_start_forced = false;
         self.reports.push(HostReport::RoundBegan { map: rules.arena.name.clone(), is_warm_up });
         self.host.restart(rules, world).expect("every arena can be sent");
@@ -141,8 +147,11 @@ impl Match {
             self.change_member(id, |member| member.wins = member.wins.saturating_add(1));
         }
         let ballot = self.next_maps(rules.terms.mode).into_iter().take(BALLOT).filter(|_| self.setup.rotates);
-        let results =
-            Results { honours: self.referee.honours(), ballot: ballot.map(|arena| arena.name.clone()).collect() };
+        let results = Results {
+            honours: self.referee.honours(),
+            ballot: ballot.map(|arena| arena.name.clone()).collect(),
+            last_kill: self.last_kill.take(),
+        };
         self.tell_all(News::Results(results.clone()));
         self.results = Some(results);
 

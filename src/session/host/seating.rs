@@ -3,7 +3,7 @@
 use hindsight_netcode::{Endpoint, HostEvent, PlayerId, Reason, wire};
 
 use super::departed::Identity;
-use super::lobby::{Applicant, Occupant};
+use super::lobby::{Applicant, Occupant, Seat};
 use super::{HostReport, Match};
 use crate::arena::{Bot, Controller, Rules, Score, Skill};
 use crate::session::{Claim, Greeting, Member, Message, News, Setup};
@@ -61,7 +61,12 @@ impl Match {
         let replaced =
             if self.setup.fills { self.lobby.people().filter(|(_, seat)| !seat.watching).count() } else { 0 };
         let room = usize::from(self.setup.max_players).saturating_sub(people);
-        let wanted = usize::from(self.setup.bots).saturating_sub(replaced).min(room);
+        let wanted = usize::from(self.setup.bots).saturating_sub(replaced);
+        // A bot that left in mid-bout could decide it.
+        let (rules, world) = (self.rules(), self.world());
+        let is_mid_bout = world.round.bout.ended_at == 0 && !rules.mode_now(&world.round).lets_respawn(rules, world);
+        let staying = if is_mid_bout { self.lobby.seats.len() - people } else { 0 };
+        let wanted = wanted.max(staying).min(room);
         let id_of = |index: usize| PlayerId(PlayerId::FIRST_LOCAL.0 + index as u16);
         while self.lobby.seats.len() - people > wanted {
             self.unseat(id_of(self.lobby.seats.len() - people - 1), Reason::Quit);
@@ -79,6 +84,13 @@ impl Match {
     pub(super) fn announce(&mut self, id: PlayerId, member: Member) {
         if !member.is_bot {
             self.reports.push(HostReport::Joined { id, name: member.name.clone() });
+        }
+        let has_colour = |(_, seat): &(&PlayerId, &Seat)| !member.is_bot && seat.member.colour == member.colour;
+        let bots =
+            Vec::from_iter(self.lobby.seats.range(PlayerId::FIRST_LOCAL..).filter(has_colour).map(|(&bot, _)| bot));
+        for bot in bots {
+            let colour = self.lobby.rarest_colour();
+            self.change_member(bot, |member| member.colour = colour);
         }
         self.tell_all(News::Arrived(id, member));
         self.advertise();

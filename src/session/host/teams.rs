@@ -34,6 +34,9 @@ impl Match {
         self.lobby.choosers.retain(|&earlier| earlier != id);
         self.lobby.choosers.push(id);
         self.change_team(id, team);
+        if self.people_in(team) > self.people_in(team.other()) + 1 {
+            self.tell(id, News::Chat(None, "The teams are uneven: somebody will be moved at the start.".into()));
+        }
     }
 
     /// A bot goes over while one team has two more than the other.
@@ -60,7 +63,10 @@ impl Match {
                     |id: &PlayerId| self.lobby.choosers.iter().position(|chooser| chooser == id).unwrap_or(usize::MAX);
                 let Some(moved) = people.max_by_key(chose_as) else { break };
                 self.change_team(moved, team.other());
-                self.tell(moved, News::Chat(None, format!("You are {:?} now, to keep the teams even.", team.other())));
+                self.tell(
+                    moved,
+                    News::Chat(None, format!("You are {} now, to keep the teams even.", team.other().name())),
+                );
             }
         }
     }
@@ -70,8 +76,14 @@ impl Match {
         let score = Score { team: Some(team), ..score };
         self.referee.scores.0.insert(id, score);
         self.tell_all(News::Score(id, Some(score)));
+        let before = self.world().player(id).copied();
         self.host.world_mut().players.retain(|player| player.id != id);
         self.enter_world(id);
+        // It is no way to heal, or to come back sooner.
+        if let (Some(before), Some(body)) = (before, self.host.world_mut().player_mut(id)) {
+            body.health = before.health;
+            body.died_at = before.died_at;
+        }
     }
 
     /// Deals the teams anew, and restarts.

@@ -47,11 +47,13 @@ pub fn pickups(pen: &Pen, frame: &Frame) {
             continue;
         }
         if taken.is_back(frame.world.tick, rate) {
-            // Hexagons, so that a pickup is never taken for a player.
-            let size = 1.25 + 0.06 * (4.0 * frame.now).sin() as f32;
-            pen.regular(at, size, 6, 0.0, colour);
-            pen.regular(at, size - 0.13, 6, 0.0, theme::FLOOR.lerp_to_gamma(colour, 0.14));
-            icon(pen, pickup.item, at, colour);
+            // Between brackets, with no body, so that a pickup is never taken for a player.
+            Sheet::draw(pen, |sheet| sheet.glow(at, 2.6, faded(colour, 0.22)));
+            for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::ONE.perp(), Vec2::NEG_ONE.perp()].map(|it| it * 1.2) {
+                let bracket = [corner * Vec2::new(0.5, 1.0), corner, corner * Vec2::new(1.0, 0.5)].map(|it| at + it);
+                pen.lines(&bracket, 0.13, faded(colour, 0.8));
+            }
+            icon(pen, pickup.item, at + Vec2::Y * 0.1 * (3.0 * frame.now).sin() as f32, colour);
         } else {
             let waited = rate.seconds(frame.world.tick - taken.at) / crate::arena::tuning::PICKUP_RETURN;
             pen.arc(at, 0.7, (-1.57, std::f32::consts::TAU * waited.clamp(0.0, 1.0) as f32), 0.12, faded(colour, 0.35));
@@ -64,6 +66,6 @@ fn icon(pen: &Pen, item: Item, at: Vec2, colour: Color32) {
         Item::Health => {
             [Vec2::X, Vec2::Y].into_iter().for_each(|arm| pen.line(at - arm * 0.6, at + arm * 0.6, 0.36, colour))
         }
-        Item::Weapon(weapon) => weapons::draw(pen, weapon, at, Vec2::new(0.52, -0.52), colour),
+        Item::Weapon(weapon) => weapons::draw(pen, weapon, at, Vec2::new(0.62, -0.62), colour),
     }
 }

@@ -4,6 +4,9 @@ mod corrections;
 pub mod fixtures;
 mod fog;
 pub mod ground;
+mod livery;
+mod marks;
+mod names;
 pub mod objectives;
 mod particles;
 mod pen;
@@ -13,5 +16,6 @@ mod stage;
 pub mod weapons;
 
 pub use self::corrections::Corrections;
+pub use self::livery::Livery;
 pub use self::pen::Pen;
 pub use self::stage::Stage;

@@ -5,6 +5,7 @@ use glam::Vec2;
 use hindsight_netcode::Seconds;
 
 use super::Pen;
+use super::sheet::Sheet;
 use crate::ui::theme::faded;
 
 /// Past this the oldest go early, which bounds the cost of a frame in any crowd.
@@ -61,6 +62,7 @@ impl Particles {
             let colour = faded(particle.colour, left);
             match particle.kind {
                 Kind::Beam { to, width } => {
+                    pen.line(at, to, 2.6 * width, faded(colour, 0.18));
                     pen.line(at, to, width * (0.4 + 0.6 * left), colour);
                     pen.line(at, to, 0.35 * width * left, faded(Color32::WHITE, left));
                 }
@@ -69,7 +71,9 @@ impl Particles {
                     pen.line(at + travel * eased(age - 0.14), at + travel * (eased(age) + 0.02), 0.17, colour)
                 }
                 Kind::Ring { from, to } => pen.ring(at, from + (to - from) * eased(age), 0.08 + 0.25 * left, colour),
-                Kind::Glow { radius } => pen.disc(at, radius * (0.5 + 0.5 * eased(age)), faded(colour, 0.6 * left)),
+                Kind::Glow { radius } => {
+                    Sheet::draw(pen, |sheet| sheet.glow(at, 1.3 * radius * (0.5 + 0.5 * eased(age)), colour));
+                }
             }
         }
     }

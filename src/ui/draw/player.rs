@@ -1,80 +1,77 @@
-//! A player: a ball with an emblem, an aim mark and a health ring.
+//! A player in the arena. The local one also wears their own gauges, so that their eyes can stay on the fight.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use egui::Color32;
 use glam::Vec2;
-use hindsight_netcode::PlayerId;
 
-use super::{Pen, weapons};
-use crate::arena::tuning::{FALL_TIME, MAX_HEALTH, RADIUS};
+use super::sheet::Sheet;
+use super::{Livery, Pen, weapons};
+use crate::arena::tuning::{DASH_COOLDOWN, FALL_TIME, MAX_HEALTH, RADIUS};
 use crate::arena::{Player, Weapon};
 use crate::session::Frame;
-use crate::ui::camera::Camera;
 use crate::ui::theme::{self, faded};
 
-/// A colour and the emblem that goes with it, so that players differ by more than hue.
-#[derive(Debug, Clone, Copy)]
-pub struct Livery(pub u8);
+pub const LOW_HEALTH: u8 = 35;
+const GAUGE: f32 = 2.55 * RADIUS;
+/// Of each of the two, in radians.
+const GAUGE_SWEEP: f32 = 1.9;
+const RECOIL_TIME: f64 = 0.12;
 
-impl Livery {
-    pub fn of(frame: &Frame, id: PlayerId) -> Self {
-        let team = frame.scores.of(id).and_then(|score| score.team).map(theme::team_colour_index);
-        Self(team.or(frame.roster.get(&id).map(|member| member.colour)).unwrap_or_default())
-    }
-
-    pub fn colour(self) -> Color32 {
-        theme::PLAYERS[usize::from(self.0)]
-    }
-
-    /// For a list. `radius` is in points.
-    pub fn badge(self, painter: &egui::Painter, at: egui::Pos2, radius: f32) {
-        let rect = egui::Rect::from_center_size(at, egui::Vec2::splat(3.0 * radius));
-        self.draw(&Pen::new(painter, Camera::framing(rect, Vec2::ZERO, Vec2::splat(3.0))), Vec2::ZERO, 0.0);
-    }
-
-    /// The ball alone. `flash` turns it white.
-    pub fn draw(self, pen: &Pen, at: Vec2, flash: f32) {
-        pen.disc(at, RADIUS, self.colour().lerp_to_gamma(Color32::WHITE, flash));
-        let bar = |angle: f32| {
-            pen.line(at - Vec2::from_angle(angle) * 0.58, at + Vec2::from_angle(angle) * 0.58, 0.26, theme::VOID)
-        };
-        match self.0 {
-            0 => pen.disc(at, 0.38, theme::VOID),
-            1 => pen.regular(at, 0.6, 3, -FRAC_PI_2, theme::VOID),
-            2 => pen.regular(at, 0.58, 4, 0.0, theme::VOID),
-            3 => [0.0, FRAC_PI_2].into_iter().for_each(bar),
-            4 => pen.regular(at, 0.56, 4, FRAC_PI_4, theme::VOID),
-            5 => pen.ring(at, 0.36, 0.2, theme::VOID),
-            6 => [FRAC_PI_4, -FRAC_PI_4].into_iter().for_each(bar),
-            _ => bar(0.0),
-        }
-    }
+/// Light and shadow on the floor, all under all players.
+pub fn under(sheet: &mut Sheet, frame: &Frame, player: &Player) {
+    let (reach, strength) = if player.id == frame.me { (6.0, 0.34) } else { (3.0, 0.2) };
+    sheet.glow(player.position, reach, faded(Livery::of(frame, player.id).colour(), strength));
+    sheet.glow(player.position + Vec2::new(0.35, 0.55), 1.6, Color32::from_black_alpha(220));
 }
 
 pub fn draw(pen: &Pen, frame: &Frame, player: &Player, flash: f32) {
     let (at, livery, is_me) = (player.position, Livery::of(frame, player.id), player.id == frame.me);
+    let (now, rate) = (if is_me { frame.own_tick } else { frame.world.tick }, frame.rules.tick_rate);
     if player.is_falling() {
-        let now = if is_me { frame.own_tick } else { frame.world.tick };
-        let left = (1.0 - frame.rules.tick_rate.seconds(now - player.fell_at) / FALL_TIME).max(0.0) as f32;
+        let left = (1.0 - rate.seconds(now - player.fell_at) / FALL_TIME).clamp(0.0, 1.0) as f32;
         return pen.disc(at, RADIUS * left, faded(livery.colour(), left));
     }
-    if is_me {
-        pen.disc(at, 2.3, faded(livery.colour(), 0.1));
-    }
+    let (weapon, ahead) = (if is_me { frame.weapon } else { player.carried }, player.aim.direction());
+    let recoil = (1.0 - rate.seconds(now - player.shot.tick) / RECOIL_TIME).clamp(0.0, 1.0) as f32;
+    let colour = if weapon == Weapon::Beam { theme::TEXT } else { weapons::colour(weapon) };
+    weapons::draw(pen, weapon, at + ahead * (1.75 - 0.4 * recoil), ahead * 0.9, colour);
     livery.draw(pen, at, flash);
 
     let health = f32::from(player.health) / f32::from(MAX_HEALTH);
-    let ring = if health > 0.4 { faded(theme::TEXT, if is_me { 1.0 } else { 0.7 }) } else { theme::DANGER };
-    pen.arc(at, 1.3, (-FRAC_PI_2, TAU * health), 0.16, ring);
-
-    let weapon = if is_me { frame.weapon } else { player.carried };
-    let colour = if weapon == Weapon::Beam { theme::TEXT } else { weapons::colour(weapon) };
-    weapons::draw(pen, weapon, at + player.aim.direction() * 1.8, player.aim.direction() * 0.85, colour);
-
-    if player.is_shielded(if is_me { frame.own_tick } else { frame.world.tick }, frame.rules.tick_rate)
-        && !frame.rules.terms.practice
-    {
-        pen.ring(at, 1.9, 0.1, faded(theme::TEXT, 0.55 + 0.3 * (14.0 * frame.now).sin() as f32));
+    if is_me {
+        pen.ring(at, RADIUS, 0.22, Color32::WHITE);
+        gauges(pen, frame, player, health);
+    } else if player.health < MAX_HEALTH {
+        pen.arc(at, 1.28, (-FRAC_PI_2, TAU * health), 0.18, health_colour(player));
     }
+    if player.is_shielded(now, rate) && !frame.rules.terms.practice {
+        pen.dashed_ring(at, 1.75, 0.12, faded(theme::TEXT, 0.7));
+    }
+}
+
+pub fn health_colour(player: &Player) -> Color32 {
+    if player.health > LOW_HEALTH { theme::GOOD } else { theme::DANGER }
+}
+
+/// Health on the left, shots on the right, and the dash below.
+fn gauges(pen: &Pen, frame: &Frame, own: &Player, health: f32) {
+    let (at, track) = (own.position, faded(theme::TEXT, 0.16));
+    let (left, right) = (PI - GAUGE_SWEEP / 2.0, GAUGE_SWEEP / 2.0);
+    pen.arc(at, GAUGE, (left, GAUGE_SWEEP), 0.34, track);
+    pen.arc(at, GAUGE, (left, GAUGE_SWEEP * health), 0.34, health_colour(own));
+
+    let full = own.carried.stats().ammo;
+    if full == 0 {
+        pen.arc(at, GAUGE, (-right, GAUGE_SWEEP), 0.34, faded(theme::TEXT, 0.5));
+    }
+    for shot in 0..full {
+        let step = GAUGE_SWEEP / f32::from(full);
+        let colour = if shot < own.ammo { weapons::colour(own.carried) } else { track };
+        pen.arc(at, GAUGE, (right - step * f32::from(shot + 1), 0.7 * step), 0.34, colour);
+    }
+
+    let charge = (frame.rules.tick_rate.seconds(frame.own_tick - own.dashed_at) / DASH_COOLDOWN).clamp(0.0, 1.0) as f32;
+    let colour = if charge < 1.0 { faded(theme::TEXT, 0.55) } else { theme::ACCENT };
+    pen.arc(at, GAUGE, (FRAC_PI_2 - 0.35 * charge, 0.7 * charge), 0.34, colour);
 }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds};
 
+use super::marks::Marks;
 use super::particles::{Kind, Particles};
-use super::player::{self, Livery};
-use super::{Pen, fixtures, fog, ground, objectives, weapons};
+use super::sheet::Sheet;
+use super::{Livery, Pen, fixtures, fog, ground, names, objectives, player, weapons};
 use crate::arena::tuning::RADIUS;
 use crate::arena::{Angle, Player, Weapon};
 use crate::session::{Effect, Frame};
@@ -30,7 +31,13 @@ struct Traces {
 
 #[derive(Default)]
 pub struct Stage {
+    /// Nothing flashes.
+    pub is_calm: bool,
+    hides_names: bool,
     particles: Particles,
+    marks: Marks,
+    /// Of the round in the last frame.
+    elapsed: u32,
     players: BTreeMap<PlayerId, Traces>,
     /// When the local player was hurt, and from which direction.
     damage: Vec<(Seconds, f32)>,
@@ -41,11 +48,19 @@ pub struct Stage {
 }
 
 impl Stage {
+    pub fn without_names() -> Self {
+        Self { hides_names: true, ..Self::default() }
+    }
+
     /// Call it once with each frame.
     pub fn absorb(&mut self, frame: &Frame) {
         let now = frame.now;
         let aim_share = 1.0 - (-(now - self.particles.now).max(0.0) / AIM_LAG).exp() as f32;
         self.particles.advance(now);
+        if frame.world.round.elapsed.saturating_add(frame.rules.tick_rate.hz().into()) < self.elapsed {
+            self.marks.clear();
+        }
+        self.elapsed = frame.world.round.elapsed;
         self.damage.retain(|(at, _)| now - at < DAMAGE_ARC_TIME);
         self.players.retain(|&id, _| frame.position(id).is_some());
         for player in frame.world.living() {
@@ -90,11 +105,17 @@ impl Stage {
                         particles.sparks(ends[1], colour, if rays.len() > 1 { 1 } else { 3 }, 1.6);
                     }
                 }
+                if let (Some(ray), false) = (rays.first(), self.is_calm) {
+                    particles.add(Kind::Glow { radius: 1.5 }, ray[0].move_towards(ray[1], 2.6 * RADIUS), colour, 0.07);
+                }
                 jolt = if by == frame.me && weapon != Weapon::Beam { 0.25 } else { 0.0 };
             }
             Effect::Blast { weapon, at } => {
                 let splash = weapon.splash().unwrap_or_default();
-                particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
+                if !self.is_calm {
+                    particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
+                }
+                self.marks.scorch(at, 0.6 * splash, now);
                 particles.add(Kind::Ring { from: 1.0, to: splash }, at, weapons::colour(weapon), 0.4);
                 particles.sparks(at, theme::WARNING, 14, 1.3 * splash);
                 jolt = frame.position(frame.me).map_or(0.0, |own| 0.7 - own.distance(at) / 40.0);
@@ -102,7 +123,8 @@ impl Stage {
             Effect::Dash { who, at } => particles.add(Kind::Ring { from: 1.0, to: 2.6 }, at, colour(who), 0.25),
             Effect::Hurt { who, by, at, .. } => {
                 particles.sparks(at, colour(who), 4, 3.0);
-                self.players.entry(who).or_default().hurt_at = Some(now);
+                self.marks.splash(at, colour(who), 1, 2.0, now);
+                self.players.entry(who).or_default().hurt_at = Some(now).filter(|_| !self.is_calm);
                 if who == frame.me {
                     self.damage.extend(frame.world.player(by).map(|shooter| (now, (shooter.position - at).to_angle())));
                     jolt = 0.25;
@@ -110,7 +132,7 @@ impl Stage {
             }
             Effect::HitConfirmed => self.hit_at = Some(now),
             Effect::Death { who, at, .. } => {
-                particles.add(Kind::Glow { radius: 3.0 }, at, colour(who), 0.4);
+                self.marks.splash(at, colour(who), 9, 4.5, now);
                 particles.add(Kind::Ring { from: 1.0, to: 5.5 }, at, colour(who), 0.55);
                 particles.sparks(at, colour(who), 22, 8.0);
                 jolt = if who == frame.me { 0.8 } else { 0.0 };
@@ -156,6 +178,10 @@ impl Stage {
         };
         let visible = || frame.seen().filter(|player| pen.camera.sees(player.position));
         ground::floor(pen, &frame.rules.arena);
+        Sheet::draw(&pen.within(frame.rules.arena.size), |sheet| {
+            self.marks.draw(sheet, pen.camera, frame.now);
+            visible().filter(|it| !it.is_falling()).for_each(|player| player::under(sheet, frame, player));
+        });
         objectives::below(pen, frame);
         fixtures::devices(pen, &frame.rules.arena, frame.now);
         fixtures::pickups(pen, frame);
@@ -173,7 +199,8 @@ impl Stage {
         for &(id, place) in frame.ghosts.iter().filter(|(id, _)| shows_ghosts && !frame.unseen.contains(id)) {
             pen.ring(place, RADIUS, 0.1, faded(Livery::of(frame, id).colour(), 0.8));
         }
-        for player in visible() {
+        // The local player last, so that nobody covers them.
+        for player in visible().filter(|it| it.id != frame.me).chain(visible().filter(|it| it.id == frame.me)) {
             let traces = self.players.get(&player.id);
             let aim = traces.and_then(|traces| traces.aim).unwrap_or(player.aim);
             player::draw(pen, frame, &Player { aim, ..*player }, fresh(traces.and_then(|it| it.hurt_at), FLASH_TIME));
@@ -192,12 +219,10 @@ impl Stage {
         for (own, &(at, angle)) in
             frame.position(frame.me).iter().flat_map(|own| self.damage.iter().map(move |hurt| (*own, hurt)))
         {
-            pen.arc(own, 3.4, (angle - 0.4, 0.8), 0.35, faded(theme::DANGER, fresh(Some(at), DAMAGE_ARC_TIME)));
+            pen.arc(own, 4.0, (angle - 0.4, 0.8), 0.35, faded(theme::DANGER, fresh(Some(at), DAMAGE_ARC_TIME)));
         }
-        for player in visible() {
-            let colour =
-                if player.id == frame.me { theme::TEXT } else { faded(Livery::of(frame, player.id).colour(), 0.9) };
-            pen.label(player.position - Vec2::Y * 2.0, frame.name(player.id), colour);
+        if !self.hides_names {
+            names::draw(pen, frame);
         }
     }
 
@@ -211,18 +236,11 @@ impl Stage {
 
     /// The cross that confirms a hit, round the place that the player aims at.
     pub fn draw_hit_marker(&self, pen: &Pen, at: Vec2, now: Seconds) {
-        let Some(age) =
-            self.hit_at.map(|hit_at| ((now - hit_at) / MARKER_TIME) as f32).filter(|age| (0.0..1.0).contains(age))
-        else {
-            return;
-        };
+        let age = self.hit_at.map(|hit_at| ((now - hit_at) / MARKER_TIME) as f32);
+        let Some(age) = age.filter(|age| (0.0..1.0).contains(age)) else { return };
         for arm in [Vec2::ONE, Vec2::NEG_ONE, Vec2::ONE.perp(), Vec2::NEG_ONE.perp()] {
-            pen.line(
-                at + arm * (0.45 + 0.2 * age),
-                at + arm * (1.0 + 0.2 * age),
-                0.2,
-                faded(theme::TEXT, 2.0 * (1.0 - age)),
-            );
+            let [from, to] = [0.55, 1.35].map(|reach| at + arm * (reach + 0.25 * age));
+            pen.line(from, to, 0.3, faded(theme::WARNING, 2.0 * (1.0 - age)));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::lab::{A, ARENA, Focus, Lab, Recording};
 use crate::session::Frame;
 use crate::session::guest::effects;
 use crate::ui::camera::Camera;
-use crate::ui::draw::player::Livery;
+use crate::ui::draw::Livery;
 use crate::ui::draw::{Corrections, Pen, Stage};
 use crate::ui::keys::Keys;
 use crate::ui::play::graph::{Graph, Series};

@@ -1,17 +1,20 @@
 //! Says what has just happened to the round, in large letters and with a sound.
 
 use egui::{Align2, Color32};
-use hindsight_netcode::Seconds;
+use hindsight_netcode::{PlayerId, Seconds};
 
 use super::hud;
-use crate::arena::{Feat, Team};
+use crate::arena::{Feat, Kill, Mode, Outcome, Team};
 use crate::session::{Effect, Frame};
+use crate::ui::draw::Livery;
 use crate::ui::draw::Pen;
-use crate::ui::draw::player::Livery;
+use crate::ui::draw::player::LOW_HEALTH;
 use crate::ui::synth::Sound;
 use crate::ui::theme::{self, faded};
 
 const SHOWN_FOR: Seconds = 2.6;
+const KILL_SHOWN_FOR: Seconds = 1.8;
+const HEARTBEAT: Seconds = 0.9;
 
 struct Call {
     words: String,
@@ -26,6 +29,10 @@ pub struct Announcer {
     /// Of the last frame.
     countdown: Option<u32>,
     was_live: bool,
+    was_match_point: bool,
+    /// When, and whom.
+    own_kill: Option<(Seconds, PlayerId)>,
+    next_heartbeat: Seconds,
 }
 
 impl Announcer {
@@ -33,9 +40,23 @@ impl Announcer {
     pub fn absorb(&mut self, frame: &Frame) -> Option<Sound> {
         let of_feats = frame.effects.iter().rev().find_map(|effect| match effect {
             Effect::Feat(feat) => of_feat(*feat, frame),
+            Effect::Kill(kill) => of_streak(*kill, frame),
             _ => None,
         });
-        let call = self.of_clock(frame).or(of_feats)?;
+        for effect in &frame.effects {
+            if let Effect::Kill(kill) = *effect
+                && kill.killer == frame.me
+                && kill.victim != frame.me
+            {
+                self.own_kill = Some((frame.now, kill.victim));
+            }
+        }
+        let (of_clock, of_score) = (self.of_clock(frame), self.of_score(frame));
+        let call = match (of_feats, of_score) {
+            (Some(feat), Some(score)) => Some(Call { detail: format!("{}: {}", score.words, score.detail), ..feat }),
+            (feat, score) => of_clock.or(feat).or(score),
+        };
+        let Some(call) = call else { return self.heartbeat(frame) };
         let sound = call.sound;
         self.latest = Some((frame.now, call));
         Some(sound)
@@ -56,7 +77,47 @@ impl Announcer {
             .then(|| Call { detail: facts.aim.into(), ..Call::new(facts.title.into(), theme::ACCENT, Sound::GoodNews) })
     }
 
+    fn of_score(&mut self, frame: &Frame) -> Option<Call> {
+        let (round, rules) = (&frame.world.round, &frame.rules);
+        let ((leader, best), limit) = (rules.standing(round, &frame.scores), rules.score_limit(round));
+        // One second would be gone before it was read.
+        let margin = if rules.terms.mode == Mode::Hill { 10 } else { 1 };
+        let is_match_point = round.is_live() && best > 0 && limit > margin && best >= limit - margin;
+        let is_new = is_match_point && !self.was_match_point;
+        self.was_match_point = is_match_point;
+        let (detail, colour) = match leader {
+            _ if !is_new => return None,
+            Outcome::Team(team) => (format!("{team:?} is about to win"), theme::team_colour(team)),
+            Outcome::Player(id) if id == frame.me => ("One more to win".into(), theme::ACCENT),
+            Outcome::Player(id) => (format!("{} needs one more", frame.name(id)), Livery::of(frame, id).colour()),
+            Outcome::Draw => ("It is level".into(), theme::TEXT),
+        };
+        Some(Call { detail, ..Call::new("Match point".into(), colour, Sound::MatchPoint) })
+    }
+
+    fn heartbeat(&mut self, frame: &Frame) -> Option<Sound> {
+        let is_low = frame.own().is_some_and(|own| own.is_alive() && own.health <= LOW_HEALTH);
+        if !is_low || frame.world.round.is_paused || frame.now < self.next_heartbeat {
+            return None;
+        }
+        self.next_heartbeat = frame.now + HEARTBEAT;
+        Some(Sound::Heartbeat)
+    }
+
     pub fn draw(&self, pen: &Pen, frame: &Frame) {
+        if let Some((at, victim)) = self.own_kill.filter(|(at, _)| frame.now - at < KILL_SHOWN_FOR) {
+            let opacity = (3.0 * (KILL_SHOWN_FOR - (frame.now - at))) as f32;
+            let name = (frame.name(victim), faded(Livery::of(frame, victim).colour(), opacity));
+            let at = pen.camera.screen.center_bottom() - egui::vec2(0.0, 70.0);
+            hud::plaque(
+                pen,
+                frame,
+                at,
+                Align2::CENTER_BOTTOM,
+                24.0,
+                &[("You got ", faded(theme::TEXT, opacity)), name],
+            );
+        }
         let Some((at, call)) = self.latest.as_ref().filter(|(at, _)| frame.now - at < SHOWN_FOR) else { return };
         let opacity = (2.5 * (SHOWN_FOR - (frame.now - at))) as f32;
         let top = pen.camera.screen.center_top() + egui::vec2(0.0, 64.0);
@@ -75,6 +136,23 @@ impl Call {
     }
 }
 
+fn of_streak(kill: Kill, frame: &Frame) -> Option<Call> {
+    let streak = frame.scores.of(kill.killer)?.streak;
+    let colour = Livery::of(frame, kill.killer).colour();
+    // In a crowd somebody always has five.
+    let step = if frame.scores.0.len() > 12 { 10 } else { 5 };
+    match streak {
+        0 => None,
+        _ if kill.killer == frame.me && (streak == 3 || streak % 5 == 0) => {
+            Some(Call::new(format!("{streak} in a row"), theme::WARNING, Sound::Triumph))
+        }
+        _ if streak % step == 0 => {
+            Some(Call::new(format!("{} has {streak} in a row", frame.name(kill.killer)), colour, Sound::GoodNews))
+        }
+        _ => None,
+    }
+}
+
 fn of_feat(feat: Feat, frame: &Frame) -> Option<Call> {
     let is_ours = |team| frame.team_of(frame.me) == Some(team);
     let flag = |team: Team| if is_ours(team) { "your flag".into() } else { format!("the {} flag", team.name()) };
@@ -82,8 +160,8 @@ fn of_feat(feat: Feat, frame: &Frame) -> Option<Call> {
     let (words, team, sound) = match feat {
         Feat::FlagTaken(team, by) => (format!("{} took {}", name(by), flag(team)), team.other(), Sound::GoodNews),
         Feat::FlagCaptured(team, by) => (format!("{} captured {}", name(by), flag(team)), team.other(), Sound::Triumph),
-        Feat::FlagDropped(team) => (format!("Dropped: {}", flag(team)), team, Sound::GoodNews),
-        Feat::FlagReturned(team) => (format!("Back home: {}", flag(team)), team, Sound::GoodNews),
+        Feat::FlagDropped(team) => (format!("Somebody dropped {}", flag(team)), team, Sound::GoodNews),
+        Feat::FlagReturned(team) => (format!("The {} flag is back home", team.name()), team, Sound::GoodNews),
         Feat::BoutWon(Some(by)) => {
             return Some(Call::new(
                 format!("{} won the bout", name(by)),

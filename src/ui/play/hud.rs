@@ -1,15 +1,15 @@
 //! What is always on screen in a match: the clock, the score, the link, and the player's own gear.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
+use glam::Vec2;
 
-use crate::arena::tuning::{DASH_COOLDOWN, MAX_HEALTH};
-use crate::arena::{Item, Team, Weapon};
+use crate::arena::{Shape, Team, Weapon};
 use crate::reach::invite::InviteStatus;
 use crate::reach::own_addresses::Reach;
 use crate::runtime::Hosting;
 use crate::session::{Frame, Route};
-use crate::ui::draw::{Pen, Stage};
-use crate::ui::input::Input;
+use crate::ui::draw::sheet::Sheet;
+use crate::ui::draw::{Pen, Stage, player, weapons};
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme::{self, faded};
 
@@ -102,64 +102,61 @@ fn standing(frame: &Frame) -> [(String, Color32); 2] {
     [(own, theme::TEXT), (rival.unwrap_or_default(), theme::DIM)]
 }
 
-/// Health, the weapon in hand and the dash, in the bottom right corner.
-pub fn gear(pen: &Pen, frame: &Frame, keys: &Keys) {
+/// In figures, in the bottom bar, what the player's own gauges show.
+pub fn gear(painter: &Painter, bar: Rect, frame: &Frame, keys: &Keys) {
     let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
-    let painter =
-        &making_way(pen, frame, Rect::from_two_pos(pen.camera.screen.max, pen.camera.screen.max - vec2(150.0, 95.0)));
-    let since = |tick| frame.rules.tick_rate.seconds(frame.own_tick - tick);
     let weapon = match (frame.weapon, own.carried) {
         (Weapon::Beam, Weapon::Beam) => "beam".into(),
-        (Weapon::Beam, carried) => format!("beam   {}: {}", keys.label(Action::Swap), carried.stats().name),
+        (Weapon::Beam, carried) => format!("beam ({}: {})", keys.label(Action::Swap), carried.stats().name),
         (weapon, _) => format!("{} × {}", weapon.stats().name, own.ammo),
     };
-    let meters = [
-        (format!("dash   {}", keys.label(Action::Dash)), since(own.dashed_at) / DASH_COOLDOWN, theme::DIM),
-        (weapon, since(own.shot.tick) / own.shot.weapon.stats().reload, theme::item_colour(Item::Weapon(frame.weapon))),
-        (
-            format!("health {}", own.health),
-            f64::from(own.health) / f64::from(MAX_HEALTH),
-            if own.health > 40 { theme::GOOD } else { theme::DANGER },
-        ),
-    ];
-    for (row, (label, full, colour)) in meters.into_iter().enumerate() {
-        let bar = Rect::from_min_size(
-            painter.clip_rect().right_bottom() - vec2(150.0, 20.0 + 27.0 * row as f32),
-            vec2(126.0, 4.0),
-        );
-        painter.rect_filled(bar, 0.0, faded(colour, 0.2));
-        painter.rect_filled(bar.with_max_x(bar.left() + bar.width() * full.clamp(0.0, 1.0) as f32), 0.0, colour);
-        write(painter, bar.left_top() - vec2(0.0, 2.0), Align2::LEFT_BOTTOM, 14.0, &[(&label, theme::TEXT)]);
-    }
+    let health = format!("      health {}", own.health);
+    let pieces = [(weapon.as_str(), weapons::colour(frame.weapon)), (&health, player::health_colour(own))];
+    write(painter, bar.right_center(), Align2::RIGHT_CENTER, 16.0, &pieces);
 }
 
-/// A painter that is faint while the player is under `rect`.
+/// A painter that all but vanishes while anybody is under `rect`.
 pub fn making_way(pen: &Pen, frame: &Frame, rect: Rect) -> Painter {
-    let distance = frame.position(frame.me).map_or(f32::MAX, |own| rect.distance_to_pos(pen.camera.to_screen(own)));
+    let distances = frame.seen().map(|player| rect.distance_to_pos(pen.camera.to_screen(player.position)));
+    let clearance = distances.fold(f32::MAX, f32::min) - 2.0 * pen.camera.scale;
     let mut painter = pen.painter.clone();
-    painter.set_opacity((0.3 + (distance - 12.0).max(0.0) / 50.0).min(1.0));
+    painter.set_opacity((0.3 + clearance.max(0.0) / 40.0).min(1.0));
     painter
 }
 
-/// Where the player aims, and the mark of a confirmed hit there.
-pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, input: &Input) {
-    let by_stick = frame
-        .own()
-        .filter(|own| own.is_alive() && input.aims_by_stick())
-        .map(|own| own.position + own.aim.direction() * 12.0);
-    if let Some(at) = by_stick.or(input.pointer.map(|pointer| pen.camera.to_world(pointer))) {
-        pen.ring(at, 0.55, 0.1, faded(theme::TEXT, 0.8));
-        stage.draw_hit_marker(pen, at, frame.now);
+/// The crosshair. It closes as the weapon reloads, and shows a confirmed hit.
+pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, at: Vec2) {
+    let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
+    let waited = frame.rules.tick_rate.seconds(frame.own_tick - own.shot.tick) / own.shot.weapon.stats().reload;
+    let gap = 0.4 + 0.45 * (1.0 - waited as f32).clamp(0.0, 1.0);
+    let colour = if frame.weapon == Weapon::Beam { Color32::WHITE } else { weapons::colour(frame.weapon) };
+    for (extra, colour) in [(0.09, Color32::from_black_alpha(200)), (0.0, colour)] {
+        for arm in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+            pen.line(at + arm * (gap - extra), at + arm * (gap + 0.75 + extra), 0.24 + 2.0 * extra, colour);
+        }
+        pen.disc(at, 0.13 + extra, colour);
+    }
+    stage.draw_hit_marker(pen, at, frame.now);
+}
+
+/// The edges of the screen redden while health is low. They throb, unless nothing is to flash.
+pub fn peril(pen: &Pen, frame: &Frame, may_flash: bool) {
+    if frame.own().is_some_and(|own| own.is_alive() && own.health <= player::LOW_HEALTH) {
+        let (min, max) = pen.camera.shown();
+        let strength = 0.3 + if may_flash { 0.1 * (7.0 * frame.now).sin() as f32 } else { 0.0 };
+        let edge = Shape::Box { min: min.max(Vec2::ZERO), max: max.min(frame.rules.arena.size) }.outline();
+        Sheet::draw(pen, |sheet| sheet.halo(&edge, -3.5, faded(theme::DANGER, strength)));
     }
 }
 
 fn watching(frame: &Frame, next: &str) -> String {
     let whom = match frame.followed {
-        _ if frame.rules.terms.fog && frame.own().is_none() => "In fog you see only those whom every side sees.".into(),
+        _ if frame.rules.terms.fog => "In fog you see only those whom every side sees.".into(),
         Some(id) => format!("You are following {}. {next} follows the next.", frame.name(id)),
         None => "You are watching.".into(),
     };
-    if frame.own().is_none() { format!("{whom} Escape lets you play.") } else { whom }
+    let way_in = if frame.own().is_none() { "Escape lets you play." } else { "You play in the next bout." };
+    format!("{whom} {way_in}")
 }
 
 /// One line: whatever most needs saying.

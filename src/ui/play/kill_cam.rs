@@ -1,138 +1,135 @@
-//! While waiting to respawn: the fatal shot in slow motion, three ways.
+//! Replays: of the player's own death while they wait to respawn, and of a round's last kill for everybody.
 
-use egui::{Align2, Painter, Rect, Stroke, StrokeKind, vec2};
-use glam::Vec2;
-use hindsight_netcode::Seconds;
+use egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, vec2};
+use hindsight_netcode::{Seconds, Tick};
 
-use super::hud;
+use super::{clip, hud};
 use crate::arena::tuning::LATEST_RESPAWN;
-use crate::arena::weapons;
-use crate::session::Frame;
-use crate::session::guest::kill_cam::{CLIP_LENGTH, KillCam, Moment, place};
-use crate::ui::camera::Camera;
-use crate::ui::draw::player::Livery;
-use crate::ui::draw::{self, Pen};
+use crate::arena::{Cause, Kill};
+use crate::session::guest::kill_cam::{KillCam, place};
+use crate::session::{Frame, Replay};
+use crate::ui::draw::{Livery, Pen};
 use crate::ui::keys::Action;
 use crate::ui::settings::Settings;
-use crate::ui::theme::{self, faded};
+use crate::ui::theme;
 
 /// The death itself is seen first.
 const DELAY: Seconds = 0.5;
-const SLOW_MOTION: f64 = 0.35;
+const LAST_KILL_ENDS: Seconds = 3.4;
+/// With less, the three views differ by under a player's width.
+const NOTABLE_REWIND: Seconds = 0.1;
 
 #[derive(Default)]
 pub struct Screening {
     /// Of the death being shown.
-    began: Option<(hindsight_netcode::Tick, Seconds)>,
+    began: Option<(Tick, Seconds)>,
 }
 
 impl Screening {
-    pub fn draw(&mut self, painter: &Painter, frame: &Frame, settings: &Settings) {
-        let Some(own) = frame.own().filter(|own| !own.is_alive()) else { return };
+    pub fn draw(&mut self, pen: &Pen, frame: &Frame, settings: &Settings) {
+        let Some(own) = frame.own().filter(|own| !own.is_alive() && frame.followed == Some(frame.me)) else { return };
         let began = self.began.filter(|(death, _)| *death == own.died_at).map_or(frame.now, |(_, began)| began);
         self.began = Some((own.died_at, began));
 
         let left = LATEST_RESPAWN - frame.rules.tick_rate.seconds(frame.own_tick - own.died_at);
-        let prompt = format!("Back in {:.0}, or press {}", left.ceil().max(1.0), settings.keys.label(Action::Dash));
-        let can_come_back = frame.rules.mode_now(&frame.world.round).lets_respawn(&frame.rules, &frame.world);
-        let prompt = if can_come_back { prompt } else { "You are out until the next bout".into() };
-        if left < 0.0 && !can_come_back {
-            return;
-        }
-        let field = painter.clip_rect();
-        let Some(cam) = frame.kill_cam.as_ref().filter(|_| settings.kill_cam && frame.now - began > DELAY) else {
-            hud::write(
-                painter,
-                field.center_bottom() - vec2(0.0, 50.0),
-                Align2::CENTER_BOTTOM,
-                20.0,
-                &[(&prompt, theme::TEXT)],
-            );
-            return;
-        };
-
-        let width = ((field.width() - 88.0) / 3.0).min(390.0);
-        let card = Rect::from_center_size(field.center(), vec2(3.0 * width + 56.0, 0.7 * width + 132.0));
-        painter.rect(card, 10.0, theme::FLOOR, Stroke::new(1.0, theme::WALL), StrokeKind::Inside);
-        let (evidence, killer) = (&cam.evidence, Livery::of(frame, cam.evidence.shooter).colour());
-        let rewound = format!(". The server rewound {:.0} ms to judge it.", 1000.0 * evidence.rewound);
-        let (name, weapon) = (frame.name(evidence.shooter), format!(" got you ({})", evidence.weapon.stats().name));
-        let headline = [(name, killer), (&weapon, theme::TEXT), (&rewound, theme::DIM)];
-        hud::write(painter, card.center_top() + vec2(0.0, 16.0), Align2::CENTER_TOP, 19.0, &headline);
-        hud::write(
-            painter,
-            card.center_bottom() - vec2(0.0, 14.0),
-            Align2::CENTER_BOTTOM,
-            15.0,
-            &[(&prompt, theme::DIM)],
-        );
-
-        let progress = ((frame.now - began - DELAY) * SLOW_MOTION / CLIP_LENGTH).min(1.0) as f32;
-        let theirs = format!("As {name} saw it");
-        let views = [
-            ("As you saw it", &cam.as_you_saw_it),
-            (&theirs, &cam.as_the_shooter_saw_it),
-            ("As the server had it", &cam.as_the_server_had_it),
-        ];
-        for (column, (title, clip)) in views.into_iter().enumerate() {
-            let rect = Rect::from_min_size(
-                card.min + vec2(16.0 + (width + 12.0) * column as f32, 80.0),
-                vec2(width, 0.7 * width),
-            );
-            hud::write(
-                painter,
-                rect.center_top() - vec2(0.0, 6.0),
-                Align2::CENTER_BOTTOM,
-                15.0,
-                &[(title, theme::TEXT)],
-            );
-            draw_clip(&Pen::new(painter, framing(rect, cam, frame)), frame, cam, clip, progress);
-            painter.rect_stroke(rect, 0.0, Stroke::new(1.0, theme::WALL), StrokeKind::Outside);
-        }
-    }
-}
-
-/// The same for all three, so that they can be compared: the victim in each, and as much of the shot as fits.
-fn framing(rect: Rect, cam: &KillCam, frame: &Frame) -> Camera {
-    let ends = [&cam.as_you_saw_it, &cam.as_the_server_had_it]
-        .map(|clip| clip.last().and_then(|moment| place(moment, frame.me)));
-    let towards_shooter = cam.evidence.end().move_towards(cam.evidence.origin(), 30.0);
-    let (low, high) = ends
-        .into_iter()
-        .flatten()
-        .chain([towards_shooter])
-        .chain(cam.evidence.way[1..].iter().copied())
-        .fold((cam.evidence.end(), cam.evidence.end()), |(low, high), at| (low.min(at), high.max(at)));
-    Camera::framing(rect, low.midpoint(high), (high - low + 10.0).max(Vec2::splat(18.0)))
-        .kept_inside(frame.rules.arena.size)
-}
-
-fn draw_clip(pen: &Pen, frame: &Frame, cam: &KillCam, clip: &[Moment], progress: f32) {
-    let step = progress * (clip.len() - 1) as f32;
-    let (from, to) = (&clip[step as usize], &clip[(step as usize + 1).min(clip.len() - 1)]);
-    let (evidence, own) = (&cam.evidence, Livery::of(frame, frame.me));
-    draw::ground::ground(pen, &frame.rules.arena);
-    for &(id, start) in from {
-        let (at, livery) = (start.lerp(place(to, id).unwrap_or(start), step.fract()), Livery::of(frame, id));
-        if id == frame.me || id == evidence.shooter {
-            livery.draw(pen, at, 0.0);
-            pen.label(at - Vec2::Y * 1.4, if id == frame.me { "you" } else { frame.name(id) }, theme::TEXT);
+        let prompt = if frame.rules.mode_now(&frame.world.round).lets_respawn(&frame.rules, &frame.world) {
+            format!("Back in {:.0}, or press {}", left.ceil().max(1.0), settings.keys.label(Action::Dash))
         } else {
-            pen.disc(at, 1.0, faded(livery.colour(), 0.25));
+            "You are out until the next bout".into()
+        };
+        let shown_for = frame.now - began - DELAY;
+        match frame.kill_cam.as_ref().filter(|_| settings.kill_cam && shown_for > 0.0) {
+            Some(cam) => draw_card(&pen.painter, frame, cam, &prompt, clip::progress(shown_for)),
+            None => {
+                let at = pen.camera.screen.center_bottom() - vec2(0.0, 110.0);
+                hud::plaque(pen, frame, at, Align2::CENTER_BOTTOM, 20.0, &[(&prompt, theme::TEXT)]);
+            }
         }
     }
-    // The shot's line and the place where it was judged show from the start, so that the eye can follow what leads there.
-    let (opacity, colour) = (if progress < 1.0 { 0.3 } else { 1.0 }, Livery::of(frame, evidence.shooter).colour());
-    pen.lines(&evidence.way, 0.22 * opacity, faded(colour, opacity));
-    pen.ring(evidence.end(), evidence.weapon.splash().unwrap_or(0.3), 0.12, faded(colour, opacity));
-    let age = evidence.flight - CLIP_LENGTH * f64::from(1.0 - progress);
-    if evidence.weapon.is_rocket() && age > 0.0 && progress < 1.0 {
-        let flown = weapons::shortened(&evidence.way, evidence.weapon.flown(age));
-        if let [.., from, at] = flown[..] {
-            draw::weapons::projectile(pen, evidence.weapon, at, (at - from).normalize_or(Vec2::X), age as f32);
+}
+
+fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, progress: f32) {
+    let (shot, field) = (&cam.evidence, painter.clip_rect());
+    let kill = Kill { victim: frame.me, killer: shot.shooter, cause: Cause::Weapon(shot.weapon) };
+    let theirs = format!("As {} saw it", frame.name(kill.killer));
+    let all = [
+        ("As you saw it", &cam.as_you_saw_it),
+        (&theirs, &cam.as_the_shooter_saw_it),
+        ("As the server had it", &cam.as_the_server_had_it),
+    ];
+    let is_notable = shot.rewound >= NOTABLE_REWIND;
+    let (views, width) =
+        if is_notable { (&all[..], ((field.width() - 88.0) / 3.0).min(390.0)) } else { (&all[1..2], 500.0) };
+    let picture = vec2(width, if is_notable { 0.7 * width } else { 250.0 });
+
+    let size = vec2(views.len() as f32 * (width + 12.0) + 16.0, picture.y + 100.0);
+    let card = Align2::CENTER_BOTTOM.anchor_size(field.center_bottom() - vec2(0.0, 16.0), size);
+    painter.rect(card, 10.0, theme::PANEL, Stroke::new(1.0, theme::WALL), StrokeKind::Inside);
+    let rewound = if is_notable {
+        format!(". The server rewound {:.0} ms to judge it.", 1000.0 * shot.rewound)
+    } else {
+        String::new()
+    };
+    write_headline(painter, card.center_top() + vec2(0.0, 10.0), 19.0, frame, kill, &rewound);
+    hud::write(painter, card.center_bottom() - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, 15.0, &[(prompt, theme::TEXT)]);
+
+    // The same framing for all, so that they can be compared.
+    let ends = || views.iter().filter_map(|(_, clip)| place(clip.last()?, frame.me));
+    for (column, (title, moments)) in views.iter().enumerate() {
+        let rect = Rect::from_min_size(card.min + vec2(14.0 + (width + 12.0) * column as f32, 62.0), picture);
+        hud::write(painter, rect.center_top() - vec2(0.0, 4.0), Align2::CENTER_BOTTOM, 14.0, &[(title, theme::DIM)]);
+        let pen = Pen::new(painter, clip::framing(rect, frame, ends(), Some(shot)));
+        clip::draw(&pen, frame, moments, kill, Some(shot), progress);
+        if let Some(judged) = place(&shot.seen, frame.me).filter(|_| is_notable) {
+            pen.dashed_ring(judged, 1.15, 0.12, theme::TEXT);
         }
+        painter.rect_stroke(rect, 0.0, Stroke::new(1.0, theme::WALL), StrokeKind::Outside);
     }
-    if let Some(judged) = place(&evidence.seen, frame.me) {
-        pen.dashed_ring(judged, 1.15, 0.12, faded(own.colour(), 0.4 + opacity));
+}
+
+fn write_headline(painter: &Painter, top: egui::Pos2, size: f32, frame: &Frame, kill: Kill, more: &str) {
+    let named = |id, you| (if id == frame.me { you } else { frame.name(id) }, Livery::of(frame, id).colour());
+    let (killer, victim) = (named(kill.killer, "You"), named(kill.victim, "you"));
+    let how = if let Cause::Weapon(weapon) = kill.cause {
+        format!(" with the {}", weapon.stats().name)
+    } else {
+        String::new()
+    };
+    let words = |text| (text, theme::TEXT);
+    let mut pieces: Vec<(&str, Color32)> = match kill.cause {
+        Cause::Weapon(_) => vec![killer, words(" got "), victim, words(&how)],
+        Cause::Pit if kill.killer != kill.victim => vec![killer, words(" shoved "), victim, words(" in")],
+        Cause::Pit => vec![killer, words(" fell")],
+        Cause::Ring => vec![killer, words(" stayed outside the ring")],
+    };
+    pieces.push((more, theme::DIM));
+    hud::write(painter, top, Align2::CENTER_TOP, size, &pieces);
+}
+
+/// The round's last kill and how long it has been shown for, while it is.
+pub fn last_kill(frame: &Frame) -> Option<(&Replay, Seconds)> {
+    let over_for = frame.rules.tick_rate.seconds(frame.world.round.over_for.into());
+    let replay =
+        frame.results.last_kill.as_ref().filter(|_| frame.world.round.is_over() && over_for < LAST_KILL_ENDS)?;
+    Some((replay, over_for - DELAY))
+}
+
+/// It takes the whole field.
+pub fn draw_last_kill(painter: &Painter, field: Rect, frame: &Frame, replay: &Replay, shown_for: Seconds) {
+    let ends = [replay.clip.first(), replay.clip.last()].into_iter().flatten();
+    let places = ends.filter_map(|moment| place(moment, replay.kill.victim));
+    let picture = field.shrink2(vec2(0.0, 70.0));
+    let pen = Pen::new(painter, clip::framing(picture, frame, places, replay.shot.as_ref()));
+    clip::draw(&pen, frame, &replay.clip, replay.kill, replay.shot.as_ref(), clip::progress(shown_for));
+    for bar in [field.with_max_y(picture.top()), field.with_min_y(picture.bottom())] {
+        painter.rect_filled(bar, 0.0, theme::VOID);
     }
+    hud::write(
+        painter,
+        picture.center_top() - vec2(0.0, 20.0),
+        Align2::CENTER_BOTTOM,
+        22.0,
+        &[("The last kill", theme::WARNING)],
+    );
+    write_headline(painter, picture.center_bottom() + vec2(0.0, 16.0), 26.0, frame, replay.kill, "");
 }

@@ -1,15 +1,19 @@
 //! The screen of a match.
 
 mod announcer;
-pub mod feed;
+pub mod chat;
+mod clip;
 pub mod graph;
 pub mod hud;
 mod kill_cam;
+mod kill_feed;
+mod minimap;
 mod netcode_panel;
 mod pause;
 mod results;
 mod scoreboard;
 mod switchboard;
+pub mod view;
 mod warm_up;
 
 use std::sync::Arc;
@@ -17,28 +21,20 @@ use std::sync::Arc;
 use anyhow::Result;
 use egui::Ui;
 use glam::Vec2;
-use hindsight_netcode::{Endpoint, Reason, Seconds};
+use hindsight_netcode::{Endpoint, Reason};
 use sdl2::keyboard::Scancode;
 
-use self::announcer::Announcer;
-use self::feed::Feed;
-use self::graph::Graph;
 use self::pause::Pause;
-use self::switchboard::Switchboard;
+use self::view::{MatchView, Surroundings};
 use super::app::{Screen, Shell};
-use super::camera::Camera;
-use super::draw::{Corrections, Pen, Stage, ground};
-use super::keys::Action;
+use super::keys::{Action, Key};
 use super::screens::{Ended, Task};
 use super::{reading_order, theme};
 use crate::reach::invite::Withdrawn;
 use crate::reach::{Destination, Way};
 use crate::runtime::{Hosting, PlayerThread};
-use crate::session::{Frame, Handover, LocalPlayer, Request};
+use crate::session::{Effect, Frame, Handover, LocalPlayer, Request};
 
-/// How long the controls are shown to somebody who has yet to move.
-const HELP_TIME: Seconds = 10.0;
-const LONGEST_PAN: f32 = 10.0;
 /// Long enough for its progress to be worth showing.
 const LONG_DOWNLOAD: usize = 4 << 10;
 
@@ -48,7 +44,7 @@ enum Overlay {
         line: String,
         is_for_team: bool,
     },
-    Pause(Pause),
+    Pause(Box<Pause>),
     /// A host is leaving while others play.
     Farewell {
         closes_window: bool,
@@ -64,17 +60,7 @@ pub struct Playing {
     /// The match that this connection is an attempt to get back to.
     fallback: Option<Handover>,
     frame: Option<Frame>,
-    camera: Camera,
-    focus: Option<Vec2>,
-    joined_at: Option<Seconds>,
-    has_moved: bool,
-    stage: Stage,
-    corrections: Corrections,
-    feed: Feed,
-    announcer: Announcer,
-    graph: Graph,
-    switchboard: Switchboard,
-    kill_cam: kill_cam::Screening,
+    view: MatchView,
     overlay: Option<Overlay>,
 }
 
@@ -91,17 +77,7 @@ impl Playing {
             thread: None,
             fallback: None,
             frame: None,
-            camera: Camera::default(),
-            focus: None,
-            joined_at: None,
-            has_moved: false,
-            stage: Stage::default(),
-            corrections: Corrections::default(),
-            feed: Feed::default(),
-            announcer: Announcer::default(),
-            graph: Graph::default(),
-            switchboard: Switchboard::default(),
-            kill_cam: kill_cam::Screening::default(),
+            view: MatchView::default(),
             overlay: None,
         })
     }
@@ -126,8 +102,8 @@ impl Playing {
         self.has_the_keys() && self.frame.as_ref().is_some_and(is_playing)
     }
 
-    pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, key: Option<Scancode>) {
-        let is_escape = key == Some(Scancode::Escape);
+    pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, key: Option<Key>) {
+        let is_escape = key == Some(Key::ESCAPE);
         match (action, &self.thread, &self.frame) {
             (_, _, None) if is_escape => match self.fallback.take() {
                 Some(handover) => {
@@ -152,7 +128,7 @@ impl Playing {
             }
             (Some(action), Some(thread), Some(frame)) => {
                 let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
-                self.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
+                self.view.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
             }
             _ => {}
         }
@@ -162,9 +138,16 @@ impl Playing {
         self.send_controls(shell);
     }
 
+    /// True if the settings were waiting for it.
+    pub fn take_key(&mut self, key: Key, shell: &mut Shell) -> bool {
+        let Some(Overlay::Pause(pause)) = &mut self.overlay else { return false };
+        pause.settings().is_some_and(|form| form.take_key(key, shell))
+    }
+
     fn escape(&mut self) {
         match &mut self.overlay {
             Some(Overlay::Pause(pause)) if pause.can_go_back() => pause.go_back(),
+            Some(Overlay::Farewell { closes_window: false }) => self.overlay = Some(Overlay::Pause(Pause::new())),
             Some(_) => self.overlay = None,
             None => self.overlay = Some(Overlay::Pause(Pause::new())),
         }
@@ -202,7 +185,7 @@ impl Playing {
 
     fn send_controls(&self, shell: &Shell) {
         if let Some(thread) = self.thread.as_ref().filter(|_| shell.launch.is_by_hand()) {
-            thread.with(|player| player.set_controls(shell.input.controls(&self.camera, player.controls())));
+            thread.with(|player| player.set_controls(shell.input.controls(&self.view.camera, player.controls())));
         }
     }
 
@@ -224,7 +207,7 @@ impl Playing {
             self.absorb(ui, shell, frame);
         }
         if let Some(frame) = fresh.or(self.frame.take()) {
-            self.draw(ui, shell, &frame);
+            self.draw(ui, shell, &frame, &thread);
             self.keep_pause(shell, &frame);
             self.frame = Some(frame);
             self.show_overlay(ui, shell, &thread);
@@ -281,76 +264,41 @@ impl Playing {
         if let (Destination::Address(address), None, false) = (&self.destination, &self.frame, self.is_home) {
             shell.recent.update(|recent| recent.add(address.to_string()));
         }
-        let target = frame.focus;
-        let elapsed = self.frame.as_ref().map_or(1.0, |last| (frame.now - last.now) as f32);
-        // A pan across the map would show ground whose players the host does not send.
-        let near = self.focus.filter(|focus| focus.distance(target) < LONGEST_PAN);
-        let focus = near.map_or(target, |focus| target.lerp(focus, (-12.0 * elapsed).exp()));
-        self.focus = Some(focus);
-
         frame.roster.values().for_each(|member| shell.fonts.cover(ui.ctx(), &member.name));
-        shell.speaker.play_frame(frame, focus, shell.settings.volume.0);
-        self.stage.absorb(frame);
-        if let Some(sound) = self.announcer.absorb(frame) {
-            shell.speaker.play(sound, Vec2::ZERO, shell.settings.volume.0);
+        for effect in &frame.effects {
+            if let Effect::Chat { line, .. } = effect {
+                shell.fonts.cover(ui.ctx(), line);
+            }
         }
         if let Some(thread) = &self.thread {
-            self.switchboard.absorb(thread, &shell.settings.keys, frame);
+            self.view.switchboard.absorb(thread, &shell.settings.keys, frame);
         }
-        self.corrections.absorb(frame, self.switchboard.marks_corrections(frame));
-        self.graph.absorb(frame);
-        self.feed.absorb(ui, shell, frame);
+        shell.speaker.play_frame(frame, frame.focus, shell.settings.volume.0);
+        if let Some(sound) = self.view.absorb(frame, &mut shell.chat, shell.hosting.as_ref().filter(|_| self.is_home)) {
+            shell.speaker.play(sound, Vec2::ZERO, shell.settings.volume.0);
+        }
     }
 
-    fn draw(&mut self, ui: &mut Ui, shell: &mut Shell, frame: &Frame) {
-        let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
-        hud::top_bar(ui, frame, hosting);
-        netcode_panel::show_hints(ui, &self.switchboard, frame, &shell.settings.keys);
-        shell.input.widgets = egui::Rect::NOTHING;
-        if self.switchboard.shows_panel {
-            let (rect, clicked) = netcode_panel::show(ui, &self.switchboard, frame, &shell.settings.keys);
-            shell.input.widgets = rect;
-            if let Some((action, thread)) = clicked.zip(self.thread.as_ref()) {
-                self.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
-            }
-        }
-
-        let field = ui.available_rect_before_wrap();
-        theme::set_background(ui.ctx(), ground::Colours::of(&frame.rules.arena).floor);
-        self.camera = Camera::follow(field, frame.rules.arena.size, self.focus.unwrap_or_default());
-        let shake = if shell.settings.screen_shake { self.stage.shake(frame.now) } else { Vec2::ZERO };
-        let pen = Pen::new(ui.painter(), self.camera.shifted(shake));
-        self.stage.draw(&pen, frame, self.switchboard.shows_ghosts);
-        self.corrections.draw(&pen, frame);
-        if self.has_the_keys() && !shell.input.pointer.is_some_and(|pointer| shell.input.widgets.contains(pointer)) {
-            hud::sights(&pen, frame, &self.stage, &shell.input);
-            ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
-        }
-
-        hud::gear(&pen, frame, &shell.settings.keys);
+    fn draw(&mut self, ui: &mut Ui, shell: &mut Shell, frame: &Frame, thread: &PlayerThread) {
         let is_chatting = matches!(self.overlay, Some(Overlay::Chat { .. }));
-        self.feed.scroll(ui, &shell.chat, is_chatting);
-        self.feed.draw(&pen, frame, &shell.chat, is_chatting);
-        let is_in_view = matches!(self.overlay, None | Some(Overlay::Chat { .. }));
-        if is_in_view && shell.input.wants_scores() {
-            scoreboard::show(ui, frame);
-        } else if is_in_view && frame.world.round.is_over() {
-            if let Some((place, thread)) = results::show(ui, frame, &shell.settings.keys).zip(self.thread.as_ref()) {
-                thread.with(|player| player.ask(Request::Vote(place)));
-            }
-        } else if is_in_view {
-            if frame.world.round.is_warm_up {
-                warm_up::draw(&pen, frame, &shell.settings.keys, self.is_home);
-            }
-            self.announcer.draw(&pen, frame);
-            if self.switchboard.shows_graph {
-                self.graph.draw_panel(&pen, frame);
-            }
-            self.kill_cam.draw(&pen.painter, frame, &shell.settings);
+        let around = Surroundings {
+            settings: &shell.settings,
+            chat: &shell.chat,
+            hosting: shell.hosting.as_ref().filter(|_| self.is_home),
+            pointer: shell.input.pointer,
+            aims_by_stick: shell.input.aims_by_stick(),
+            wants_scores: shell.input.wants_scores(),
+            is_chatting,
+            is_in_menu: self.overlay.is_some() && !is_chatting,
+        };
+        let clicks = self.view.draw(ui, frame, &around);
+        if let Some(action) = clicks.switch {
+            self.view.switchboard.press(action, thread, around.hosting, &shell.settings.keys, frame);
         }
-        self.has_moved |= frame.own().is_some_and(|own| own.steer != Default::default());
-        let is_newcomer = !self.has_moved && frame.now - *self.joined_at.get_or_insert(frame.now) < HELP_TIME;
-        hud::banner(&pen, frame, self.switchboard.explanation(frame), is_newcomer, &shell.settings.keys);
+        if let Some(place) = clicks.vote {
+            thread.with(|player| player.ask(Request::Vote(place)));
+        }
+        shell.input.widgets = self.view.panel.unwrap_or(egui::Rect::NOTHING);
     }
 
     fn show_overlay(&mut self, ui: &mut Ui, shell: &mut Shell, thread: &PlayerThread) {
@@ -358,7 +306,7 @@ impl Playing {
         let choice = match &mut self.overlay {
             None => None,
             Some(Overlay::Chat { line, is_for_team }) => {
-                feed::chat_box(ui, shell, line, *is_for_team, thread, self.camera.screen)
+                chat::chat_box(ui, shell, line, *is_for_team, thread, self.view.camera.screen)
             }
             Some(Overlay::Pause(pause)) => pause.show(ui, shell, frame, thread, self.is_home),
             Some(Overlay::Farewell { closes_window }) => pause::farewell(ui, shell, frame, *closes_window),
@@ -373,8 +321,9 @@ impl Playing {
 }
 
 /// What a key asks of the host.
-fn request_for(action: Option<Action>, key: Option<Scancode>, frame: &Frame) -> Option<Request> {
-    let place = [Scancode::Num1, Scancode::Num2, Scancode::Num3].into_iter().position(|number| Some(number) == key);
+fn request_for(action: Option<Action>, key: Option<Key>, frame: &Frame) -> Option<Request> {
+    let place =
+        [Scancode::Num1, Scancode::Num2, Scancode::Num3].into_iter().position(|number| Some(number.into()) == key);
     match (action, place) {
         (_, Some(place)) if frame.world.round.is_over() => Some(Request::Vote(place as u8)),
         // In a round, these keys lie too near the moving hand to do anything.

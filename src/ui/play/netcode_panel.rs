@@ -12,6 +12,7 @@ use crate::ui::theme::{self, faded};
 pub const LINKS: [(&str, Link); 4] =
     [("off", Link::PERFECT), ("far", Link::FAR), ("awful", Link::AWFUL), ("Wi-Fi", Link::WIFI)];
 const WIDTH: f32 = 330.0;
+const GEAR_WIDTH: f32 = 260.0;
 
 /// Each row of the panel, and what it changes.
 const ROWS: [(Action, &str); 11] = [
@@ -56,6 +57,8 @@ pub fn show_hints(ui: &mut Ui, switchboard: &Switchboard, frame: &Frame, keys: &
             [(key.as_str(), theme::ACCENT), (title, theme::DIM), (state, *colour), (gap, theme::DIM)]
         }));
         let rect = ui.max_rect().shrink2(vec2(12.0, 0.0));
+        hud::gear(ui.painter(), rect, frame, keys);
+        let rect = rect.with_max_x(rect.right() - GEAR_WIDTH);
         // Smaller where need be, so that all of them always show.
         let width = ui.painter().layout_job(hud::job(14.0, &pieces)).size().x;
         let size = (14.0 * rect.width() / width).floor().min(14.0);

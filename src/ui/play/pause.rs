@@ -1,15 +1,18 @@
 //! The Escape menu, with the host's controls.
 
+use std::sync::Arc;
+
 use egui::Ui;
 use hindsight_netcode::{PlayerId, Reason};
 
 use super::{Choice, warm_up};
+use crate::arena::Arena;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Request};
 use crate::ui::app::Shell;
 use crate::ui::keys::{ACTIONS, Action};
 use crate::ui::screens::map_picker::{self, MapPicker};
-use crate::ui::screens::{rules_form, share};
+use crate::ui::screens::{SettingsForm, rules_form, share};
 use crate::ui::settings::Choices;
 use crate::ui::theme;
 
@@ -26,11 +29,16 @@ enum Page {
     #[default]
     Main,
     Rules(Box<(Choices, MapPicker)>),
+    Settings(SettingsForm),
 }
 
 impl Pause {
-    pub fn new() -> Self {
-        Self { suggested_password: share::suggest_password(), ..Self::default() }
+    pub fn new() -> Box<Self> {
+        Box::new(Self { suggested_password: share::suggest_password(), ..Self::default() })
+    }
+
+    pub fn settings(&mut self) -> Option<&mut SettingsForm> {
+        if let Page::Settings(form) = &mut self.page { Some(form) } else { None }
     }
 
     pub fn can_go_back(&self) -> bool {
@@ -49,6 +57,12 @@ impl Pause {
         thread: &PlayerThread,
         is_host: bool,
     ) -> Option<Choice> {
+        if let Some(form) = self.settings() {
+            if form.show(ui, shell) {
+                self.go_back();
+            }
+            return None;
+        }
         if let (Page::Rules(draft), Some(hosting)) = (&mut self.page, &shell.hosting) {
             let (choices, map) = &mut **draft;
             match theme::card(ui, "rules", 970.0, |ui| show_rules(ui, choices, map, hosting, frame)) {
@@ -58,8 +72,8 @@ impl Pause {
             }
             return None;
         }
-        theme::card(ui, "pause", if is_host { 830.0 } else { 440.0 }, |ui| {
-            let mut choice = ui.horizontal(|ui| self.show_buttons(ui, frame, thread)).inner;
+        theme::card(ui, "pause", if is_host { 830.0 } else { 560.0 }, |ui| {
+            let mut choice = ui.horizontal(|ui| self.show_buttons(ui, shell, frame, thread)).inner;
             ui.separator();
             if !is_host {
                 show_keys(ui, shell);
@@ -78,7 +92,7 @@ impl Pause {
         })
     }
 
-    fn show_buttons(&mut self, ui: &mut Ui, frame: &Frame, thread: &PlayerThread) -> Option<Choice> {
+    fn show_buttons(&mut self, ui: &mut Ui, shell: &mut Shell, frame: &Frame, thread: &PlayerThread) -> Option<Choice> {
         let is_playing = frame.scores.of(frame.me).is_some();
         let mut resumes = theme::main_button(ui, "Resume");
         if ui.button(if is_playing { "Watch" } else { "Play" }).clicked() {
@@ -86,6 +100,9 @@ impl Pause {
             resumes = true;
         }
         let leaves = ui.button("Leave").clicked();
+        if ui.button("Settings").clicked() {
+            self.page = Page::Settings(SettingsForm::new(shell));
+        }
         let change = frame.team_of(frame.me).map(|team| ("Change team", Request::Team(team.other())));
         let is_awaited = frame.world.round.is_warm_up && is_playing && !warm_up::is_ready(frame);
         for (label, request) in change.into_iter().chain(is_awaited.then_some(("Ready", Request::Ready(true)))) {
@@ -104,7 +121,7 @@ impl Pause {
         let buttons = ui.horizontal_wrapped(|ui| {
             if ui.button("Map and rules").clicked() {
                 let mut map = MapPicker::new("");
-                map.chosen = Some(frame.rules.arena.clone());
+                map.chosen = map_in_force(frame);
                 self.page = Page::Rules(Box::new((Choices::of(frame.rules.terms, frame.setup), map)));
             }
             if frame.world.round.is_warm_up && ui.button("Start now").clicked() {
@@ -127,10 +144,10 @@ impl Pause {
         egui::Grid::new("people").min_row_height(0.0).show(ui, |ui| {
             for (&id, member) in frame.roster.iter().filter(|(id, member)| !member.is_bot && **id != frame.me) {
                 if self.to_ban == Some(id) {
-                    ui.colored_label(theme::WARNING, format!("Ban {}?", member.name));
+                    ui.colored_label(theme::WARNING, format!("Ban {} and their home?", member.name));
                     if ui.small_button("No").clicked() {
                         self.to_ban = None;
-                    } else if ui.small_button("Yes, and their whole home").clicked() {
+                    } else if ui.small_button("Yes").clicked() {
                         self.to_ban = None;
                         expel(id, Reason::Banned);
                     }
@@ -155,6 +172,11 @@ impl Pause {
     }
 }
 
+/// `None` for every map in turn.
+fn map_in_force(frame: &Frame) -> Option<Arc<Arena>> {
+    (!frame.setup.rotates).then(|| frame.rules.arena.clone())
+}
+
 /// Once it is left: whether the changes were made.
 fn show_rules(
     ui: &mut Ui,
@@ -163,10 +185,7 @@ fn show_rules(
     hosting: &Hosting,
     frame: &Frame,
 ) -> Option<bool> {
-    let has_new_map = map
-        .chosen
-        .as_ref()
-        .is_none_or(|chosen| chosen.name != frame.rules.arena.name || **chosen != *frame.rules.arena);
+    let has_new_map = map.chosen != map_in_force(frame);
     let is_new_round = has_new_map || choices.mode != frame.rules.terms.mode;
     let buttons = ui.horizontal(|ui| {
         ui.heading("Map and rules");
@@ -183,9 +202,10 @@ fn show_rules(
     if outcome == Some(true) {
         hosting.server.with(|host| {
             host.set_bots(choices.bots, choices.fill, choices.skill);
-            host.set_terms(choices.terms());
             if is_new_round {
-                host.set_map(map.chosen.clone()).unwrap_or_else(|unfit| log::warn!("{unfit}"));
+                host.set_map(map.chosen.clone(), choices.terms()).unwrap_or_else(|unfit| log::warn!("{unfit}"));
+            } else {
+                host.set_terms(choices.terms());
             }
         });
     }
@@ -194,9 +214,9 @@ fn show_rules(
 
 fn show_keys(ui: &mut Ui, shell: &mut Shell) {
     let keys = &shell.settings.keys;
-    let fixed = [(keys.movement_label(), "Move"), ("Mouse".into(), "Aim and fire")];
+    let fixed = [(keys.movement_label(), "Move"), ("Mouse".into(), "Aim")];
     let is_for_play =
-        |action: &Action| !(Action::Prediction..=Action::Bump).contains(action) && *action >= Action::Dash;
+        |action: &Action| !(Action::Prediction..=Action::Bump).contains(action) && *action >= Action::Fire;
     let bound = ACTIONS.into_iter().filter(|(action, ..)| is_for_play(action));
     let entries = Vec::from_iter(fixed.into_iter().chain(bound.map(|(action, _, title)| (keys.label(action), title))));
     let rows = entries.len().div_ceil(2);

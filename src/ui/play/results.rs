@@ -1,5 +1,7 @@
 //! When a round is over: the podium, the awards, the evening so far, and the vote.
 
+use std::sync::Arc;
+
 use egui::{Align2, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 use hindsight_netcode::PlayerId;
 
@@ -7,8 +9,8 @@ use super::hud;
 use crate::arena::tuning::RESULTS_TIME;
 use crate::arena::{Award, Honour, Outcome};
 use crate::maps;
-use crate::session::Frame;
-use crate::ui::draw::player::Livery;
+use crate::session::{Frame, Results};
+use crate::ui::draw::Livery;
 use crate::ui::keys::{Action, Keys};
 use crate::ui::screens::map_picker;
 use crate::ui::theme::{self, faded};
@@ -17,24 +19,37 @@ const MAX_WINNERS: usize = 6;
 const MEDALS: [Color32; 3] =
     [Color32::from_rgb(255, 208, 80), Color32::from_rgb(200, 210, 225), Color32::from_rgb(214, 140, 88)];
 
+/// The frame in which the host's results came. Nobody who leaves after that changes who has won.
+#[derive(Default)]
+pub struct Finish(pub Option<Frame>);
+
+impl Finish {
+    pub fn absorb(&mut self, frame: &Frame) {
+        self.0.take_if(|kept| !Arc::ptr_eq(&kept.results, &frame.results));
+        if *frame.results != Results::default() {
+            self.0.get_or_insert_with(|| frame.clone());
+        }
+    }
+}
+
 /// Returns the place on the ballot that was clicked.
-pub fn show(ui: &Ui, frame: &Frame, keys: &Keys) -> Option<u8> {
+pub fn show(ui: &Ui, frame: &Frame, finish: &Frame, keys: &Keys) -> Option<u8> {
     theme::card(ui, "results", 860.0, |ui| {
-        let (words, colour) = headline(frame);
+        let (words, colour) = headline(finish);
         let left = RESULTS_TIME - frame.rules.tick_rate.seconds(frame.world.round.over_for.into());
         ui.vertical_centered(|ui| {
             ui.label(RichText::new(words).color(colour).size(36.0));
             let scores = keys.label(Action::Scores);
             ui.weak(format!(
                 "{}Next round in {:.0}. {scores} shows all the scores.",
-                own_line(frame),
+                own_line(finish),
                 left.ceil().max(0.0)
             ));
         });
         ui.horizontal_top(|ui| {
-            podium(ui, frame);
+            podium(ui, finish);
             ui.add_space(10.0);
-            ui.allocate_ui(vec2(260.0, 0.0), |ui| ui.vertical(|ui| awards(ui, frame)));
+            ui.allocate_ui(vec2(260.0, 0.0), |ui| ui.vertical(|ui| awards(ui, finish)));
             ui.vertical(|ui| evening(ui, frame));
         });
         vote(ui, frame)

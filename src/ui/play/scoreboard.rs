@@ -6,7 +6,7 @@ use hindsight_netcode::PlayerId;
 use super::hud;
 use crate::arena::{Score, Team};
 use crate::session::Frame;
-use crate::ui::draw::player::Livery;
+use crate::ui::draw::Livery;
 use crate::ui::theme::{self, faded};
 
 const MAX_ROWS: usize = 22;

@@ -9,7 +9,7 @@ use crate::reach::Destination;
 use crate::runtime::succession::Successor;
 use crate::session::Handover;
 use crate::ui::app::{Screen, Shell};
-use crate::ui::play::{Playing, feed};
+use crate::ui::play::{Playing, chat};
 use crate::ui::theme;
 
 pub struct Ended {
@@ -126,7 +126,7 @@ impl Ended {
             ui.separator();
             carry_on.show_scores(ui);
         }
-        feed::show_history(ui, &shell.chat);
+        chat::show_history(ui, &shell.chat);
         joins
     }
 

@@ -67,7 +67,7 @@ impl MapPicker {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = vec2(8.0, 6.0);
             for choice in choices {
-                let is_chosen = choice.as_ref().map(Arc::as_ptr) == self.chosen.as_ref().map(Arc::as_ptr);
+                let is_chosen = choice == self.chosen;
                 let response = card(ui, choice.as_deref(), is_chosen && !self.has_failed(), PICTURE);
                 if let Some(lack) = choice.as_deref().and_then(|arena| mode.rules().lack(arena)) {
                     ui.painter().rect_filled(response.rect.expand(1.0), 0.0, theme::faded(theme::PANEL, 0.8));

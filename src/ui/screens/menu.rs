@@ -14,8 +14,8 @@ use crate::session::{MAX_NAME, Match, MatchConfig};
 use crate::text;
 use crate::ui::app::{Screen, Shell};
 use crate::ui::camera::Camera;
+use crate::ui::draw::Livery;
 use crate::ui::draw::Pen;
-use crate::ui::draw::player::Livery;
 use crate::ui::lab::LabScreen;
 use crate::ui::play::Playing;
 use crate::ui::settings::Choices;
@@ -29,6 +29,9 @@ pub struct Menu {
 
 impl Menu {
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let screen = ui.max_rect();
+        let panel = Rect::from_center_size(screen.center(), vec2(480.0, screen.height()));
+        ui.painter().rect_filled(panel, 0.0, faded(theme::VOID, 0.82));
         if shell.player().greeting.name.is_empty() {
             self.ask_name(ui, shell);
         }
@@ -42,7 +45,7 @@ impl Menu {
     fn ask_name(&mut self, ui: &mut Ui, shell: &mut Shell) {
         shell.fonts.cover(ui.ctx(), &self.name);
         let screen = ui.max_rect();
-        let rect = Rect::from_center_size(pos2(screen.center().x, top_of(screen) + 188.0), vec2(280.0, 30.0));
+        let rect = Rect::from_center_size(pos2(screen.center().x, top_of(screen) + 204.0), vec2(280.0, 30.0));
         let field =
             ui.put(rect, text_field(&mut self.name, "What is your name?").horizontal_align(egui::Align::Center));
         if is_submitted(&field) {
@@ -67,10 +70,10 @@ fn top_of(screen: Rect) -> f32 {
 fn show_entries(ui: &mut Ui, shell: &mut Shell) {
     let screen = ui.max_rect();
     let top = top_of(screen);
-    title(ui, Rect::from_center_size(pos2(screen.center().x, top + 40.0), vec2(520.0, 80.0)));
+    title(ui, Rect::from_center_size(pos2(screen.center().x, top + 40.0), vec2(440.0, 80.0)));
 
     let column =
-        Rect::from_x_y_ranges(screen.center().x - 320.0..=screen.center().x + 320.0, top + 220.0..=screen.bottom());
+        Rect::from_x_y_ranges(screen.center().x - 320.0..=screen.center().x + 320.0, top + 232.0..=screen.bottom());
     ui.scope_builder(egui::UiBuilder::new().max_rect(column), |ui| {
         ui.vertical_centered(|ui| {
             let mut entry = |label: &str, hint: &str, is_main: bool| {
@@ -78,8 +81,8 @@ fn show_entries(ui: &mut Ui, shell: &mut Shell) {
                 let button = Button::new(RichText::new(label).size(21.0).color(text));
                 let response = ui.add_sized([280.0, 42.0], if is_main { button.fill(fill) } else { button });
                 if response.hovered() || response.has_focus() {
-                    let beside = response.rect.right_center() + vec2(16.0, 0.0);
-                    ui.painter().text(beside, Align2::LEFT_CENTER, hint, FontId::proportional(15.0), theme::DIM);
+                    let below = pos2(screen.center().x, top + 545.0);
+                    ui.painter().text(below, Align2::CENTER_TOP, hint, FontId::proportional(15.0), theme::DIM);
                 }
                 response.clicked()
             };
@@ -123,7 +126,7 @@ fn show_entries(ui: &mut Ui, shell: &mut Shell) {
 /// The game in one picture: a shot that hits where its target used to be.
 fn title(ui: &Ui, rect: Rect) {
     let pen = Pen::new(ui.painter(), Camera::framing(rect, Vec2::ZERO, Vec2::new(26.0, 4.0)));
-    let (shooter, target) = (Livery(0), Livery(1));
+    let (shooter, target) = (Livery::numbered(0), Livery::numbered(1));
     pen.line(Vec2::X * -8.0, Vec2::X * 2.0, 0.16, shooter.colour());
     shooter.draw(&pen, Vec2::X * -9.5, 0.0);
     pen.dashed_ring(Vec2::X * 3.0, 0.95, 0.12, target.colour());

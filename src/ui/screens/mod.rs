@@ -1,5 +1,6 @@
 //! The screens around the match.
 
+mod backdrop;
 mod carry_on;
 mod ended;
 mod host_form;
@@ -13,6 +14,7 @@ pub mod share;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+pub use self::backdrop::Backdrop;
 pub use self::ended::Ended;
 pub use self::host_form::HostForm;
 pub use self::join_form::JoinForm;

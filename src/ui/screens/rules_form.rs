@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, players: usize) {
             let limit = DragValue::new(&mut choices.score_limit).range(0..=1000).speed(0.2).custom_formatter(or_none);
             choices.default_limit &= !ui.add(limit).changed();
             ui.label(choices.mode.facts().unit);
-            ui.checkbox(&mut choices.default_limit, "suit the players");
+            ui.checkbox(&mut choices.default_limit, "automatic");
         });
         row(ui, "Minutes", |ui| {
             ui.add(
@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, players: usize) {
             ui.add(DragValue::new(&mut choices.bots).range(0..=MAX_PLAYERS).speed(0.1));
             ui.label(if choices.fill { "players" } else { "bots" });
         });
-        row(ui, "", |ui| {
+        row(ui, "Skill", |ui| {
             for (skill, name) in [(Skill::Easy, "easy"), (Skill::Normal, "normal"), (Skill::Hard, "hard")] {
                 ui.selectable_value(&mut choices.skill, skill, name);
             }

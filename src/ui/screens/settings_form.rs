@@ -2,16 +2,15 @@
 
 use egui::{Sense, Slider, Ui, vec2};
 use glam::Vec2;
-use sdl2::keyboard::Scancode;
 
-use super::{back_button, row, text_field};
+use super::{row, text_field};
 use crate::session::{COLOURS, MAX_NAME};
 use crate::text;
 use crate::ui::app::Shell;
 use crate::ui::camera::Camera;
+use crate::ui::draw::Livery;
 use crate::ui::draw::Pen;
-use crate::ui::draw::player::Livery;
-use crate::ui::keys::{ACTIONS, Action};
+use crate::ui::keys::{ACTIONS, Action, Key};
 use crate::ui::settings::Settings;
 use crate::ui::synth::Sound;
 use crate::ui::theme;
@@ -31,25 +30,27 @@ impl SettingsForm {
     }
 
     /// True if the key was waited for. Escape leaves the binding as it was.
-    pub fn take_key(&mut self, key: Scancode, shell: &mut Shell) -> bool {
+    pub fn take_key(&mut self, key: Key, shell: &mut Shell) -> bool {
         let Some(action) = self.rebinding.take() else { return false };
-        if key != Scancode::Escape {
+        if key != Key::ESCAPE {
             shell.settings.update(|settings| self.displaced = settings.keys.bind(action, key));
         }
         true
     }
 
-    pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
+    /// True if the player is done with it.
+    pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) -> bool {
+        let mut is_done = false;
         // A slider is saved when it is let go, and not at every step.
         let is_dragging = ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
         if !is_dragging {
             self.draft = shell.settings.clone();
         }
         shell.fonts.cover(ui.ctx(), &self.draft.name);
-        theme::card(ui, "settings", 760.0, |ui| {
+        theme::card(ui, "settings", 800.0, |ui| {
             ui.horizontal(|ui| {
                 ui.heading("Settings");
-                back_button(ui, shell, "Back");
+                is_done = ui.button("Back").clicked();
                 if ui.button("Default keys").clicked() {
                     self.draft.keys.reset();
                 }
@@ -68,6 +69,7 @@ impl SettingsForm {
             }
             shell.settings.set(self.draft.clone());
         }
+        is_done
     }
 
     fn fields(&mut self, ui: &mut Ui) {
@@ -80,9 +82,9 @@ impl SettingsForm {
         row(ui, "Colour", |ui| {
             ui.selectable_value(&mut draft.colour.0, 0, "any");
             for colour in 0..COLOURS {
-                let (rect, response) = ui.allocate_exact_size(vec2(30.0, 30.0), Sense::click());
+                let (rect, response) = ui.allocate_exact_size(vec2(26.0, 26.0), Sense::click());
                 let pen = Pen::new(ui.painter(), Camera::framing(rect, Vec2::ZERO, Vec2::splat(3.0)));
-                Livery(colour).draw(&pen, Vec2::ZERO, 0.0);
+                Livery::numbered(colour).draw(&pen, Vec2::ZERO, 0.0);
                 if response.clicked() {
                     draft.colour.0 = u16::from(colour) + 1;
                 }
@@ -101,6 +103,7 @@ impl SettingsForm {
         row(ui, "Show", |ui| {
             ui.checkbox(&mut draft.fullscreen, "full screen");
             ui.checkbox(&mut draft.screen_shake, "screen shake");
+            ui.checkbox(&mut draft.flashes, "flashes");
             ui.checkbox(&mut draft.kill_cam, "kill cam");
         });
     }
@@ -111,9 +114,9 @@ impl SettingsForm {
             for first in 0..rows {
                 for &(action, _, title) in ACTIONS.iter().skip(first).step_by(rows) {
                     let is_waiting = self.rebinding == Some(action);
-                    let label = if is_waiting { "press a key".into() } else { self.draft.keys.label(action) };
+                    let label = if is_waiting { "key or click".into() } else { self.draft.keys.label(action) };
                     ui.weak(title);
-                    if ui.add_sized([104.0, 26.0], egui::Button::new(label).selected(is_waiting)).clicked() {
+                    if ui.add_sized([114.0, 26.0], egui::Button::new(label).selected(is_waiting)).clicked() {
                         self.rebinding = Some(action);
                     }
                 }

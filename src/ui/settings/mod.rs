@@ -22,6 +22,7 @@ pub struct Settings {
     pub fullscreen: bool,
     pub frame_cap: FrameCap,
     pub screen_shake: bool,
+    pub flashes: bool,
     pub kill_cam: bool,
     pub keys: Keys,
 }
@@ -36,6 +37,7 @@ impl Default for Settings {
             fullscreen: false,
             frame_cap,
             screen_shake: true,
+            flashes: true,
             kill_cam: true,
             keys,
         }

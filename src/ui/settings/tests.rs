@@ -22,7 +22,7 @@ fn a_change_touches_its_own_value_alone_however_the_file_was_saved() {
     for before in [clean.to_owned(), format!("\u{feff}{}", clean.replace('\n', "\r\n"))] {
         let (_folder, path) = file_with(before.as_bytes());
         let mut stored = open(&path);
-        assert_eq!((stored.name.as_str(), stored.keys.key(Action::Dash)), ("Zoë", Scancode::LShift));
+        assert_eq!((stored.name.as_str(), stored.keys.key(Action::Dash)), ("Zoë", Scancode::LShift.into()));
         stored.update(|settings| settings.volume.0 = 60);
         stored.update(|settings| settings.keys.reset());
         let after = before.replace(" 5 ", " 60 ").replace("left shift", "Space");
@@ -51,7 +51,7 @@ fn a_bad_line_costs_its_own_setting_is_named_and_stays_in_the_file() {
 
         let again = open(&path);
         assert_eq!((again.name.as_str(), again.colour.0, again.volume.0), ("A", 3, 9));
-        assert_eq!(again.keys.key(Action::Up), Scancode::T);
+        assert_eq!(again.keys.key(Action::Up), Scancode::T.into());
         let saved = std::fs::read(path).unwrap();
         assert!([bad, b"# Zo\xeb"].iter().all(|line| saved.windows(line.len()).any(|part| part == *line)));
     }
@@ -84,7 +84,7 @@ fn letter_case_and_a_comment_in_another_encoding_cost_nothing_and_stay() {
     let (_folder, path) = file_with(before);
     let mut stored = open(&path);
     stored.update(|settings| settings.colour.0 = 2);
-    assert_eq!((stored.volume.0, stored.keys.key(Action::Dash), &stored.problem), (5, Scancode::C, &None));
+    assert_eq!((stored.volume.0, stored.keys.key(Action::Dash), &stored.problem), (5, Scancode::C.into(), &None));
     assert_eq!(std::fs::read(path).unwrap(), before.map(|byte| if byte == b'1' { b'2' } else { byte }));
 }
 
@@ -95,7 +95,7 @@ fn a_bad_key_in_braces_keeps_nothing_from_being_saved() {
         let mut stored = open(&path);
         stored.update(|settings| settings.volume.0 = 9);
         stored.update(|settings| _ = settings.keys.bind(Action::Up, Scancode::T));
-        assert_eq!((open(&path).volume.0, open(&path).keys.key(Action::Up)), (9, Scancode::T), "{keys}");
+        assert_eq!((open(&path).volume.0, open(&path).keys.key(Action::Up)), (9, Scancode::T.into()), "{keys}");
         assert!(std::fs::read_to_string(path).unwrap().contains("\"Shift\""));
     }
 }
@@ -116,7 +116,7 @@ fn of_two_actions_on_one_key_the_second_keeps_its_default() {
     let (_folder, path) = file_with(b"[keys]\nswap = \"C\"\nchat = \"C\"");
     assert_eq!(
         [Action::Swap, Action::Chat].map(|action| open(&path).keys.key(action)),
-        [Scancode::C, Scancode::Return]
+        [Scancode::C, Scancode::Return].map(Into::into)
     );
 }
 
@@ -142,6 +142,7 @@ fn the_files_of_the_first_release_open_whole_and_their_bindings_win() {
         frame_cap: FrameCap(144),
         screen_shake: false,
         kill_cam: false,
+        flashes: true,
         keys: stored.keys.clone(),
     };
     assert_eq!((&*stored, &stored.problem), (&expected, &None));

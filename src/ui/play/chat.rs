@@ -1,4 +1,4 @@
-//! The kill feed and the chat.
+//! The chat, and notices.
 
 use std::collections::VecDeque;
 
@@ -6,16 +6,14 @@ use egui::{Align2, Color32, Rect, Ui, vec2};
 use hindsight_netcode::Seconds;
 
 use super::{Choice, hud};
-use crate::arena::{Cause, Kill};
 use crate::reach::router;
-use crate::runtime::PlayerThread;
+use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Effect, Frame, MAX_CHAT, MAX_CHAT_LINES};
 use crate::ui::app::Shell;
+use crate::ui::draw::Livery;
 use crate::ui::draw::Pen;
-use crate::ui::draw::player::Livery;
 use crate::ui::theme::{self, faded};
 
-const KILL_TIME: Seconds = 5.0;
 const CHAT_TIME: Seconds = 12.0;
 const MAX_LINES: usize = 6;
 /// How many are shown while the chat is open.
@@ -28,8 +26,7 @@ type Line = (Seconds, Vec<(String, Color32)>);
 pub type Chat = VecDeque<Line>;
 
 #[derive(Default)]
-pub struct Feed {
-    kills: VecDeque<Line>,
+pub struct ChatView {
     /// How many of the newest lines of chat have been scrolled past.
     scrolled: usize,
     router: Option<router::Status>,
@@ -37,41 +34,27 @@ pub struct Feed {
     link_warning: Option<String>,
 }
 
-impl Feed {
-    pub fn absorb(&mut self, ui: &Ui, shell: &mut Shell, frame: &Frame) {
-        let named = |id| (frame.name(id).to_owned(), Livery::of(frame, id).colour());
+impl ChatView {
+    pub fn absorb(&mut self, chat: &mut Chat, frame: &Frame, hosting: Option<&Hosting>) {
         for effect in &frame.effects {
-            let (lines, pieces) = match effect {
-                &Effect::Kill(Kill { victim, killer, cause }) => {
-                    let words = |text: &str| (text.to_owned(), theme::DIM);
-                    let pieces = match cause {
-                        Cause::Pit if killer == victim => vec![named(victim), words(" fell")],
-                        Cause::Pit => vec![named(killer), words(" shoved "), named(victim), words(" in")],
-                        Cause::Ring => vec![named(victim), words(" stayed outside the ring")],
-                        Cause::Weapon(_) => vec![named(killer), words(" got "), named(victim)],
-                    };
-                    (&mut self.kills, pieces)
-                }
+            let pieces = match effect {
                 Effect::Chat { from, name, line, is_for_team } => {
                     let colour = from.map_or(theme::WARNING, |id| Livery::of(frame, id).colour());
                     let speaker = if *is_for_team { format!("{name}, to the team: ") } else { format!("{name}: ") };
-                    (&mut shell.chat, vec![(speaker, colour), (line.clone(), theme::TEXT)])
+                    vec![(speaker, colour), (line.clone(), theme::TEXT)]
                 }
-                Effect::Notice(words) => (&mut shell.chat, vec![(words.clone(), theme::DIM)]),
+                Effect::Notice(words) => vec![(words.clone(), theme::DIM)],
                 _ => continue,
             };
-            pieces.iter().for_each(|(text, _)| shell.fonts.cover(ui.ctx(), text));
-            lines.push_front((frame.now, pieces));
+            chat.push_front((frame.now, pieces));
         }
-        let router = shell.hosting.as_ref().and_then(|hosting| hosting.router_status());
+        let router = hosting.and_then(|hosting| hosting.router_status());
         if let Some(status) = router.filter(|status| Some(status) != self.router.as_ref()) {
-            shell.chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
+            chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
             self.router = Some(status);
         }
-        let hosting = shell.hosting.as_ref();
         self.link_warning = hosting.and_then(|it| it.server.with(|host| host.link_warning().map(str::to_owned)));
-        self.kills.truncate(MAX_LINES);
-        shell.chat.truncate(MAX_CHAT_LINES);
+        chat.truncate(MAX_CHAT_LINES);
     }
 
     pub fn scroll(&mut self, ui: &Ui, chat: &Chat, is_chatting: bool) {
@@ -91,37 +74,20 @@ impl Feed {
         if let Some(warning) = &self.link_warning {
             hud::write(&pen.painter, field.left_top(), Align2::LEFT_TOP, 14.0, &[(warning, theme::WARNING)]);
         }
-        // Kills run down from the top right, and chat up from the bottom left.
-        let columns = [
-            (
-                self.kills.range(..).take(MAX_LINES),
-                KILL_TIME,
-                field.right_top() + vec2(0.0, 36.0),
-                Align2::RIGHT_TOP,
-                1.0,
-            ),
-            (
-                chat.range(self.scrolled..).take(if is_chatting { PAGE } else { MAX_LINES }),
-                if is_chatting { f64::MAX } else { CHAT_TIME },
-                field.left_bottom() - vec2(0.0, 34.0),
-                Align2::LEFT_BOTTOM,
-                -1.0,
-            ),
-        ];
-        for (lines, lasts, mut at, anchor, direction) in columns {
-            for (since, pieces) in lines.take_while(|(since, _)| frame.now - since < lasts) {
-                let opacity = (lasts - (frame.now - since)).min(1.0) as f32;
-                let pieces =
-                    Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), faded(*colour, opacity))));
-                let mut job = hud::job(14.0, &pieces);
-                job.wrap.max_width = CHAT_WIDTH;
-                let galley = pen.painter.layout_job(job);
-                let rect = anchor.anchor_size(at, galley.size());
-                let painter = hud::making_way(pen, frame, rect);
-                painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 0.0, faded(theme::VOID, 0.6 * opacity));
-                painter.galley(rect.min, galley, theme::TEXT);
-                at.y += direction * (rect.height() + 5.0);
-            }
+        let (count, lasts) = if is_chatting { (PAGE, f64::MAX) } else { (MAX_LINES, CHAT_TIME) };
+        let mut at = field.left_bottom() - vec2(0.0, 34.0);
+        for (since, pieces) in
+            chat.range(self.scrolled..).take(count).take_while(|(since, _)| frame.now - since < lasts)
+        {
+            let mut job = hud::job(14.0, &Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), *colour))));
+            job.wrap.max_width = CHAT_WIDTH;
+            let galley = pen.painter.layout_job(job);
+            let rect = Align2::LEFT_BOTTOM.anchor_size(at, galley.size());
+            let mut painter = hud::making_way(pen, frame, rect);
+            painter.multiply_opacity((lasts - (frame.now - since)).min(1.0) as f32);
+            painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 3.0, faded(theme::VOID, 0.65));
+            painter.galley(rect.min, galley, theme::TEXT);
+            at.y -= rect.height() + 5.0;
         }
     }
 }

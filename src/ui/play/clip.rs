@@ -1,0 +1,77 @@
+//! Draws the moments before a kill, slowed.
+
+use egui::{Color32, Rect};
+use glam::Vec2;
+
+use crate::arena::shape::bounds_of;
+use crate::arena::{Evidence, Kill, weapons};
+use crate::session::guest::kill_cam::place;
+use crate::session::{CLIP_LENGTH, Frame, Moment};
+use crate::ui::camera::Camera;
+use crate::ui::draw::sheet::Sheet;
+use crate::ui::draw::{self, Livery, Pen};
+use crate::ui::theme::{self, faded};
+
+const SLOW_MOTION: f64 = 0.35;
+/// In shares of a clip, how long the blow itself is drawn out for.
+const AFTERMATH: f32 = 0.4;
+const LONGEST_SHOT_SHOWN: f32 = 50.0;
+
+/// How far a clip has got after being shown for so long: 1 at the kill.
+pub fn progress(shown_for: f64) -> f32 {
+    (shown_for * SLOW_MOTION / CLIP_LENGTH) as f32
+}
+
+/// It takes in `places`, and as much of the shot as fits.
+pub fn framing(rect: Rect, frame: &Frame, places: impl Iterator<Item = Vec2>, shot: Option<&Evidence>) -> Camera {
+    let way = shot
+        .into_iter()
+        .flat_map(|shot| shot.way.iter().map(|&corner| shot.end().move_towards(corner, LONGEST_SHOT_SHOWN)));
+    let places = Vec::from_iter(places.chain(way));
+    let (low, high) =
+        if places.is_empty() { (Vec2::ZERO, frame.rules.arena.size) } else { bounds_of(places.into_iter()) };
+    Camera::framing(rect, low.midpoint(high), (high - low + 12.0).max(Vec2::splat(22.0)))
+        .kept_inside(frame.rules.arena.size)
+}
+
+pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<&Evidence>, progress: f32) {
+    let step = progress.min(1.0) * (clip.len() - 1) as f32;
+    let (from, to) = (&clip[step as usize], &clip[(step as usize + 1).min(clip.len() - 1)]);
+    let after = ((progress - 1.0) / AFTERMATH).min(1.0);
+    draw::ground::ground(pen, &frame.rules.arena);
+    draw::fixtures::devices(pen, &frame.rules.arena, 0.0);
+    if let Some(shot) = shot {
+        draw_shot(pen, shot, Livery::of(frame, kill.killer).colour(), progress);
+    }
+    for &(id, start) in from {
+        let (at, livery) = (start.lerp(place(to, id).unwrap_or(start), step.fract()), Livery::of(frame, id));
+        if id != kill.victim && id != kill.killer {
+            pen.disc(at, 1.0, faded(livery.colour(), 0.35));
+            continue;
+        }
+        if let Some(shot) = shot.filter(|_| id == kill.killer) {
+            let ahead = (shot.way[1] - shot.way[0]).normalize_or(Vec2::X);
+            draw::weapons::draw(pen, shot.weapon, at + ahead * 1.75, ahead * 0.9, draw::weapons::colour(shot.weapon));
+        }
+        livery.draw(pen, at, 0.0);
+        if id == kill.victim && after > 0.0 {
+            pen.ring(at, 1.0 + 3.0 * after, 0.3, faded(livery.colour(), 1.0 - after));
+        }
+        pen.label(at - Vec2::Y * 1.5, if id == frame.me { "you" } else { frame.name(id) }, theme::TEXT);
+    }
+}
+
+/// Its line shows faintly from the start, so that the eye can follow what leads there.
+fn draw_shot(pen: &Pen, shot: &Evidence, colour: Color32, progress: f32) {
+    let has_landed = progress >= 1.0;
+    pen.lines(&shot.way, if has_landed { 0.28 } else { 0.08 }, faded(colour, if has_landed { 1.0 } else { 0.35 }));
+    if has_landed {
+        let reach = shot.weapon.splash().unwrap_or(1.5);
+        Sheet::draw(pen, |sheet| sheet.glow(shot.end(), reach, faded(draw::weapons::colour(shot.weapon), 0.7)));
+        return;
+    }
+    let age = shot.flight - CLIP_LENGTH * f64::from(1.0 - progress);
+    if let (true, [.., from, at]) = (age > 0.0, &weapons::shortened(&shot.way, shot.weapon.flown(age))[..]) {
+        draw::weapons::projectile(pen, shot.weapon, *at, (at - from).normalize_or(Vec2::X), age as f32);
+    }
+}

@@ -1,0 +1,67 @@
+//! For a map that is larger than the screen: where the team and the objectives are, and never an enemy.
+
+use egui::{Align2, Color32, Rect, Stroke, StrokeKind, vec2};
+use glam::Vec2;
+
+use super::hud;
+use crate::arena::Shape;
+use crate::session::Frame;
+use crate::ui::camera::Camera;
+use crate::ui::draw::ground::Colours;
+use crate::ui::draw::sheet::Sheet;
+use crate::ui::draw::{Livery, Pen, objectives};
+use crate::ui::theme::{self, faded};
+
+const LARGEST: Vec2 = Vec2::new(190.0, 130.0);
+/// Of a map with more, only the longer walls are drawn.
+const MAX_SHAPES: usize = 1000;
+const MARKER_INSET: f32 = 26.0;
+
+pub fn draw(pen: &Pen, frame: &Frame) {
+    let (arena, (min, max)) = (&frame.rules.arena, pen.camera.shown());
+    if min.cmple(Vec2::ZERO).all() && max.cmpge(arena.size).all() || arena.size.cmple(max - min + 2.0).all() {
+        return;
+    }
+    markers(pen, frame);
+    let size = arena.size * (LARGEST / arena.size).min_element();
+    let corner = pen.camera.screen.right_bottom() - vec2(12.0, 12.0);
+    let rect = Align2::RIGHT_BOTTOM.anchor_size(corner, size.to_array().into());
+    let painter = hud::making_way(pen, frame, rect);
+    let (map, colours) = (Pen::new(&painter, Camera::framing(rect, arena.size / 2.0, arena.size)), Colours::of(arena));
+    painter.rect(rect, 0.0, faded(theme::VOID, 0.85), Stroke::new(1.0, colours.accent), StrokeKind::Outside);
+    Sheet::draw(&map, |sheet| {
+        for (shapes, colour) in [(&arena.pits, faded(theme::WARNING, 0.3)), (&arena.walls, faded(colours.accent, 0.55))]
+        {
+            let shortest = if shapes.len() > MAX_SHAPES { 6.0 / map.camera.scale } else { 0.0 };
+            let is_long = |shape: &&Shape| (shape.bounds().1 - shape.bounds().0).max_element() > shortest;
+            shapes.iter().filter(is_long).take(MAX_SHAPES).for_each(|shape| sheet.polygon(&shape.outline(), colour));
+        }
+    });
+    let shown = Rect::from_min_max(map.camera.to_screen(min), map.camera.to_screen(max)).intersect(rect);
+    painter.rect_stroke(shown, 0.0, Stroke::new(1.0, faded(theme::TEXT, 0.3)), StrokeKind::Inside);
+    let team = frame.team_of(frame.me);
+    for mate in frame.world.living().filter(|player| team.is_some() && player.team == team) {
+        painter.circle_filled(map.camera.to_screen(mate.position), 2.2, Livery::of(frame, mate.id).colour());
+    }
+    for (place, colour, _) in objectives::marks(frame) {
+        map.regular(place, 7.0 / map.camera.scale, 4, 0.0, Color32::WHITE);
+        map.regular(place, 5.5 / map.camera.scale, 4, 0.0, colour);
+    }
+    painter.circle(map.camera.to_screen(frame.focus), 3.2, Color32::WHITE, Stroke::new(1.0, theme::VOID));
+}
+
+/// At the screen's edge, for each objective that is beyond it.
+fn markers(pen: &Pen, frame: &Frame) {
+    let (camera, inner) = (pen.camera, pen.camera.screen.shrink(MARKER_INSET));
+    for (place, colour, word) in objectives::marks(frame) {
+        if !camera.screen.contains(camera.to_screen(place)) {
+            let at = camera.to_world(inner.clamp(camera.to_screen(place)));
+            let ahead = (place - at).normalize_or_zero() * 12.0 / camera.scale;
+            pen.polygon(
+                &[at + ahead * 1.3, at - ahead * 0.4 + ahead.perp() * 0.8, at - ahead * 0.4 - ahead.perp() * 0.8],
+                colour,
+            );
+            pen.text(at - ahead * 3.0, Align2::CENTER_CENTER, 13.0, word, colour);
+        }
+    }
+}
