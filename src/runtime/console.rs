@@ -102,9 +102,10 @@ fn describe_rules(host: &Match) -> String {
     let (rules, setup) = (host.rules(), host.setup());
     let bans = Vec::from_iter(host.bans().iter().map(|ban| ban.name.as_str()));
     format!(
-        "mode {}, score-limit {}, time-limit {}, fog {}, {} {}, banned: {}",
+        "map {}, mode {}, score-limit {}, time-limit {}, fog {}, {} {}, banned: {}",
+        if setup.rotates { "all" } else { &rules.arena.name },
         rules.terms.mode.facts().name,
-        rules.score_limit(&host.world().round),
+        if rules.terms.has_default_limit { "default".into() } else { rules.terms.score_limit.to_string() },
         rules.terms.time_limit / 60,
         if rules.terms.fog { "on" } else { "off" },
         if setup.fills { "fill" } else { "bots" },

@@ -27,7 +27,15 @@ pub fn marks(frame: &Frame) -> Vec<(Vec2, Color32, &'static str)> {
     match mode_of(frame) {
         Mode::Flags => {
             let own = frame.team_of(frame.me);
-            let word = |team| if Some(team) == own { "your flag" } else { "flag" };
+            let word = |team| {
+                if Some(team) == own {
+                    "your flag"
+                } else if team == Team::Blue {
+                    "blue flag"
+                } else {
+                    "orange flag"
+                }
+            };
             Team::ALL.map(|team| (flags::place(&rules.arena, world, team), theme::team_colour(team), word(team))).into()
         }
         Mode::Hill => vec![(hill::zone(rules, &world.round, 0).centre, hill_colour(frame), "hill")],

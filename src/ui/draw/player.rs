@@ -20,7 +20,7 @@ const RECOIL_TIME: f64 = 0.12;
 
 /// Light and shadow on the floor, all under all players.
 pub fn under(sheet: &mut Sheet, frame: &Frame, player: &Player) {
-    let (reach, strength) = if player.id == frame.me { (6.0, 0.34) } else { (3.0, 0.2) };
+    let (reach, strength) = if frame.followed == Some(player.id) { (6.0, 0.34) } else { (3.0, 0.2) };
     sheet.glow(player.position, reach, faded(Livery::of(frame, player.id).colour(), strength));
     sheet.glow(player.position + Vec2::new(0.35, 0.55), 1.6, Color32::from_black_alpha(220));
 }
@@ -39,8 +39,10 @@ pub fn draw(pen: &Pen, frame: &Frame, player: &Player, flash: f32) {
     livery.draw(pen, at, flash);
 
     let health = f32::from(player.health) / f32::from(MAX_HEALTH);
-    if is_me {
+    if frame.followed == Some(player.id) {
         pen.ring(at, RADIUS, 0.22, Color32::WHITE);
+    }
+    if is_me {
         gauges(pen, frame, player, health);
     } else if player.health < MAX_HEALTH {
         pen.arc(at, 1.28, (-FRAC_PI_2, TAU * health), 0.18, health_colour(player));

@@ -1,10 +1,12 @@
 //! Draws the moments before a kill, slowed.
 
+use std::f32::consts::TAU;
+
 use egui::{Color32, Rect};
 use glam::Vec2;
 
 use crate::arena::shape::bounds_of;
-use crate::arena::{Evidence, Kill, weapons};
+use crate::arena::{Cause, Evidence, Kill, weapons};
 use crate::session::guest::kill_cam::place;
 use crate::session::{CLIP_LENGTH, Frame, Moment};
 use crate::ui::camera::Camera;
@@ -15,6 +17,7 @@ use crate::ui::theme::{self, faded};
 const SLOW_MOTION: f64 = 0.35;
 /// In shares of a clip, how long the blow itself is drawn out for.
 const AFTERMATH: f32 = 0.4;
+const SHARDS: u8 = 12;
 const LONGEST_SHOT_SHOWN: f32 = 50.0;
 
 /// How far a clip has got after being shown for so long: 1 at the kill.
@@ -40,6 +43,9 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<
     let after = ((progress - 1.0) / AFTERMATH).min(1.0);
     draw::ground::ground(pen, &frame.rules.arena);
     draw::fixtures::devices(pen, &frame.rules.arena, 0.0);
+    if kill.cause == Cause::Ring {
+        draw::objectives::below(pen, frame);
+    }
     if let Some(shot) = shot {
         draw_shot(pen, shot, Livery::of(frame, kill.killer).colour(), progress);
     }
@@ -53,11 +59,22 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<
             let ahead = (shot.way[1] - shot.way[0]).normalize_or(Vec2::X);
             draw::weapons::draw(pen, shot.weapon, at + ahead * 1.75, ahead * 0.9, draw::weapons::colour(shot.weapon));
         }
-        livery.draw(pen, at, 0.0);
         if id == kill.victim && after > 0.0 {
-            pen.ring(at, 1.0 + 3.0 * after, 0.3, faded(livery.colour(), 1.0 - after));
+            draw_burst(pen, at, livery.colour(), after);
+        } else {
+            livery.draw(pen, at, 0.0);
         }
         pen.label(at - Vec2::Y * 1.5, if id == frame.me { "you" } else { frame.name(id) }, theme::TEXT);
+    }
+}
+
+/// The victim, `after` of the way to being in pieces. An outline stays where they stood.
+fn draw_burst(pen: &Pen, at: Vec2, colour: Color32, after: f32) {
+    pen.ring(at, 1.0, 0.2, colour);
+    for shard in 0..SHARDS {
+        let way = Vec2::from_angle(TAU * f32::from(shard) / f32::from(SHARDS));
+        let reach = 1.0 + after * (2.0 + f32::from(shard % 3));
+        pen.line(at + way * reach, at + way * (reach + 0.8), 0.3, faded(colour, 1.0 - 0.7 * after));
     }
 }
 
@@ -65,6 +82,11 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<
 fn draw_shot(pen: &Pen, shot: &Evidence, colour: Color32, progress: f32) {
     let has_landed = progress >= 1.0;
     pen.lines(&shot.way, if has_landed { 0.28 } else { 0.08 }, faded(colour, if has_landed { 1.0 } else { 0.35 }));
+    // It was fired before the clip begins, from a place that the killer has left.
+    if shot.flight > CLIP_LENGTH {
+        pen.dashed_ring(shot.origin(), 1.0, 0.12, faded(colour, 0.7));
+        pen.label(shot.origin() + Vec2::Y * 3.0, "fired from here", theme::DIM);
+    }
     if has_landed {
         let reach = shot.weapon.splash().unwrap_or(1.5);
         Sheet::draw(pen, |sheet| sheet.glow(shot.end(), reach, faded(draw::weapons::colour(shot.weapon), 0.7)));

@@ -96,14 +96,19 @@ fn standing(frame: &Frame) -> [(String, Color32); 2] {
         });
     }
     let rival = frame.scores.best_of(frame.scores.0.keys().copied().filter(|&id| id != frame.me));
-    let rival = rival.and_then(|id| Some(format!("{}  {}", facts.score_of(frame.scores.of(id)?), frame.name(id))));
+    let rival = rival.and_then(|id| Some(format!("{}:  {}", frame.name(id), facts.score_of(frame.scores.of(id)?))));
     let own =
-        frame.scores.of(frame.me).map_or("Watching".into(), |own| format!("You  {}", out_of(facts.score_of(own))));
+        frame.scores.of(frame.me).map_or("Watching".into(), |own| format!("You:  {}", out_of(facts.score_of(own))));
     [(own, theme::TEXT), (rival.unwrap_or_default(), theme::DIM)]
 }
 
 /// In figures, in the bottom bar, what the player's own gauges show.
 pub fn gear(painter: &Painter, bar: Rect, frame: &Frame, keys: &Keys) {
+    if let Some(id) = frame.followed.filter(|&id| id != frame.me) {
+        let next = format!("   {}: the next", keys.label(Action::Dash));
+        let pieces = [("Following ", theme::DIM), (frame.name(id), theme::TEXT), (&next, theme::DIM)];
+        write(painter, bar.right_center(), Align2::RIGHT_CENTER, 16.0, &pieces);
+    }
     let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
     let weapon = match (frame.weapon, own.carried) {
         (Weapon::Beam, Weapon::Beam) => "beam".into(),

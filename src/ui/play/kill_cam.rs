@@ -64,6 +64,8 @@ fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, prog
 
     let size = vec2(views.len() as f32 * (width + 12.0) + 16.0, picture.y + 100.0);
     let card = Align2::CENTER_BOTTOM.anchor_size(field.center_bottom() - vec2(0.0, 16.0), size);
+    // Or its picture would pass for part of the arena.
+    painter.rect_filled(field, 0.0, Color32::from_black_alpha(120));
     painter.rect(card, 10.0, theme::PANEL, Stroke::new(1.0, theme::WALL), StrokeKind::Inside);
     let rewound = if is_notable {
         format!(". The server rewound {:.0} ms to judge it.", 1000.0 * shot.rewound)
@@ -117,7 +119,7 @@ pub fn last_kill(frame: &Frame) -> Option<(&Replay, Seconds)> {
 /// It takes the whole field.
 pub fn draw_last_kill(painter: &Painter, field: Rect, frame: &Frame, replay: &Replay, shown_for: Seconds) {
     let ends = [replay.clip.first(), replay.clip.last()].into_iter().flatten();
-    let places = ends.filter_map(|moment| place(moment, replay.kill.victim));
+    let places = ends.flat_map(|moment| [replay.kill.victim, replay.kill.killer].map(|id| place(moment, id))).flatten();
     let picture = field.shrink2(vec2(0.0, 70.0));
     let pen = Pen::new(painter, clip::framing(picture, frame, places, replay.shot.as_ref()));
     clip::draw(&pen, frame, &replay.clip, replay.kill, replay.shot.as_ref(), clip::progress(shown_for));

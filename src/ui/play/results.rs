@@ -7,7 +7,7 @@ use hindsight_netcode::PlayerId;
 
 use super::hud;
 use crate::arena::tuning::RESULTS_TIME;
-use crate::arena::{Award, Honour, Outcome};
+use crate::arena::{Award, Honour, Outcome, Score};
 use crate::maps;
 use crate::session::{Frame, Results};
 use crate::ui::draw::Livery;
@@ -26,7 +26,8 @@ pub struct Finish(pub Option<Frame>);
 impl Finish {
     pub fn absorb(&mut self, frame: &Frame) {
         self.0.take_if(|kept| !Arc::ptr_eq(&kept.results, &frame.results));
-        if *frame.results != Results::default() {
+        // The news can overtake the snapshot that has the final score.
+        if frame.world.round.is_over() && *frame.results != Results::default() {
             self.0.get_or_insert_with(|| frame.clone());
         }
     }
@@ -50,7 +51,7 @@ pub fn show(ui: &Ui, frame: &Frame, finish: &Frame, keys: &Keys) -> Option<u8> {
             podium(ui, finish);
             ui.add_space(10.0);
             ui.allocate_ui(vec2(260.0, 0.0), |ui| ui.vertical(|ui| awards(ui, finish)));
-            ui.vertical(|ui| evening(ui, frame));
+            ui.vertical(|ui| evening(ui, finish));
         });
         vote(ui, frame)
     })
@@ -70,14 +71,21 @@ fn headline(frame: &Frame) -> (String, Color32) {
 
 fn own_line(frame: &Frame) -> String {
     let ranked = frame.scores.ranked();
-    let own = (1..).zip(&ranked).find(|(_, (id, _))| *id == frame.me);
+    let own = (1..).zip(&ranked).find(|(_, (id, score))| *id == frame.me && has_scored(*score));
     own.map(|(rank, _)| format!("You are number {rank} of {}. ", ranked.len())).unwrap_or_default()
+}
+
+/// Those who have not are in no order.
+fn has_scored(score: Score) -> bool {
+    score.kills > 0 || score.points > 0
 }
 
 fn podium(ui: &mut Ui, frame: &Frame) {
     let (rect, _) = ui.allocate_exact_size(vec2(390.0, 200.0), Sense::hover());
     let facts = frame.rules.terms.mode.facts();
-    for (rank, (id, score)) in frame.scores.ranked().into_iter().take(3).enumerate() {
+    for (rank, (id, score)) in
+        frame.scores.ranked().into_iter().filter(|&(_, score)| has_scored(score)).take(3).enumerate()
+    {
         let (middle, height) = (rect.center().x + [0.0, -130.0, 130.0][rank], [118.0, 92.0, 72.0][rank]);
         let step = Rect::from_min_max(pos2(middle - 62.0, rect.bottom() - height), pos2(middle + 62.0, rect.bottom()));
         let (painter, livery) = (ui.painter(), Livery::of(frame, id));

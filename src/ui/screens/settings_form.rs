@@ -19,6 +19,8 @@ pub struct SettingsForm {
     draft: Settings,
     /// The action that the next key press is for.
     rebinding: Option<Action>,
+    /// Whether the pointer is on its button. A click anywhere else is not meant as a binding.
+    is_pointed_at: bool,
     /// The action that has just had to give up its key.
     displaced: Option<Action>,
 }
@@ -26,12 +28,15 @@ pub struct SettingsForm {
 impl SettingsForm {
     pub fn new(shell: &mut Shell) -> Self {
         shell.settings.reload();
-        Self { draft: shell.settings.clone(), rebinding: None, displaced: None }
+        Self { draft: shell.settings.clone(), rebinding: None, is_pointed_at: false, displaced: None }
     }
 
     /// True if the key was waited for. Escape leaves the binding as it was.
     pub fn take_key(&mut self, key: Key, shell: &mut Shell) -> bool {
         let Some(action) = self.rebinding.take() else { return false };
+        if matches!(key, Key::Mouse(_)) && !self.is_pointed_at {
+            return false;
+        }
         if key != Key::ESCAPE {
             shell.settings.update(|settings| self.displaced = settings.keys.bind(action, key));
         }
@@ -114,10 +119,14 @@ impl SettingsForm {
             for first in 0..rows {
                 for &(action, _, title) in ACTIONS.iter().skip(first).step_by(rows) {
                     let is_waiting = self.rebinding == Some(action);
-                    let label = if is_waiting { "key or click".into() } else { self.draft.keys.label(action) };
+                    let label = if is_waiting { "key or click here".into() } else { self.draft.keys.label(action) };
                     ui.weak(title);
-                    if ui.add_sized([114.0, 26.0], egui::Button::new(label).selected(is_waiting)).clicked() {
+                    let button = ui.add_sized([114.0, 26.0], egui::Button::new(label).selected(is_waiting));
+                    if button.clicked() {
                         self.rebinding = Some(action);
+                    }
+                    if self.rebinding == Some(action) {
+                        self.is_pointed_at = button.contains_pointer();
                     }
                 }
                 ui.end_row();
