@@ -114,7 +114,7 @@ impl Referee {
             // Each is then placed away from the new places of those before, and not from the old ones.
             world.players.iter_mut().for_each(|player| player.health = 0);
             world.pickups.fill(Taken::default());
-        } else if !rules.mode_now(&world.round).lets_respawn(rules, world) {
+        } else if !rules.lets_respawn(world) {
             return;
         }
         let has_asked = |id| actions.iter().any(|action| action.player == id && action.press == Press::Respawn);
@@ -129,7 +129,7 @@ impl Referee {
 
     fn keep_round(&self, rules: &Rules, world: &mut World) {
         // One who is out of a bout is nothing to watch.
-        let can_come_back = rules.mode_now(&world.round).lets_respawn(rules, world);
+        let can_come_back = rules.lets_respawn(world);
         let in_play = world.players.iter().filter(|player| can_come_back || player.is_alive());
         world.round.leader = self.scores.best_of(in_play.map(|player| player.id)).unwrap_or(world.round.leader);
         world.round.crowd = world.round.crowd.max(self.scores.0.len() as u8);
@@ -157,7 +157,7 @@ impl Referee {
     /// Puts an enrolled player in play. One who comes back gets the `body` that they left, with every wait begun anew.
     pub fn enter(&mut self, rules: &Rules, world: &mut World, id: PlayerId, body: Option<Player>) {
         let Some(Score { team, .. }) = self.scores.of(id).filter(|_| world.player(id).is_none()) else { return };
-        let is_open = rules.mode_now(&world.round).lets_respawn(rules, world);
+        let is_open = rules.lets_respawn(world);
         // Whoever leaves a bout is out of it, and all begin the next one afresh.
         let is_bout = world.round.bout.began_at > 0;
         let body = body.filter(|body| body.team == team && !is_bout);

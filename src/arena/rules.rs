@@ -141,6 +141,10 @@ impl Rules {
         allowed
     }
 
+    pub fn lets_respawn(&self, world: &World) -> bool {
+        self.mode_now(&world.round).lets_respawn(self, world)
+    }
+
     pub fn step(&self, world: &mut World, tick: Tick) {
         world.tick = tick;
         if world.round.is_paused {

@@ -41,7 +41,7 @@ impl Area {
 
 /// Whom a player's camera is on: themself, or if they are watching or out of a bout, their choice or else the leader.
 pub fn followed<'a>(rules: &Rules, world: &'a World, player: PlayerId, choice: Option<PlayerId>) -> Option<&'a Player> {
-    let can_come_back = rules.mode_now(&world.round).lets_respawn(rules, world);
+    let can_come_back = rules.lets_respawn(world);
     let own = world.player(player);
     let chosen = choice.and_then(|id| world.player(id)).filter(|chosen| can_come_back || chosen.is_alive());
     let in_play = own.filter(|own| is_in_play(rules, world, own));
@@ -50,7 +50,7 @@ pub fn followed<'a>(rules: &Rules, world: &'a World, player: PlayerId, choice: O
 
 fn is_in_play(rules: &Rules, world: &World, player: &Player) -> bool {
     let has_just_died = rules.tick_rate.seconds(world.tick - player.died_at) < LATEST_RESPAWN;
-    player.is_alive() || has_just_died || rules.mode_now(&world.round).lets_respawn(rules, world)
+    player.is_alive() || has_just_died || rules.lets_respawn(world)
 }
 
 /// The same on the host, which knows each player's choice.

@@ -279,7 +279,7 @@ fn by_keys(movement: Vec2) -> Vec2 {
 /// Somebody who stands where they spawned, and has not fired, is reading the screen or trying the keys.
 /// In a bout they are fair game, or standing still would win it.
 fn is_idle(player: &Player, rules: &Rules, world: &World) -> bool {
-    if !rules.mode_now(&world.round).lets_respawn(rules, world) {
+    if !rules.lets_respawn(world) {
         return false;
     }
     let is_on_spawn = || rules.arena.spawns.iter().any(|spawn| spawn.position.abs_diff_eq(player.position, 0.01));

@@ -64,7 +64,7 @@ impl Match {
         let wanted = usize::from(self.setup.bots).saturating_sub(replaced);
         // A bot that left in mid-bout could decide it.
         let (rules, world) = (self.rules(), self.world());
-        let is_mid_bout = world.round.bout.ended_at == 0 && !rules.mode_now(&world.round).lets_respawn(rules, world);
+        let is_mid_bout = world.round.bout.ended_at == 0 && !rules.lets_respawn(world);
         let staying = if is_mid_bout { self.lobby.seats.len() - people } else { 0 };
         let wanted = wanted.max(staying).min(room);
         let id_of = |index: usize| PlayerId(PlayerId::FIRST_LOCAL.0 + index as u16);

@@ -32,7 +32,7 @@ impl Screening {
         self.began = Some((own.died_at, began));
 
         let left = LATEST_RESPAWN - frame.rules.tick_rate.seconds(frame.own_tick - own.died_at);
-        let prompt = if frame.rules.mode_now(&frame.world.round).lets_respawn(&frame.rules, &frame.world) {
+        let prompt = if frame.rules.lets_respawn(&frame.world) {
             format!("Back in {:.0}, or press {}", left.ceil().max(1.0), settings.keys.label(Action::Dash))
         } else {
             "You are out until the next bout".into()
