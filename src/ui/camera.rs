@@ -19,6 +19,10 @@ pub struct Camera {
 }
 
 impl Camera {
+    pub fn new(screen: Rect, centre: Vec2, scale: f32) -> Self {
+        Self { screen, centre, scale }
+    }
+
     /// Shows the whole arena if it is small enough, and otherwise the part round `focus`.
     pub fn follow(screen: Rect, arena: Vec2, focus: Vec2) -> Self {
         let fitted = Self::framing(screen, focus, arena.min(VIEW) + 2.0 * MARGIN);

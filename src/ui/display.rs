@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
-use egui_sdl2::EguiCanvas;
+use egui_sdl2::{EguiRunOutput, State};
 use hindsight_netcode::{Seconds, clock};
 use sdl2::event::Event;
 use sdl2::rect::Rect;
@@ -12,6 +12,7 @@ use sdl2::render::WindowCanvas;
 use sdl2::video::FullscreenType;
 use sdl2::{EventPump, Sdl, VideoSubsystem};
 
+use super::renderer::Renderer;
 use super::screen_fit::{self, EVENT_WAIT_LATENESS, Wait};
 use super::settings::Settings;
 use super::theme;
@@ -27,7 +28,10 @@ pub struct Display {
     pub sdl: Sdl,
     video: VideoSubsystem,
     events: EventPump,
-    egui: EguiCanvas,
+    context: egui::Context,
+    /// What egui has been told of the mouse and the window.
+    state: State,
+    renderer: Renderer,
     canvas: WindowCanvas,
     /// `None` follows the display.
     frame_cap: Option<u16>,
@@ -52,6 +56,7 @@ impl Display {
         else {
             bail!("there is no display to open a window on; use `hindsight serve`, or add --headless");
         };
+        video.gl_attr().set_depth_size(0);
         let usable = video.display_usable_bounds(0).map_err(|error| anyhow!("cannot measure the display: {error}"))?;
         let (width, height) = screen_fit::window_size(DESIGN_SIZE, usable.size());
         let corner = usable.center().offset(-(width as i32) / 2, -(height as i32) / 2);
@@ -60,18 +65,23 @@ impl Display {
         let mut window = window.context("cannot open a window")?;
         window.set_minimum_size(SMALLEST_SIZE.0, SMALLEST_SIZE.1)?;
         let canvas = window.into_canvas().present_vsync().build().context("cannot draw in the window")?;
-        let (egui, events) = (EguiCanvas::new(&canvas), sdl.event_pump().map_err(|error| anyhow!(error))?);
-        theme::apply(&egui.ctx);
-        let (is_stale, window_thread) = (Arc::new(AtomicBool::new(false)), std::thread::current().id());
+        let events = sdl.event_pump().map_err(|error| anyhow!(error))?;
+        let context = egui::Context::default();
+        theme::apply(&context);
+        let state = State::new(canvas.window(), context.clone(), egui::ViewportId::ROOT);
+        let is_stale = Arc::new(AtomicBool::new(false));
+        let window_thread = std::thread::current().id();
         let flag = is_stale.clone();
-        egui.ctx.set_request_repaint_callback(move |_| {
+        context.set_request_repaint_callback(move |_| {
             flag.fetch_or(std::thread::current().id() != window_thread, Ordering::Relaxed);
         });
         Ok(Self {
             sdl,
             video,
             events,
-            egui,
+            context,
+            state,
+            renderer: Renderer::default(),
             canvas,
             frame_cap: None,
             fullscreen: false,
@@ -96,6 +106,9 @@ impl Display {
                 }
             }
         };
+        if matches!(event, Event::RenderTargetsReset { .. }) {
+            self.renderer.forget_tiles();
+        }
         Some(in_pixels(event, self.pixels_per_unit()))
     }
 
@@ -106,8 +119,8 @@ impl Display {
 
     pub fn pass_to_widgets(&mut self, event: &Event) {
         let clipboard = || self.video.clipboard().clipboard_text().unwrap_or_default();
-        if !self.egui.ctx.plugin_or_default::<Typing>().lock().handle(event, clipboard) {
-            let _ = self.egui.on_event(&self.canvas, event);
+        if !self.context.plugin_or_default::<Typing>().lock().handle(event, clipboard) {
+            let _ = self.state.on_event(self.canvas.window(), event);
         }
     }
 
@@ -121,16 +134,16 @@ impl Display {
 
     /// Where the mouse is, in the units that everything is drawn in.
     pub fn pointer(&self) -> Option<egui::Pos2> {
-        self.egui.state.get_pointer_pos_in_points()
+        self.state.get_pointer_pos_in_points()
     }
 
     pub fn is_typing(&self) -> bool {
-        self.egui.ctx.text_edit_focused()
+        self.context.text_edit_focused()
     }
 
     /// Whether an input method is at work, to which Escape then belongs.
     pub fn is_composing(&self) -> bool {
-        self.egui.ctx.plugin_or_default::<Typing>().lock().is_composing
+        self.context.plugin_or_default::<Typing>().lock().is_composing
     }
 
     /// Whether another thread has asked for it, as when a font has been found.
@@ -167,14 +180,30 @@ impl Display {
     }
 
     /// Draws one frame, and returns how long it can stand if nothing happens.
-    pub fn draw(&mut self, show: impl FnMut(&mut egui::Ui)) -> Seconds {
+    pub fn draw(&mut self, show: impl FnMut(&mut egui::Ui)) -> Result<Seconds> {
         let (width, height) = self.canvas.window().size();
         let zoom = (width as f32 / DESIGN_SIZE.0 as f32).min(height as f32 / DESIGN_SIZE.1 as f32);
-        self.egui.ctx.set_zoom_factor(zoom.max(SMALLEST_ZOOM));
+        self.context.set_zoom_factor(zoom.max(SMALLEST_ZOOM));
         self.is_stale.store(false, Ordering::Relaxed);
-        theme::set_background(&self.egui.ctx, theme::FLOOR);
-        self.egui.run_ui(show);
+        let mut output = EguiRunOutput::default();
+        output.update_ui(&self.context, &mut self.state, show);
+        self.follow_typing();
 
+        let (font_changes, shapes) = output.take();
+        let scale = output.pixels_per_point;
+        let triangles = self.context.tessellate(shapes, scale);
+        self.renderer.update_textures(&self.canvas, font_changes).context("cannot load the fonts")?;
+        self.renderer
+            .update_tiles(&mut self.canvas, &self.context, &triangles, scale)
+            .context("cannot draw the map")?;
+        self.canvas.set_draw_color((theme::VOID.r(), theme::VOID.g(), theme::VOID.b()));
+        self.canvas.clear();
+        self.renderer.paint(&mut self.canvas, &triangles, scale).context("cannot draw in the window")?;
+        self.canvas.present();
+        Ok(output.repaint_delay.as_secs_f64())
+    }
+
+    fn follow_typing(&self) {
         // While it is on, an input method would take the movement keys for typing.
         let text_input = self.video.text_input();
         match (self.is_typing(), text_input.is_active()) {
@@ -182,17 +211,11 @@ impl Display {
             (false, true) => text_input.stop(),
             _ => {}
         }
-        if let Some(cursor) = self.egui.ctx.plugin_or_default::<Typing>().lock().cursor {
+        if let Some(cursor) = self.context.plugin_or_default::<Typing>().lock().cursor {
             // SDL hands it to Windows as it is, which counts in pixels.
             let cursor = if cfg!(windows) { cursor } else { cursor / self.pixels_per_unit() };
             text_input.set_rect(Rect::new(cursor.left() as i32, cursor.top() as i32, 1, cursor.height() as u32));
         }
-        let background = theme::background(&self.egui.ctx);
-        self.canvas.set_draw_color((background.r(), background.g(), background.b()));
-        self.canvas.clear();
-        self.egui.paint(&mut self.canvas);
-        self.canvas.present();
-        self.egui.repaint_delay().as_secs_f64()
     }
 }
 

@@ -11,6 +11,7 @@ pub mod keys;
 mod lab;
 pub mod play;
 mod reading_order;
+mod renderer;
 mod screen_fit;
 mod screens;
 pub mod settings;
@@ -74,7 +75,7 @@ pub fn run(mut display: Display, opening: Opening, launch: Launch) -> Result<()>
         } else if clock::now() >= due {
             display.apply(&app.shell.settings, app.shell.launch.fps);
             next_frame = (next_frame + display.frame_interval()).max(clock::now());
-            let rest = display.draw(|ui| app.show(ui));
+            let rest = display.draw(|ui| app.show(ui))?;
             display.hold_pointer(app.is_aiming());
             redraw_at = clock::now() + rest;
         }

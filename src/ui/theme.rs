@@ -67,19 +67,10 @@ pub fn faded(colour: Color32, opacity: f32) -> Color32 {
     colour.gamma_multiply(opacity.clamp(0.0, 1.0))
 }
 
-/// What the window is cleared with, for this frame.
-pub fn background(context: &egui::Context) -> Color32 {
-    context.data(|data| data.get_temp(egui::Id::new("background"))).unwrap_or(FLOOR)
-}
-
-pub fn set_background(context: &egui::Context, colour: Color32) {
-    context.data_mut(|data| data.insert_temp(egui::Id::new("background"), colour));
-}
-
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
-    // SDL draws those as blits, which break its batches and snap to whole pixels.
+    // Those would come from the font's texture, which breaks SDL's batches.
     context.tessellation_options_mut(|options| options.prerasterized_discs = false);
     context.all_styles_mut(|style| {
         for (text, size) in

@@ -1,6 +1,4 @@
 //! All that stands still: the floor, the pits and the walls, in the map's own colours. Light comes from the top left.
-//!
-//! A machine with no GPU pays for each pixel, so the floor is the window's own background, and little is filled twice.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -41,27 +39,17 @@ impl Colours {
     }
 }
 
-pub fn ground(pen: &Pen, arena: &Arena) {
-    floor(pen, arena);
-    walls(pen, arena);
-}
-
-/// With its pits.
-pub fn floor(pen: &Pen, arena: &Arena) {
+/// It is slow. [`tiles`](super::tiles) keeps what it has drawn.
+pub fn draw(pen: &Pen, arena: &Arena) {
     let colours = Colours::of(arena);
-    Sheet::draw(pen, |sheet| {
-        let is_inset = pen.camera.screen.width() < 0.6 * pen.painter.ctx().content_rect().width();
-        if is_inset || theme::background(pen.painter.ctx()) != colours.floor {
-            sheet.rect(Vec2::ZERO, arena.size, colours.floor);
-        }
-        if pen.camera.scale > DETAILED {
-            plates(sheet, pen, arena, colours);
-        }
-    });
+    Sheet::draw(pen, |sheet| sheet.rect(Vec2::ZERO, arena.size, colours.floor));
     if pen.camera.scale > DETAILED {
+        Sheet::draw(pen, |sheet| plates(sheet, pen, arena, colours));
         markings(pen, arena, colours);
     }
     pits(pen, arena, colours);
+    wall_sides(pen, arena, colours);
+    wall_tops(pen, arena);
 }
 
 /// The same for the same tile, every time.
@@ -71,9 +59,11 @@ fn noise(cell: IVec2) -> u64 {
 
 /// The cells of a grid that are in view and on the map. It starts from the middle, to be as symmetric as the map.
 fn cells(pen: &Pen, arena: &Arena, size: Vec2) -> impl Iterator<Item = (IVec2, Vec2)> + use<> {
-    let (middle, (min, max)) = (arena.size / 2.0, pen.camera.shown());
-    let [first, last] =
-        [min.max(Vec2::ZERO), max.min(arena.size - 0.01)].map(|at| ((at - middle) / size).floor().as_ivec2());
+    let middle = arena.size / 2.0;
+    let (min, max) = pen.camera.shown();
+    // What is drawn in a cell may reach a little way out of it.
+    let [first, last] = [(min - 1.0).max(Vec2::ZERO), (max + 1.0).min(arena.size - 0.01)]
+        .map(|at| ((at - middle) / size).floor().as_ivec2());
     let all = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
     all.map(move |cell| (cell, middle + cell.as_vec2() * size))
 }
@@ -161,12 +151,16 @@ fn stripes(sheet: &mut Sheet, outline: &[Vec2]) {
     }
 }
 
-pub fn walls(pen: &Pen, arena: &Arena) {
-    let Colours { wall, accent, .. } = Colours::of(arena);
-    let (walls, size) = (outlines(pen, &arena.walls), arena.size);
-    let (rim, side) = (RIM.max(pen.pixel()), wall.lerp_to_gamma(Color32::BLACK, 0.5));
-    let edge = wall.lerp_to_gamma(accent, 0.7);
-    let border = Shape::Box { min: Vec2::ZERO, max: size }.outline();
+fn rim_width(pen: &Pen) -> f32 {
+    RIM.max(pen.pixel())
+}
+
+/// With the light and the shadow that they cast on the floor.
+fn wall_sides(pen: &Pen, arena: &Arena, Colours { wall, accent, .. }: Colours) {
+    let walls = outlines(pen, &arena.walls);
+    let side = wall.lerp_to_gamma(Color32::BLACK, 0.5);
+    let foot = side.lerp_to_gamma(Color32::BLACK, 0.4);
+    let border = Shape::Box { min: Vec2::ZERO, max: arena.size }.outline();
     Sheet::draw(pen, |sheet| {
         if pen.camera.scale > DETAILED {
             sheet.halo(&border, -2.2, faded(accent, 0.13));
@@ -176,9 +170,17 @@ pub fn walls(pen: &Pen, arena: &Arena) {
             }
         }
         for outline in &walls {
-            sheet.sweep(&grown(outline, rim), Vec2::Y * WALL_HEIGHT, side, side.lerp_to_gamma(Color32::BLACK, 0.4));
+            sheet.sweep(&grown(outline, rim_width(pen)), Vec2::Y * WALL_HEIGHT, side, foot);
         }
     });
+}
+
+/// With the arena's border, and the void beyond it.
+pub fn wall_tops(pen: &Pen, arena: &Arena) {
+    let Colours { wall, accent, .. } = Colours::of(arena);
+    let walls = outlines(pen, &arena.walls);
+    let (size, rim) = (arena.size, rim_width(pen));
+    let edge = wall.lerp_to_gamma(accent, 0.7);
     walls.iter().for_each(|outline| pen.outline(outline, 2.0 * rim, edge));
     // By the place on the map, so that walls which touch have one shade there.
     let lit = |at: Vec2| wall.lerp_to_gamma(accent, 0.11 + 0.09 * (at.dot(Vec2::new(0.05, 0.11))).cos());

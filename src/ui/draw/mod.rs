@@ -13,6 +13,7 @@ mod pen;
 pub mod player;
 pub mod sheet;
 mod stage;
+pub mod tiles;
 pub mod weapons;
 
 pub use self::corrections::Corrections;

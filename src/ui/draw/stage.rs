@@ -8,7 +8,7 @@ use hindsight_netcode::{PlayerId, Seconds};
 use super::marks::Marks;
 use super::particles::{Kind, Particles};
 use super::sheet::Sheet;
-use super::{Livery, Pen, fixtures, fog, ground, names, objectives, player, weapons};
+use super::{Livery, Pen, fixtures, fog, ground, names, objectives, player, tiles, weapons};
 use crate::arena::tuning::RADIUS;
 use crate::arena::{Angle, Player, Weapon};
 use crate::session::{Effect, Frame};
@@ -177,7 +177,7 @@ impl Stage {
             since.map_or(0.0, |since| (1.0 - (frame.now - since) / lasts).clamp(0.0, 1.0) as f32)
         };
         let visible = || frame.seen().filter(|player| pen.camera.sees(player.position));
-        ground::floor(pen, &frame.rules.arena);
+        tiles::draw(pen, &frame.rules.arena);
         Sheet::draw(&pen.within(frame.rules.arena.size), |sheet| {
             self.marks.draw(sheet, pen.camera, frame.now);
             visible().filter(|it| !it.is_falling()).for_each(|player| player::under(sheet, frame, player));
@@ -187,8 +187,8 @@ impl Stage {
         fixtures::pickups(pen, frame);
         if let Some(eye) = frame.own().filter(|_| frame.rules.terms.fog).map(|_| frame.focus) {
             fog::shadows(pen, &frame.rules.arena, eye);
+            ground::wall_tops(pen, &frame.rules.arena);
         }
-        ground::walls(pen, &frame.rules.arena);
         for player in visible() {
             if let Some(&(_, tail)) =
                 self.players.get(&player.id).and_then(|traces| traces.trail.get(traces.trail.len() / 5))

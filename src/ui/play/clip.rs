@@ -41,7 +41,7 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<
     let step = progress.min(1.0) * (clip.len() - 1) as f32;
     let (from, to) = (&clip[step as usize], &clip[(step as usize + 1).min(clip.len() - 1)]);
     let after = ((progress - 1.0) / AFTERMATH).min(1.0);
-    draw::ground::ground(pen, &frame.rules.arena);
+    draw::tiles::draw(pen, &frame.rules.arena);
     draw::fixtures::devices(pen, &frame.rules.arena, 0.0);
     if kill.cause == Cause::Ring {
         draw::objectives::below(pen, frame);

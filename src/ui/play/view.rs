@@ -14,11 +14,10 @@ use super::{hud, minimap, netcode_panel, results, scoreboard, warm_up};
 use crate::runtime::Hosting;
 use crate::session::Frame;
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Corrections, Pen, Stage, ground};
+use crate::ui::draw::{Corrections, Pen, Stage};
 use crate::ui::keys::Action;
 use crate::ui::settings::Settings;
 use crate::ui::synth::Sound;
-use crate::ui::theme;
 
 /// How long the controls are shown to somebody who has yet to move.
 const HELP_TIME: Seconds = 10.0;
@@ -94,7 +93,6 @@ impl MatchView {
         });
 
         let field = ui.available_rect_before_wrap();
-        theme::set_background(ui.ctx(), ground::Colours::of(&frame.rules.arena).floor);
         self.camera = Camera::follow(field, frame.rules.arena.size, self.focus.unwrap_or_default().0);
         let last_kill = kill_cam::last_kill(frame);
         if let Some((replay, shown_for @ 0.0..)) = last_kill {

@@ -8,8 +8,7 @@ use crate::lab::sim::Sim;
 use crate::maps;
 use crate::session::{Greeting, LocalPlayer, MatchConfig};
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Pen, Stage, ground};
-use crate::ui::theme;
+use crate::ui::draw::{Pen, Stage};
 
 const FPS: u16 = 30;
 const BOTS: u8 = 7;
@@ -50,9 +49,7 @@ impl Backdrop {
         }
         let Some(frame) = &self.sim.guests[0].last_frame else { return };
         let (screen, size) = (ui.max_rect(), frame.rules.arena.size);
-        let mut camera = Camera::framing(screen, size / 2.0, size);
-        camera.scale = (screen.width() / size.x).max(screen.height() / size.y);
-        theme::set_background(ui.ctx(), ground::Colours::of(&frame.rules.arena).floor);
+        let camera = Camera::new(screen, size / 2.0, (screen.width() / size.x).max(screen.height() / size.y));
         self.stage.draw(&Pen::new(ui.painter(), camera), frame, false);
         ui.painter().rect_filled(screen, 0.0, Color32::from_black_alpha(110));
     }

@@ -9,7 +9,7 @@ use super::{Task, is_submitted, text_field};
 use crate::arena::{Arena, Mode};
 use crate::maps::{self, Report};
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Pen, fixtures, ground};
+use crate::ui::draw::{Pen, fixtures, tiles};
 use crate::ui::theme;
 
 const PICTURE: egui::Vec2 = vec2(128.0, 72.0);
@@ -68,7 +68,7 @@ impl MapPicker {
             ui.spacing_mut().item_spacing = vec2(8.0, 6.0);
             for choice in choices {
                 let is_chosen = choice == self.chosen;
-                let response = card(ui, choice.as_deref(), is_chosen && !self.has_failed(), PICTURE);
+                let response = card(ui, choice.as_ref(), is_chosen && !self.has_failed(), PICTURE);
                 if let Some(lack) = choice.as_deref().and_then(|arena| mode.rules().lack(arena)) {
                     ui.painter().rect_filled(response.rect.expand(1.0), 0.0, theme::faded(theme::PANEL, 0.8));
                     let (middle, font) =
@@ -112,7 +112,7 @@ impl MapPicker {
 }
 
 /// With no arena, it stands for the rotation.
-pub fn card(ui: &mut Ui, arena: Option<&Arena>, is_chosen: bool, size: egui::Vec2) -> Response {
+pub fn card(ui: &mut Ui, arena: Option<&Arc<Arena>>, is_chosen: bool, size: egui::Vec2) -> Response {
     let (whole, response) = ui.allocate_exact_size(size + vec2(0.0, CAPTION), Sense::click());
     let (picture, painter) = (Rect::from_min_size(whole.min, size), ui.painter_at(whole.expand(2.0)));
     let (name, players, about) = match arena {
@@ -149,8 +149,8 @@ pub fn card(ui: &mut Ui, arena: Option<&Arena>, is_chosen: bool, size: egui::Vec
     response.on_hover_text(about)
 }
 
-fn thumbnail(painter: &egui::Painter, rect: Rect, arena: &Arena) {
+fn thumbnail(painter: &egui::Painter, rect: Rect, arena: &Arc<Arena>) {
     let pen = Pen::new(painter, Camera::framing(rect, arena.size / 2.0, arena.size));
-    ground::ground(&pen, arena);
+    tiles::draw(&pen, arena);
     fixtures::devices(&pen, arena, 0.0);
 }
