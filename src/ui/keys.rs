@@ -20,6 +20,9 @@ pub enum Action {
     Swap,
     Scores,
     Chat,
+    TeamChat,
+    Ready,
+    ChangeTeam,
     Fullscreen,
     Reconcile,
     Prediction,
@@ -33,9 +36,6 @@ pub enum Action {
     Graph,
     Bump,
     NetcodePanel,
-    TeamChat,
-    Ready,
-    ChangeTeam,
 }
 
 /// Each action, its default key, and what it is called.
@@ -49,6 +49,9 @@ pub const ACTIONS: [(Action, Key, &str); 25] = [
     (Action::Swap, Key::Board(Scancode::Q), "Swap weapon"),
     (Action::Scores, Key::Board(Scancode::Tab), "Scores"),
     (Action::Chat, Key::Board(Scancode::Return), "Chat"),
+    (Action::TeamChat, Key::Board(Scancode::T), "Team chat"),
+    (Action::Ready, Key::Board(Scancode::F), "Ready"),
+    (Action::ChangeTeam, Key::Board(Scancode::C), "Change team"),
     (Action::Fullscreen, Key::Board(Scancode::F11), "Full screen"),
     (Action::Reconcile, Key::Board(Scancode::M), "Smoothing"),
     (Action::Prediction, Key::Board(Scancode::P), "Prediction"),
@@ -62,9 +65,6 @@ pub const ACTIONS: [(Action, Key, &str); 25] = [
     (Action::Graph, Key::Board(Scancode::N), "Graph"),
     (Action::Bump, Key::Board(Scancode::B), "Bump"),
     (Action::NetcodePanel, Key::Board(Scancode::F1), "Netcode panel"),
-    (Action::TeamChat, Key::Board(Scancode::T), "Team chat"),
-    (Action::Ready, Key::Board(Scancode::F), "Ready"),
-    (Action::ChangeTeam, Key::Board(Scancode::C), "Change team"),
 ];
 
 impl Action {

@@ -93,6 +93,8 @@ pub fn apply(context: &egui::Context) {
         visuals.text_cursor.blink = false;
         visuals.widgets.noninteractive.fg_stroke.color = TEXT;
         visuals.widgets.noninteractive.bg_stroke.color = WALL;
+        // Or an empty check box is hard to see.
+        visuals.widgets.inactive.bg_stroke = Stroke::new(1.0, WALL_EDGE);
         let widgets = &mut visuals.widgets;
         for (widget, fill) in [
             (&mut widgets.inactive, WALL),

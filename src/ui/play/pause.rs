@@ -72,21 +72,21 @@ impl Pause {
             }
             return None;
         }
-        theme::card(ui, "pause", if is_host { 830.0 } else { 560.0 }, |ui| {
+        theme::card(ui, "pause", if is_host { 800.0 } else { 560.0 }, |ui| {
             let mut choice = ui.horizontal(|ui| self.show_buttons(ui, shell, frame, thread)).inner;
             ui.separator();
             if !is_host {
-                show_keys(ui, shell);
+                show_keys(ui, shell, frame);
                 return choice;
             }
-            theme::beside(ui, 400.0, |[left, right]| {
+            theme::beside(ui, 390.0, |[left, right]| {
                 if let Some(hosting) = &shell.hosting {
                     choice = choice.take().or(self.show_round(left, hosting, frame));
                     self.show_people(left, hosting, frame);
                     left.separator();
                 }
-                show_keys(left, shell);
-                share::panel(right, shell, &self.suggested_password);
+                share::panel(left, shell, &self.suggested_password);
+                show_keys(right, shell, frame);
             });
             choice
         })
@@ -212,11 +212,18 @@ fn show_rules(
     outcome
 }
 
-fn show_keys(ui: &mut Ui, shell: &mut Shell) {
+/// Those that do something now. The netcode panel lists its own.
+fn show_keys(ui: &mut Ui, shell: &Shell, frame: &Frame) {
     let keys = &shell.settings.keys;
     let fixed = [(keys.movement_label(), "Move"), ("Mouse".into(), "Aim")];
-    let is_for_play =
-        |action: &Action| !(Action::Prediction..=Action::Bump).contains(action) && *action >= Action::Fire;
+    let has_team = frame.team_of(frame.me).is_some();
+    let is_warm_up = frame.world.round.is_warm_up;
+    let is_for_play = |action: &Action| match action {
+        Action::TeamChat => has_team,
+        Action::Ready => is_warm_up,
+        Action::ChangeTeam => has_team && is_warm_up,
+        other => (Action::Fire..=Action::Reconcile).contains(other) || *other == Action::NetcodePanel,
+    };
     let bound = ACTIONS.into_iter().filter(|(action, ..)| is_for_play(action));
     let entries = Vec::from_iter(fixed.into_iter().chain(bound.map(|(action, _, title)| (keys.label(action), title))));
     let rows = entries.len().div_ceil(2);

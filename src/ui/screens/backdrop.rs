@@ -1,6 +1,6 @@
 //! A match of bots behind the menus. It runs in virtual time, so it opens no socket, and stands still when nobody looks.
 
-use egui::{Color32, Ui};
+use egui::Ui;
 use hindsight_netcode::{Link, Seconds, TickRate, clock};
 
 use crate::arena::{Mode, Terms};
@@ -51,6 +51,5 @@ impl Backdrop {
         let (screen, size) = (ui.max_rect(), frame.rules.arena.size);
         let camera = Camera::new(screen, size / 2.0, (screen.width() / size.x).max(screen.height() / size.y));
         self.stage.draw(&Pen::new(ui.painter(), camera), frame, false);
-        ui.painter().rect_filled(screen, 0.0, Color32::from_black_alpha(110));
     }
 }

@@ -120,7 +120,7 @@ pub fn card(ui: &mut Ui, arena: Option<&Arc<Arena>>, is_chosen: bool, size: egui
             thumbnail(&painter, picture, arena);
             let [fewest, most] = arena.suits;
             let about = format!("{}\nFor {fewest} to {most} players", arena.about);
-            (arena.name.as_str(), format!("{fewest}-{most}"), about.trim().to_owned())
+            (arena.name.as_str(), format!("for {fewest}-{most}"), about.trim().to_owned())
         }
         None => {
             for (arena, place) in maps::rotation().iter().zip([(0.0, 0.0), (0.5, 0.0), (0.0, 0.5), (0.5, 0.5)]) {

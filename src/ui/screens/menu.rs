@@ -1,14 +1,13 @@
 //! The first screen.
 
-use hindsight_netcode::TickRate;
-
-use crate::arena::tuning::TICK_RATE;
 use std::net::Ipv4Addr;
 
-use egui::{Align2, Button, FontId, Rect, RichText, Ui, pos2, vec2};
+use egui::{Align2, Button, Color32, FontId, Rect, RichText, Ui, pos2, vec2};
 use glam::Vec2;
+use hindsight_netcode::TickRate;
 
 use super::{Ended, HostForm, JoinForm, SettingsForm, is_submitted, text_field};
+use crate::arena::tuning::TICK_RATE;
 use crate::runtime::{Hosting, Place};
 use crate::session::{MAX_NAME, Match, MatchConfig};
 use crate::text;
@@ -30,8 +29,7 @@ pub struct Menu {
 impl Menu {
     pub fn show(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let screen = ui.max_rect();
-        let panel = Rect::from_center_size(screen.center(), vec2(480.0, screen.height()));
-        ui.painter().rect_filled(panel, 0.0, faded(theme::VOID, 0.82));
+        shade_middle(ui.painter(), screen);
         if shell.player().greeting.name.is_empty() {
             self.ask_name(ui, shell);
         }
@@ -46,8 +44,7 @@ impl Menu {
         shell.fonts.cover(ui.ctx(), &self.name);
         let screen = ui.max_rect();
         let rect = Rect::from_center_size(pos2(screen.center().x, top_of(screen) + 204.0), vec2(280.0, 30.0));
-        let field =
-            ui.put(rect, text_field(&mut self.name, "What is your name?").horizontal_align(egui::Align::Center));
+        let field = ui.put(rect, text_field(&mut self.name, " What is your name?"));
         if is_submitted(&field) {
             self.keep_name(shell);
         } else if ui.memory(|memory| memory.focused().is_none()) {
@@ -61,6 +58,21 @@ impl Menu {
             shell.settings.update(|settings| settings.name = name);
         }
     }
+}
+
+/// Dark behind the words, and clear towards the sides, where the match shows.
+fn shade_middle(painter: &egui::Painter, screen: Rect) {
+    let dark = faded(theme::VOID, 0.88);
+    let stops = [(-420.0, Color32::TRANSPARENT), (-170.0, dark), (170.0, dark), (420.0, Color32::TRANSPARENT)];
+    let mut mesh = egui::Mesh::default();
+    for (offset, colour) in stops {
+        mesh.colored_vertex(screen.center_top() + vec2(offset, 0.0), colour);
+        mesh.colored_vertex(screen.center_bottom() + vec2(offset, 0.0), colour);
+    }
+    for first in 0..mesh.vertices.len() as u32 - 2 {
+        mesh.add_triangle(first, first + 1, first + 2);
+    }
+    painter.add(mesh);
 }
 
 fn top_of(screen: Rect) -> f32 {
