@@ -56,6 +56,7 @@ impl Display {
         else {
             bail!("there is no display to open a window on; use `hindsight serve`, or add --headless");
         };
+        // Nothing here has depth, and software OpenGL is quicker with no buffer for it.
         video.gl_attr().set_depth_size(0);
         let usable = video.display_usable_bounds(0).map_err(|error| anyhow!("cannot measure the display: {error}"))?;
         let (width, height) = screen_fit::window_size(DESIGN_SIZE, usable.size());

@@ -119,7 +119,9 @@ impl Renderer {
         let (triangles, _) = mesh.indices.as_chunks();
         for run in triangles.chunk_by(|a, b| is_text(a) == is_text(b)) {
             self.vertices.clear();
-            self.vertices.extend(run.iter().flat_map(|&triangle| corners(mesh, triangle, pixels_per_point)));
+            for &triangle in run {
+                self.vertices.extend_from_slice(&corners(mesh, triangle, pixels_per_point));
+            }
             let texture = self.textures.get(&mesh.texture_id).filter(|_| is_text(&run[0]));
             canvas
                 .render_geometry(&self.vertices, texture, VertexIndices::Sequential)
@@ -140,19 +142,19 @@ fn in_pixels(rect: egui::Rect, pixels_per_point: f32) -> Rect {
 }
 
 /// SDL's colours are not premultiplied. So a clear corner needs the hue of the others, or a soft edge fades through black.
-fn corners(mesh: &Mesh, triangle: [u32; 3], pixels_per_point: f32) -> [Vertex; 3] {
-    let corners = triangle.map(|index| mesh.vertices[index as usize]);
-    let strongest = corners.iter().map(|corner| corner.color).max_by_key(|colour| colour.a()).unwrap_or_default();
-    corners.map(|corner| {
-        let hue = if corner.color.a() == 0 { strongest } else { corner.color };
-        let [red, green, blue, _] = hue.to_srgba_unmultiplied();
+fn corners(mesh: &Mesh, [a, b, c]: [u32; 3], pixels_per_point: f32) -> [Vertex; 3] {
+    let [a, b, c] = [&mesh.vertices[a as usize], &mesh.vertices[b as usize], &mesh.vertices[c as usize]];
+    let hue = [a.color, b.color, c.color].into_iter().find(|colour| colour.a() > 0).unwrap_or_default();
+    let convert = |corner: &egui::epaint::Vertex| {
+        let [red, green, blue, _] = if corner.color.a() == 0 { hue } else { corner.color }.to_srgba_unmultiplied();
         let position = corner.pos * pixels_per_point;
         Vertex {
             position: FPoint::new(position.x, position.y),
             color: Color::RGBA(red, green, blue, corner.color.a()),
             tex_coord: FPoint::new(corner.uv.x, corner.uv.y),
         }
-    })
+    };
+    [convert(a), convert(b), convert(c)]
 }
 
 #[cfg(test)]

@@ -13,12 +13,29 @@ use crate::arena::{Arena, Item};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
 
+/// The parts of pads and teleporters that stand still.
+pub fn device_bases(pen: &Pen, arena: &Arena) {
+    for pad in arena.pads.iter().filter(|pad| pen.camera.sees(pad.position)) {
+        pen.disc(pad.position, DEVICE_REACH, theme::VOID.lerp_to_gamma(theme::PAD, 0.18));
+        pen.ring(pad.position, DEVICE_REACH, 0.16, theme::PAD);
+    }
+    for (pair, ends) in arena.teleporters.iter().enumerate() {
+        for &at in ends.iter().filter(|&&at| pen.camera.sees(at)) {
+            pen.disc(at, DEVICE_REACH, Color32::BLACK);
+            Sheet::draw(pen, |sheet| sheet.glow(at, 1.8 * DEVICE_REACH, faded(teleporter_colour(pair), 0.5)));
+        }
+    }
+}
+
+fn teleporter_colour(pair: usize) -> Color32 {
+    theme::TELEPORTERS[pair % theme::TELEPORTERS.len()]
+}
+
+/// The parts that move.
 pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
     let beat = (now % 60.0) as f32;
     for pad in arena.pads.iter().filter(|pad| pen.camera.sees(pad.position)) {
         let (at, ahead) = (pad.position, pad.angle.direction());
-        pen.disc(at, DEVICE_REACH, theme::VOID.lerp_to_gamma(theme::PAD, 0.18));
-        pen.ring(at, DEVICE_REACH, 0.16, theme::PAD);
         for phase in [0.0, 0.33, 0.67].map(|start| (start + 1.2 * beat).fract()) {
             let tip = at + ahead * (2.1 * phase - 0.7);
             let wings = [tip - ahead * 0.6 + ahead.perp() * 0.75, tip, tip - ahead * 0.6 - ahead.perp() * 0.75];
@@ -27,10 +44,8 @@ pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
     }
     // A pair has one colour, and the same number of arms.
     for (pair, ends) in arena.teleporters.iter().enumerate() {
-        let (colour, arms) = (theme::TELEPORTERS[pair % theme::TELEPORTERS.len()], 2 + pair % 5);
+        let (colour, arms) = (teleporter_colour(pair), 2 + pair % 5);
         for &at in ends.iter().filter(|&&at| pen.camera.sees(at)) {
-            pen.disc(at, DEVICE_REACH, Color32::BLACK);
-            Sheet::draw(pen, |sheet| sheet.glow(at, 1.8 * DEVICE_REACH, faded(colour, 0.5)));
             for start in (0..arms).map(|arm| TAU * arm as f32 / arms as f32) {
                 pen.arc(at, DEVICE_REACH, (start + 1.5 * beat, 0.8 * TAU / arms as f32), 0.22, colour);
                 pen.arc(at, 0.55 * DEVICE_REACH, (start - 3.0 * beat, 0.5 * TAU / arms as f32), 0.14, theme::TEXT);
@@ -48,7 +63,7 @@ pub fn pickups(pen: &Pen, frame: &Frame) {
         }
         if taken.is_back(frame.world.tick, rate) {
             // Between brackets, with no body, so that a pickup is never taken for a player.
-            Sheet::draw(pen, |sheet| sheet.glow(at, 2.6, faded(colour, 0.22)));
+            Sheet::draw(pen, |sheet| sheet.glow(at, 2.1, faded(colour, 0.26)));
             for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::ONE.perp(), Vec2::NEG_ONE.perp()].map(|it| it * 1.2) {
                 let bracket = [corner * Vec2::new(0.5, 1.0), corner, corner * Vec2::new(1.0, 0.5)].map(|it| at + it);
                 pen.lines(&bracket, 0.13, faded(colour, 0.8));

@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use egui::{Align2, Color32, FontId};
 use glam::{IVec2, Vec2};
 
-use super::Pen;
 use super::sheet::{Sheet, grown};
+use super::{Pen, fixtures};
 use crate::arena::shape::edges;
 use crate::arena::sight::SCREEN;
 use crate::arena::{Arena, Shape};
@@ -20,6 +20,8 @@ const RIM: f32 = 0.16;
 const BRIGHTEST_FLOOR: u8 = 72;
 /// In points to a unit. Below it, as in a thumbnail, the finer things are left out.
 const DETAILED: f32 = 4.0;
+/// Past the edge of any screen.
+pub const VOID_DEPTH: f32 = 1e4;
 const SECTOR: Vec2 = Vec2::new(40.0, 32.0);
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,7 @@ pub fn draw(pen: &Pen, arena: &Arena) {
         markings(pen, arena, colours);
     }
     pits(pen, arena, colours);
+    fixtures::device_bases(pen, arena);
     wall_sides(pen, arena, colours);
     wall_tops(pen, arena);
 }
@@ -188,11 +191,7 @@ pub fn wall_tops(pen: &Pen, arena: &Arena) {
         for outline in &walls {
             sheet.shaded(outline.iter().map(|&corner| (corner, lit(corner))));
         }
-        for (depth, colour) in [(1e4, theme::VOID), (1.5 * rim, edge)] {
-            sheet.rect(Vec2::splat(-depth), Vec2::new(size.x + depth, 0.0), colour);
-            sheet.rect(Vec2::new(-depth, size.y), size + depth, colour);
-            sheet.rect(Vec2::new(-depth, 0.0), Vec2::new(0.0, size.y), colour);
-            sheet.rect(Vec2::new(size.x, 0.0), Vec2::new(size.x + depth, size.y), colour);
-        }
+        sheet.border(size, VOID_DEPTH, theme::VOID);
+        sheet.border(size, 1.5 * rim, edge);
     });
 }

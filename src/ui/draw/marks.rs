@@ -10,7 +10,7 @@ use super::sheet::Sheet;
 use crate::ui::camera::Camera;
 use crate::ui::theme::faded;
 
-const MAX_MARKS: usize = 160;
+const MAX_MARKS: usize = 80;
 const LIFE: Seconds = 14.0;
 
 struct Mark {

@@ -13,6 +13,7 @@ pub fn draw(pen: &Pen, frame: &Frame) {
     players.sort_by_key(|player| (frame.followed != Some(player.id), player.position.distance(frame.focus) as u32));
     let body = |place: Vec2| Rect::from_center_size(camera.to_screen(place), egui::Vec2::splat(1.8 * camera.scale));
     let mut taken = Vec::from_iter(players.iter().map(|player| body(player.position)));
+    let mut labels = Vec::new();
     for player in players {
         let is_followed = frame.followed == Some(player.id);
         let (size, colour) =
@@ -29,8 +30,10 @@ pub fn draw(pen: &Pen, frame: &Frame) {
             rects.find(|&rect| screen.contains_rect(rect) && !taken.iter().any(|other| other.intersects(rect)))
         {
             pen.painter.rect_filled(rect.expand2(vec2(2.0, 0.0)), 3.0, faded(theme::VOID, 0.5));
-            pen.painter.galley(rect.min, galley, colour);
+            labels.push(egui::Shape::galley(rect.min, galley, colour));
             taken.push(rect);
         }
     }
+    // After all the backings, so that SDL draws them in one batch.
+    pen.painter.extend(labels);
 }

@@ -56,25 +56,39 @@ impl Particles {
     }
 
     pub fn draw(&self, pen: &Pen) {
-        for particle in &self.all {
-            let (at, age) = (particle.at, ((self.now - particle.born) / particle.life) as f32);
-            let (left, eased) = (1.0 - age, |age: f32| 1.0 - (1.0 - age.max(0.0)).powi(3));
-            let colour = faded(particle.colour, left);
-            match particle.kind {
-                Kind::Beam { to, width } => {
-                    pen.line(at, to, 2.6 * width, faded(colour, 0.18));
-                    pen.line(at, to, width * (0.4 + 0.6 * left), colour);
-                    pen.line(at, to, 0.35 * width * left, faded(Color32::WHITE, left));
-                }
-                _ if !pen.camera.sees(at) => {}
-                Kind::Spark { travel } => {
-                    pen.line(at + travel * eased(age - 0.14), at + travel * (eased(age) + 0.02), 0.17, colour)
-                }
-                Kind::Ring { from, to } => pen.ring(at, from + (to - from) * eased(age), 0.08 + 0.25 * left, colour),
-                Kind::Glow { radius } => {
-                    Sheet::draw(pen, |sheet| sheet.glow(at, 1.3 * radius * (0.5 + 0.5 * eased(age)), colour));
-                }
+        let is_shown =
+            |particle: &&Particle| matches!(particle.kind, Kind::Beam { .. }) || pen.camera.sees(particle.at);
+        Sheet::draw(pen, |sheet| {
+            for particle in self.all.iter().filter(is_shown) {
+                particle.draw(pen, sheet, ((self.now - particle.born) / particle.life) as f32);
             }
+        });
+    }
+}
+
+impl Particle {
+    /// `age` runs from 0 to 1.
+    fn draw(&self, pen: &Pen, sheet: &mut Sheet, age: f32) {
+        let (at, left) = (self.at, 1.0 - age);
+        let colour = faded(self.colour, left);
+        match self.kind {
+            Kind::Beam { to, width } => {
+                let core = faded(self.colour.lerp_to_gamma(Color32::WHITE, 0.7 * left), 1.5 * left);
+                sheet.streak(at, to, 1.8 * width, faded(colour, 0.5));
+                sheet.streak(at, to, width * (0.4 + 0.4 * left), core);
+            }
+            Kind::Spark { travel } => {
+                let head = at + travel * (eased(age) + 0.02);
+                let aside = travel.normalize_or_zero().perp() * 0.13;
+                sheet.polygon(&[head + aside, at + travel * eased(age - 0.18), head - aside], colour);
+            }
+            Kind::Ring { from, to } => pen.ring(at, from + (to - from) * eased(age), 0.08 + 0.25 * left, colour),
+            Kind::Glow { radius } => sheet.glow(at, 1.2 * radius * (0.5 + 0.5 * eased(age)), colour),
         }
     }
+}
+
+/// Quick at first, and slow at the end.
+fn eased(age: f32) -> f32 {
+    1.0 - (1.0 - age.max(0.0)).powi(3)
 }

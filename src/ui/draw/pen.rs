@@ -37,16 +37,25 @@ impl Pen {
         angles.map(|angle| self.camera.to_screen(centre + Vec2::from_angle(angle) * radius)).collect()
     }
 
-    pub fn disc(&self, centre: Vec2, radius: f32, colour: Color32) {
-        self.painter.circle_filled(self.camera.to_screen(centre), radius * self.camera.scale, colour);
+    /// Enough for a circle to stay within a quarter of a pixel of round. egui would use up to three times as many.
+    fn sides_for(&self, radius: f32) -> f32 {
+        (4.5 * (radius / self.pixel()).max(0.0).sqrt()).ceil().clamp(6.0, 128.0)
     }
 
+    fn circle(&self, centre: Vec2, radius: f32) -> Vec<Pos2> {
+        let sides = self.sides_for(radius);
+        // A corner would lose its sides if they had no length.
+        let radius = radius.max(0.2 * self.pixel());
+        self.around(centre, radius, (0..sides as u32).map(|side| TAU * side as f32 / sides))
+    }
+
+    pub fn disc(&self, centre: Vec2, radius: f32, colour: Color32) {
+        self.painter.add(Shape::convex_polygon(self.circle(centre, radius), colour, Stroke::NONE));
+    }
+
+    /// It lies outside `radius`.
     pub fn ring(&self, centre: Vec2, radius: f32, width: f32, colour: Color32) {
-        self.painter.circle_stroke(
-            self.camera.to_screen(centre),
-            radius * self.camera.scale,
-            self.stroke(width, colour),
-        );
+        self.painter.add(Shape::closed_line(self.circle(centre, radius + width / 2.0), self.stroke(width, colour)));
     }
 
     pub fn dashed_ring(&self, centre: Vec2, radius: f32, width: f32, colour: Color32) {
@@ -55,7 +64,7 @@ impl Pen {
 
     /// From an angle, and clockwise for so many radians.
     pub fn arc(&self, centre: Vec2, radius: f32, (start, sweep): (f32, f32), width: f32, colour: Color32) {
-        let steps = (sweep * 4.0).ceil().max(2.0);
+        let steps = (self.sides_for(radius) * sweep / TAU).ceil().max(1.0);
         let points = self.around(centre, radius, (0..=steps as u32).map(|step| start + sweep * step as f32 / steps));
         self.path(points, width, colour);
     }
@@ -138,6 +147,8 @@ mod tests {
             let pen = Pen::new(ui.painter(), Camera::framing(ui.max_rect(), Vec2::ZERO, Vec2::splat(1000.0)));
             for size in [0.0, 1e-6, 1e-3, 1.0] {
                 pen.arc(Vec2::ONE, 1.0, (0.0, size), 0.1, Color32::WHITE);
+                pen.disc(Vec2::ONE, size, Color32::WHITE);
+                pen.ring(Vec2::ONE, size, size, Color32::WHITE);
                 pen.line(Vec2::ONE, Vec2::ONE + size, 0.1, Color32::WHITE);
             }
         });

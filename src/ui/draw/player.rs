@@ -20,7 +20,7 @@ const RECOIL_TIME: f64 = 0.12;
 
 /// Light and shadow on the floor, all under all players.
 pub fn under(sheet: &mut Sheet, frame: &Frame, player: &Player) {
-    let (reach, strength) = if frame.followed == Some(player.id) { (6.0, 0.34) } else { (3.0, 0.2) };
+    let (reach, strength) = if frame.followed == Some(player.id) { (5.5, 0.36) } else { (2.4, 0.26) };
     sheet.glow(player.position, reach, faded(Livery::of(frame, player.id).colour(), strength));
     sheet.glow(player.position + Vec2::new(0.35, 0.55), 1.6, Color32::from_black_alpha(220));
 }

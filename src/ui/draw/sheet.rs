@@ -43,6 +43,14 @@ impl Sheet {
         }
     }
 
+    /// A band round an arena of this size.
+    pub fn border(&mut self, size: Vec2, depth: f32, colour: Color32) {
+        self.rect(Vec2::splat(-depth), Vec2::new(size.x + depth, 0.0), colour);
+        self.rect(Vec2::new(-depth, size.y), size + depth, colour);
+        self.rect(Vec2::new(-depth, 0.0), Vec2::new(0.0, size.y), colour);
+        self.rect(Vec2::new(size.x, 0.0), Vec2::new(size.x + depth, size.y), colour);
+    }
+
     /// A band outside a clockwise outline, which fades to nothing.
     pub fn halo(&mut self, corners: &[Vec2], width: f32, colour: Color32) {
         let outer = grown(corners, width);
@@ -58,10 +66,21 @@ impl Sheet {
         }
     }
 
+    /// A line of light, which fades to nothing at `reach` to either side.
+    pub fn streak(&mut self, from: Vec2, to: Vec2, reach: f32, colour: Color32) {
+        let aside = (to - from).normalize_or_zero().perp() * reach;
+        for side in [aside, -aside] {
+            let clear = Color32::TRANSPARENT;
+            self.shaded([(from, colour), (to, colour), (to + side, clear), (from + side, clear)]);
+        }
+    }
+
     /// A pool of light.
     pub fn glow(&mut self, centre: Vec2, radius: f32, colour: Color32) {
-        let rim = |step: u8| centre + Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / 14.0) * radius;
-        self.shaded([(centre, colour)].into_iter().chain((0..=14).map(|step| (rim(step), Color32::TRANSPARENT))));
+        let sides = (2.0 * (radius * self.camera.scale).sqrt()).clamp(6.0, 14.0) as u8;
+        let corner = |step: u8| Vec2::from_angle(std::f32::consts::TAU * f32::from(step) / f32::from(sides));
+        let rim = (0..=sides).map(|step| (centre + corner(step) * radius, Color32::TRANSPARENT));
+        self.shaded([(centre, colour)].into_iter().chain(rim));
     }
 }
 

@@ -115,7 +115,7 @@ impl Stage {
                 if !self.is_calm {
                     particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
                 }
-                self.marks.scorch(at, 0.6 * splash, now);
+                self.marks.scorch(at, 0.42 * splash, now);
                 particles.add(Kind::Ring { from: 1.0, to: splash }, at, weapons::colour(weapon), 0.4);
                 particles.sparks(at, theme::WARNING, 14, 1.3 * splash);
                 jolt = frame.position(frame.me).map_or(0.0, |own| 0.7 - own.distance(at) / 40.0);

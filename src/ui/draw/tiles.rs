@@ -8,9 +8,11 @@ use egui::epaint::ClippedShape;
 use egui::{Id, LayerId, Order, PaintCallback, Painter, Pos2, Rect};
 use glam::{IVec2, Vec2};
 
+use super::sheet::Sheet;
 use super::{Pen, ground};
 use crate::arena::Arena;
 use crate::ui::camera::Camera;
+use crate::ui::theme;
 
 /// In pixels. Small, so that the few which scroll into view at once hold up no frame.
 pub const TILE_SIZE: u32 = 256;
@@ -35,16 +37,20 @@ type Cache = FramePublisher<Key, Arc<Tile>>;
 /// Covers all of the pen's screen.
 pub fn draw(pen: &Pen, arena: &Arc<Arena>) {
     let pixels_per_point = pen.painter.pixels_per_point();
+    // With no GPU, a plain colour is quicker than a texture.
+    let corners = [Vec2::NEG_ONE, arena.size + 1.0].map(|corner| pen.camera.to_screen(corner));
+    let painter = pen.painter.with_clip_rect(Rect::from_points(&corners));
+    Sheet::draw(pen, |sheet| sheet.border(arena.size, ground::VOID_DEPTH, theme::VOID));
     let side = TILE_SIZE as f32 / pixels_per_point;
     let origin = (pen.camera.to_screen(Vec2::ZERO) * pixels_per_point).round() / pixels_per_point;
     let cell_at = |point: Pos2| Vec2::new(point.x - origin.x, point.y - origin.y).div_euclid(Vec2::splat(side));
-    let first = cell_at(pen.camera.screen.min).as_ivec2();
-    let last = cell_at(pen.camera.screen.max).as_ivec2();
+    let first = cell_at(painter.clip_rect().min).as_ivec2();
+    let last = cell_at(painter.clip_rect().max).as_ivec2();
     for y in first.y..=last.y {
         for x in first.x..=last.x {
             let corner = origin + side * egui::vec2(x as f32, y as f32);
             let rect = Rect::from_min_size(corner, egui::Vec2::splat(side));
-            pen.painter.add(PaintCallback { rect, callback: cached(pen, arena, IVec2::new(x, y)) });
+            painter.add(PaintCallback { rect, callback: cached(pen, arena, IVec2::new(x, y)) });
         }
     }
 }

@@ -150,7 +150,7 @@ pub fn peril(pen: &Pen, frame: &Frame, may_flash: bool) {
         let (min, max) = pen.camera.shown();
         let strength = 0.3 + if may_flash { 0.1 * (7.0 * frame.now).sin() as f32 } else { 0.0 };
         let edge = Shape::Box { min: min.max(Vec2::ZERO), max: max.min(frame.rules.arena.size) }.outline();
-        Sheet::draw(pen, |sheet| sheet.halo(&edge, -3.5, faded(theme::DANGER, strength)));
+        Sheet::draw(pen, |sheet| sheet.halo(&edge, -2.5, faded(theme::DANGER, strength)));
     }
 }
 

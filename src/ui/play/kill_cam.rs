@@ -1,6 +1,6 @@
 //! Replays: of the player's own death while they wait to respawn, and of a round's last kill for everybody.
 
-use egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, vec2};
+use egui::{Align2, Color32, Painter, Rect, Shadow, Stroke, StrokeKind, vec2};
 use hindsight_netcode::{Seconds, Tick};
 
 use super::{clip, hud};
@@ -65,7 +65,8 @@ fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, prog
     let size = vec2(views.len() as f32 * (width + 12.0) + 16.0, picture.y + 100.0);
     let card = Align2::CENTER_BOTTOM.anchor_size(field.center_bottom() - vec2(0.0, 16.0), size);
     // Or its picture would pass for part of the arena.
-    painter.rect_filled(field, 0.0, Color32::from_black_alpha(120));
+    let shadow = Shadow { offset: [0, 0], blur: 36, spread: 8, color: Color32::from_black_alpha(200) };
+    painter.add(shadow.as_shape(card, 10.0));
     painter.rect(card, 10.0, theme::PANEL, Stroke::new(1.0, theme::WALL), StrokeKind::Inside);
     let rewound = if is_notable {
         format!(". The server rewound {:.0} ms to judge it.", 1000.0 * shot.rewound)
