@@ -9,11 +9,14 @@ use glam::Vec2;
 use hindsight::arena::{Arena, Bot, Layout, Mode, Pickup, Skill, Spawn, Terms};
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
-use hindsight::session::MatchConfig;
+use hindsight::session::{LocalPlayer, MatchConfig};
+use hindsight::ui::Display;
 use hindsight::ui::play::chat::Chat;
 use hindsight::ui::play::view::{MatchView, Surroundings};
 use hindsight::ui::settings::Settings;
-use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, wire};
+use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, Machine, wire};
+
+const SCREEN: egui::Rect = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1280.0, 720.0));
 
 fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
     let mut config = MatchConfig::new(arena, 1);
@@ -51,55 +54,96 @@ fn to_tmx(layout: &Layout) -> String {
     format!(r#"<map version="1.10" orientation="orthogonal" {size}><objectgroup>{objects}</objectgroup></map>"#)
 }
 
-/// All that a client does in a sixtieth of a second at a 300 ms round trip, HUD and all, up to the triangles that SDL is handed.
-fn frames(criterion: &mut Criterion) {
-    for players in [16, 128] {
+/// A match at a 300 ms round trip, with its client taken out so that only its work is timed.
+struct Screening {
+    sim: Sim,
+    client: Machine<LocalPlayer>,
+    view: MatchView,
+    chat: Chat,
+    settings: Settings,
+}
+
+impl Screening {
+    fn new(players: u8) -> Self {
         let mut sim = bot_match(maps::built_in("arcade"), players);
         sim.join("Bench", Link::new(300.0, 0.0, 0.0));
         sim.guests[0].autopilot = Some(Bot::new(Skill::Normal, 1));
         sim.run(4.0);
-        let (mut client, context, mut view) = (sim.guests.remove(0), egui::Context::default(), MatchView::default());
-        let (settings, mut chat) = (Settings::default(), Chat::new());
+        let client = sim.guests.remove(0);
+        Self { sim, client, view: MatchView::default(), chat: Chat::new(), settings: Settings::default() }
+    }
+
+    /// Plays a sixtieth of a second on the host, and returns what it sends.
+    fn run_host(&mut self) -> Vec<Vec<u8>> {
+        self.sim.now += 1.0 / 60.0;
+        let (now, host) = (self.sim.now, &mut self.sim.host);
+        host.transport_mut().set_time(now);
+        self.client.transport_mut().set_time(now);
+        while let Some((_, datagram)) = self.client.transport_mut().poll_datagram() {
+            host.transport_mut().handle_datagram(self.client.address, &datagram, now);
+        }
+        host.advance();
+        host.reports.clear();
+        std::iter::from_fn(|| host.transport_mut().poll_datagram()).map(|(_, datagram)| datagram).collect()
+    }
+
+    /// All that the client does for one frame. `paint` takes the arena and the HUD from there.
+    fn timed_frame(&mut self, paint: impl FnOnce(&mut dyn FnMut(&mut egui::Ui))) -> Duration {
+        let arrived = self.run_host();
+        let began = Instant::now();
+        for datagram in arrived {
+            self.client.transport_mut().handle_datagram(HOST_ADDRESS, &datagram, self.sim.now);
+        }
+        let frame = self.client.draw().expect("the client is in the match");
+        self.view.absorb(&frame, &mut self.chat, None);
+        let around = Surroundings {
+            settings: &self.settings,
+            chat: &self.chat,
+            hosting: None,
+            pointer: Some(SCREEN.center()),
+            aims_by_stick: false,
+            wants_scores: false,
+            is_chatting: false,
+            is_in_menu: false,
+        };
+        paint(&mut |ui| {
+            self.view.draw(ui, &frame, &around);
+        });
+        began.elapsed()
+    }
+}
+
+/// Up to the triangles that SDL is handed.
+fn frames(criterion: &mut Criterion) {
+    for players in [16, 128] {
+        let mut screening = Screening::new(players);
+        let context = egui::Context::default();
         hindsight::ui::theme::apply(&context);
-        let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0));
-
-        let mut one_frame = || {
-            sim.now += 1.0 / 60.0;
-            let now = sim.now;
-            sim.host.transport_mut().set_time(now);
-            client.transport_mut().set_time(now);
-            while let Some((_, datagram)) = client.transport_mut().poll_datagram() {
-                sim.host.transport_mut().handle_datagram(client.address, &datagram, now);
-            }
-            sim.host.advance();
-            sim.host.reports.clear();
-            let arrived = Vec::from_iter(std::iter::from_fn(|| sim.host.transport_mut().poll_datagram()));
-
-            let began = Instant::now();
-            arrived
-                .iter()
-                .for_each(|(_, datagram)| client.transport_mut().handle_datagram(HOST_ADDRESS, datagram, now));
-            let frame = client.draw().expect("the client is in the match");
-            view.absorb(&frame, &mut chat, None);
-            let around = Surroundings {
-                settings: &settings,
-                chat: &chat,
-                hosting: None,
-                pointer: Some(screen.center()),
-                aims_by_stick: false,
-                wants_scores: false,
-                is_chatting: false,
-                is_in_menu: false,
-            };
-            let mut output = context.run_ui(egui::RawInput { screen_rect: Some(screen), ..Default::default() }, |ui| {
-                view.draw(ui, &frame, &around);
-            });
+        let tessellate = |show: &mut dyn FnMut(&mut egui::Ui)| {
+            let mut output = context.run_ui(egui::RawInput { screen_rect: Some(SCREEN), ..Default::default() }, show);
             output.textures_delta.clear();
             black_box(context.tessellate(std::mem::take(&mut output.shapes), 1.0));
-            began.elapsed()
         };
-        criterion.bench_function(&format!("frame, {players} players"), |bencher| {
-            bencher.iter_custom(|count| (0..count).map(|_| one_frame()).sum());
+        criterion.bench_function(&format!("prepare a frame, {players} players"), |bencher| {
+            bencher.iter_custom(|count| (0..count).map(|_| screening.timed_frame(tessellate)).sum());
+        });
+    }
+}
+
+/// The same, drawn in a real window.
+fn window(criterion: &mut Criterion) {
+    let mut display = match Display::open() {
+        Ok(display) => display,
+        Err(error) => return println!("No frames are drawn: {error}"),
+    };
+    display.apply(&Settings::default(), Some(1000));
+    for players in [16, 128] {
+        let mut screening = Screening::new(players);
+        let mut draw = |show: &mut dyn FnMut(&mut egui::Ui)| {
+            display.draw(show).unwrap();
+        };
+        criterion.bench_function(&format!("draw a frame, {players} players"), |bencher| {
+            bencher.iter_custom(|count| (0..count).map(|_| screening.timed_frame(&mut draw)).sum());
         });
     }
 }
@@ -156,6 +200,6 @@ fn map_sizes(criterion: &mut Criterion) {
 criterion_group! {
     name = costs;
     config = Criterion::default().warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = frames, map_sizes, fog
+    targets = frames, window, map_sizes, fog
 }
 criterion_main!(costs);
