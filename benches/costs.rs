@@ -11,7 +11,7 @@ use hindsight::lab::sim::Sim;
 use hindsight::maps;
 use hindsight::session::{LocalPlayer, MatchConfig};
 use hindsight::ui::Display;
-use hindsight::ui::play::chat::Chat;
+use hindsight::ui::chat_log::ChatLog;
 use hindsight::ui::play::view::{MatchView, Surroundings};
 use hindsight::ui::settings::Settings;
 use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, Machine, wire};
@@ -59,7 +59,7 @@ struct Screening {
     sim: Sim,
     client: Machine<LocalPlayer>,
     view: MatchView,
-    chat: Chat,
+    chat: ChatLog,
     settings: Settings,
 }
 
@@ -70,7 +70,7 @@ impl Screening {
         sim.guests[0].autopilot = Some(Bot::new(Skill::Normal, 1));
         sim.run(4.0);
         let client = sim.guests.remove(0);
-        Self { sim, client, view: MatchView::default(), chat: Chat::new(), settings: Settings::default() }
+        Self { sim, client, view: MatchView::default(), chat: ChatLog::new(), settings: Settings::default() }
     }
 
     /// Plays a sixtieth of a second on the host, and returns what it sends.

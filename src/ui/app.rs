@@ -1,21 +1,16 @@
-//! Which screen is up, and what all screens share.
+//! Which screen is up. It knows them all, and none of them knows it.
 
 use anyhow::{Result, anyhow};
 use sdl2::event::Event;
 
-use super::fonts::Fonts;
-use super::input::Input;
 use super::keys::{Action, Key};
 use super::lab::LabScreen;
 use super::play::Playing;
-use super::play::chat::Chat;
 use super::screens::{Backdrop, Ended, HostForm, JoinForm, Menu, SettingsForm};
-use super::settings::{Recent, Settings, Stored};
-use super::sound::Speaker;
+use super::shell::{Next, Shell};
 use super::{Display, Launch, Opening, gamepad};
-use crate::runtime::{Hosting, PlayerOptions};
 
-pub enum Screen {
+enum Screen {
     Menu,
     Host(Box<HostForm>),
     Join(Box<JoinForm>),
@@ -23,42 +18,6 @@ pub enum Screen {
     Playing(Box<Playing>),
     Ended(Box<Ended>),
     Lab(Box<LabScreen>),
-}
-
-pub struct Shell {
-    pub launch: Launch,
-    pub settings: Stored<Settings>,
-    pub recent: Stored<Recent>,
-    pub input: Input,
-    pub speaker: Speaker,
-    pub fonts: Fonts,
-    pub chat: Chat,
-    /// It can outlast the hosting player's own part in the match.
-    pub hosting: Option<Hosting>,
-    /// The screen to change to after this frame.
-    pub next: Option<Screen>,
-    pub is_closing: bool,
-}
-
-impl Shell {
-    /// Who to join as. A name on the command line comes before the one in the settings.
-    pub fn player(&self) -> PlayerOptions {
-        let mut player = self.launch.player.clone();
-        if player.greeting.name.is_empty() {
-            player.greeting.name = self.settings.name.clone();
-        }
-        player.greeting.colour = self.settings.colour.0.checked_sub(1).map(|colour| colour as u8);
-        player
-    }
-
-    /// Joins the match that this machine hosts.
-    pub fn play_on(&mut self, hosting: Hosting) {
-        let playing = Playing::at_home(&hosting);
-        let has_invite_to_show =
-            hosting.invite_status().is_some() && hosting.server.with(|host| host.world().round.is_warm_up);
-        self.next = Some(Screen::Playing(if has_invite_to_show { playing.showing_menu() } else { playing }));
-        self.hosting = Some(hosting);
-    }
 }
 
 pub struct App {
@@ -70,26 +29,39 @@ pub struct App {
 
 impl App {
     pub fn new(display: &Display, opening: Opening, launch: Launch) -> Self {
-        let mut shell = Shell {
-            launch,
-            settings: Stored::in_config_folder("settings.toml"),
-            recent: Stored::in_config_folder("recent.toml"),
-            input: Input::new(&display.sdl),
-            speaker: Speaker::open(&display.sdl),
-            fonts: Fonts::default(),
-            chat: Chat::new(),
-            hosting: None,
-            next: None,
-            is_closing: false,
-        };
+        let mut shell = Shell::new(&display.sdl, launch);
         log::debug!("The movement keys are {}", shell.settings.keys.movement_label());
         match opening {
             Opening::Menu => {}
             Opening::Host(hosting) => shell.play_on(*hosting),
-            Opening::Join(destination) => shell.next = Some(Screen::Playing(Playing::away(destination))),
-            Opening::Lab { link, tick_rate } => shell.next = Some(Screen::Lab(LabScreen::new(link, tick_rate))),
+            Opening::Join(destination) => shell.next = Some(Next::Join { destination, fallback: None }),
+            Opening::Lab { link, tick_rate } => shell.next = Some(Next::Lab { link, tick_rate }),
         }
-        Self { screen: shell.next.take().unwrap_or(Screen::Menu), menu: Menu::default(), backdrop: None, shell }
+        let mut app = Self { shell, screen: Screen::Menu, menu: Menu::default(), backdrop: None };
+        app.change_screen();
+        app
+    }
+
+    /// True if a screen had asked for another.
+    fn change_screen(&mut self) -> bool {
+        let shell = &mut self.shell;
+        let Some(next) = shell.next.take() else { return false };
+        self.screen = match (next, &shell.hosting) {
+            (Next::Menu, _) | (Next::OwnMatch { .. }, None) => {
+                shell.chat.clear();
+                Screen::Menu
+            }
+            (Next::HostForm, _) => Screen::Host(HostForm::new()),
+            (Next::JoinForm, _) => Screen::Join(JoinForm::new(shell)),
+            (Next::Settings, _) => Screen::Settings(SettingsForm::new(shell)),
+            (Next::Lab { link, tick_rate }, _) => Screen::Lab(LabScreen::new(link, tick_rate)),
+            (Next::OwnMatch { shows_menu }, Some(hosting)) => Screen::Playing(Playing::at_home(hosting, shows_menu)),
+            (Next::Join { destination, fallback }, _) => Screen::Playing(Playing::away(destination, fallback)),
+            (Next::Ended(ending), _) => Screen::Ended(Ended::new(*ending)),
+        };
+        shell.input.release();
+        shell.input.widgets = egui::Rect::NOTHING;
+        true
     }
 
     pub fn is_done(&self) -> bool {
@@ -137,7 +109,7 @@ impl App {
             (_, Event::Quit { .. }) => shell.is_closing = true,
             (Screen::Playing(playing), _) => playing.handle(shell, action, pressed),
             (Screen::Ended(ended), _) if ended.holds_a_match() => {}
-            _ if pressed == Some(Key::ESCAPE) && !was_composing => shell.next = Some(Screen::Menu),
+            _ if pressed == Some(Key::ESCAPE) && !was_composing => shell.next = Some(Next::Menu),
             (Screen::Lab(lab), _) => lab.handle(shell, action),
             _ => {}
         }
@@ -156,20 +128,14 @@ impl App {
             Screen::Join(form) => form.show(ui, shell),
             Screen::Settings(form) => {
                 if form.show(ui, shell) {
-                    shell.next = Some(Screen::Menu);
+                    shell.next = Some(Next::Menu);
                 }
             }
             Screen::Playing(playing) => playing.show(ui, shell),
             Screen::Ended(ended) => ended.show(ui, shell),
             Screen::Lab(lab) => lab.show(ui, shell),
         }
-        if let Some(next) = shell.next.take() {
-            if matches!(next, Screen::Menu) {
-                shell.chat.clear();
-            }
-            self.screen = next;
-            shell.input.release();
-            shell.input.widgets = egui::Rect::NOTHING;
+        if self.change_screen() {
             ui.ctx().request_repaint();
         }
     }

@@ -2,6 +2,7 @@
 
 mod app;
 pub mod camera;
+pub mod chat_log;
 mod display;
 pub mod draw;
 mod fonts;
@@ -15,8 +16,10 @@ mod renderer;
 mod screen_fit;
 mod screens;
 pub mod settings;
+mod shell;
 mod sound;
 pub mod synth;
+mod task;
 pub mod theme;
 mod typing;
 
@@ -26,9 +29,9 @@ use sdl2::event::Event;
 
 use self::app::App;
 pub use self::display::Display;
+pub use self::shell::Launch;
 use crate::reach::Destination;
-use crate::runtime::input_lines::InputLines;
-use crate::runtime::{Hosting, PlayerOptions, Stop, Trace};
+use crate::runtime::Hosting;
 
 /// A screen that is at rest is still looked at this often, for signals and for news from other threads.
 const IDLE_WAKE: Seconds = 0.2;
@@ -39,22 +42,6 @@ pub enum Opening {
     Host(Box<Hosting>),
     Join(Destination),
     Lab { link: Link, tick_rate: TickRate },
-}
-
-/// What the command line asked for.
-pub struct Launch {
-    pub player: PlayerOptions,
-    pub fps: Option<u16>,
-    pub input: Option<InputLines>,
-    pub stop: Stop,
-    pub trace: Trace,
-}
-
-impl Launch {
-    /// Whether the player is steered from the window.
-    fn is_by_hand(&self) -> bool {
-        self.input.is_none() && self.player.autopilot.is_none()
-    }
 }
 
 /// Runs until the window is closed, or the run is stopped.

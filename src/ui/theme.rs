@@ -1,5 +1,6 @@
 //! One style: a dark arena, crisp shapes, bright players.
 
+use egui::text::LayoutJob;
 use egui::{Color32, CornerRadius, FontId, RichText, Stroke, TextStyle, Ui, vec2};
 
 use crate::arena::{Item, Team, Weapon};
@@ -106,6 +107,15 @@ pub fn apply(context: &egui::Context) {
                 (fill, fill, CornerRadius::same(5), TEXT);
         }
     });
+}
+
+/// Pieces of text in a row, each with its colour.
+pub fn job(size: f32, pieces: &[(&str, Color32)]) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    for &(text, colour) in pieces {
+        job.append(text, 0.0, egui::TextFormat::simple(FontId::proportional(size), colour));
+    }
+    job
 }
 
 /// A panel in the middle of the window, which scrolls if the window is too small for it.

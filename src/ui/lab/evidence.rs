@@ -6,8 +6,7 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use crate::arena::tuning::{RADIUS, RUN_SPEED};
 use crate::lab::{A, B, Focus, Recording, Scene};
-use crate::ui::draw::Livery;
-use crate::ui::draw::Pen;
+use crate::ui::draw::{Livery, Pen};
 use crate::ui::play::hud;
 use crate::ui::theme::{self, faded};
 

@@ -9,8 +9,8 @@ use glam::Vec2;
 use hindsight_netcode::{Link, Seconds, TickRate, clock};
 
 use self::panels::{Overlays, Panels};
-use super::app::{Screen, Shell};
 use super::keys::{Action, Keys};
+use super::shell::{Next, Shell};
 use super::theme;
 use crate::lab::{A, B, Cure, Lab, Scene, TOUR};
 
@@ -187,7 +187,7 @@ impl LabScreen {
             ui.label(RichText::new(scene.title).size(22.0));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 if ui.button("Menu").clicked() {
-                    shell.next = Some(Screen::Menu);
+                    shell.next = Some(Next::Menu);
                 }
                 let next = if self.step + 1 == TOUR.len() { "Free play" } else { "Next" };
                 if ui.add_enabled(is_tour, egui::Button::new(next)).clicked() {

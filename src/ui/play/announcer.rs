@@ -6,9 +6,8 @@ use hindsight_netcode::{PlayerId, Seconds};
 use super::hud;
 use crate::arena::{Feat, Kill, Mode, Outcome, Team};
 use crate::session::{Effect, Frame};
-use crate::ui::draw::Livery;
-use crate::ui::draw::Pen;
 use crate::ui::draw::player::LOW_HEALTH;
+use crate::ui::draw::{Livery, Pen};
 use crate::ui::synth::Sound;
 use crate::ui::theme::{self, faded};
 

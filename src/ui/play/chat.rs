@@ -1,29 +1,22 @@
 //! The chat, and notices.
 
-use std::collections::VecDeque;
-
-use egui::{Align2, Color32, Rect, Ui, vec2};
+use egui::{Align2, Rect, Ui, vec2};
 use hindsight_netcode::Seconds;
 
 use super::{Choice, hud};
 use crate::reach::router;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Effect, Frame, MAX_CHAT, MAX_CHAT_LINES};
-use crate::ui::app::Shell;
-use crate::ui::draw::Livery;
-use crate::ui::draw::Pen;
+use crate::ui::chat_log::{ChatLog, Line};
+use crate::ui::draw::{Livery, Pen};
+use crate::ui::shell::Shell;
 use crate::ui::theme::{self, faded};
 
 const CHAT_TIME: Seconds = 12.0;
 const MAX_LINES: usize = 6;
 /// How many are shown while the chat is open.
 const PAGE: usize = 12;
-const MAX_HISTORY: usize = 500;
 const CHAT_WIDTH: f32 = 460.0;
-
-type Line = (Seconds, Vec<(String, Color32)>);
-/// The newest first. It outlasts a connection.
-pub type Chat = VecDeque<Line>;
 
 #[derive(Default)]
 pub struct ChatView {
@@ -35,7 +28,7 @@ pub struct ChatView {
 }
 
 impl ChatView {
-    pub fn absorb(&mut self, chat: &mut Chat, frame: &Frame, hosting: Option<&Hosting>) {
+    pub fn absorb(&mut self, chat: &mut ChatLog, frame: &Frame, hosting: Option<&Hosting>) {
         for effect in &frame.effects {
             let pieces = match effect {
                 Effect::Chat { from, name, line, is_for_team } => {
@@ -46,18 +39,18 @@ impl ChatView {
                 Effect::Notice(words) => vec![(words.clone(), theme::DIM)],
                 _ => continue,
             };
-            chat.push_front((frame.now, pieces));
+            chat.push_front(Line { at: frame.now, pieces });
         }
         let router = hosting.and_then(|hosting| hosting.router_status());
         if let Some(status) = router.filter(|status| Some(status) != self.router.as_ref()) {
-            chat.push_front((frame.now, vec![(status.to_string(), theme::WARNING)]));
+            chat.push_front(Line { at: frame.now, pieces: vec![(status.to_string(), theme::WARNING)] });
             self.router = Some(status);
         }
         self.link_warning = hosting.and_then(|it| it.server.with(|host| host.link_warning().map(str::to_owned)));
         chat.truncate(MAX_CHAT_LINES);
     }
 
-    pub fn scroll(&mut self, ui: &Ui, chat: &Chat, is_chatting: bool) {
+    pub fn scroll(&mut self, ui: &Ui, chat: &ChatLog, is_chatting: bool) {
         let step = |event: &egui::Event| match *event {
             egui::Event::MouseWheel { delta, .. } => 3 * delta.y as isize,
             egui::Event::Key { key: egui::Key::PageUp, pressed: true, .. } => PAGE as isize / 2,
@@ -69,46 +62,25 @@ impl ChatView {
         self.scrolled = self.scrolled.saturating_add_signed(steps).min(furthest);
     }
 
-    pub fn draw(&self, pen: &Pen, frame: &Frame, chat: &Chat, is_chatting: bool) {
+    pub fn draw(&self, pen: &Pen, frame: &Frame, chat: &ChatLog, is_chatting: bool) {
         let field = pen.camera.screen.shrink(22.0);
         if let Some(warning) = &self.link_warning {
             hud::write(&pen.painter, field.left_top(), Align2::LEFT_TOP, 14.0, &[(warning, theme::WARNING)]);
         }
         let (count, lasts) = if is_chatting { (PAGE, f64::MAX) } else { (MAX_LINES, CHAT_TIME) };
         let mut at = field.left_bottom() - vec2(0.0, 34.0);
-        for (since, pieces) in
-            chat.range(self.scrolled..).take(count).take_while(|(since, _)| frame.now - since < lasts)
-        {
-            let mut job = hud::job(14.0, &Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), *colour))));
+        for line in chat.range(self.scrolled..).take(count).take_while(|line| frame.now - line.at < lasts) {
+            let mut job = line.job();
             job.wrap.max_width = CHAT_WIDTH;
             let galley = pen.painter.layout_job(job);
             let rect = Align2::LEFT_BOTTOM.anchor_size(at, galley.size());
             let mut painter = hud::making_way(pen, frame, rect);
-            painter.multiply_opacity((lasts - (frame.now - since)).min(1.0) as f32);
+            painter.multiply_opacity((lasts - (frame.now - line.at)).min(1.0) as f32);
             painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 3.0, faded(theme::VOID, 0.65));
             painter.galley(rect.min, galley, theme::TEXT);
             at.y -= rect.height() + 5.0;
         }
     }
-}
-
-/// For a screen that has no arena to draw it over.
-pub fn show_history(ui: &mut Ui, chat: &Chat) {
-    if chat.is_empty() {
-        return;
-    }
-    ui.separator();
-    egui::ScrollArea::vertical()
-        .id_salt("chat")
-        .max_height(110.0)
-        .auto_shrink([false, true])
-        .stick_to_bottom(true)
-        .show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            for (_, pieces) in chat.iter().take(MAX_HISTORY).rev() {
-                ui.label(hud::job(14.0, &Vec::from_iter(pieces.iter().map(|(text, colour)| (text.as_str(), *colour)))));
-            }
-        });
 }
 
 pub(super) fn chat_box(

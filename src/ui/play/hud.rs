@@ -15,23 +15,15 @@ use crate::ui::theme::{self, faded};
 
 /// Pieces of text in a row, each with its colour.
 pub fn write(painter: &Painter, at: Pos2, anchor: Align2, size: f32, pieces: &[(&str, Color32)]) -> Rect {
-    let galley = painter.layout_job(job(size, pieces));
+    let galley = painter.layout_job(theme::job(size, pieces));
     let rect = anchor.anchor_size(at, galley.size());
     painter.galley(rect.min, galley, theme::TEXT);
     rect
 }
 
-pub fn job(size: f32, pieces: &[(&str, Color32)]) -> egui::text::LayoutJob {
-    let mut job = egui::text::LayoutJob::default();
-    pieces.iter().for_each(|&(text, colour)| {
-        job.append(text, 0.0, egui::TextFormat::simple(FontId::proportional(size), colour))
-    });
-    job
-}
-
 /// The same on a dark backing, over the arena. It makes way for any player who is under it.
 pub fn plaque(pen: &Pen, frame: &Frame, at: Pos2, anchor: Align2, size: f32, pieces: &[(&str, Color32)]) -> Rect {
-    let galley = pen.painter.layout_job(job(size, pieces));
+    let galley = pen.painter.layout_job(theme::job(size, pieces));
     let (rect, opacity) = (anchor.anchor_size(at, galley.size()), pieces.first().map_or(0, |(_, colour)| colour.a()));
     let painter = making_way(pen, frame, rect);
     painter.rect_filled(rect.expand2(vec2(0.5 * size, 2.0)), 4.0, faded(theme::VOID, f32::from(opacity) / 400.0));

@@ -48,7 +48,8 @@ impl KillFeed {
     pub fn draw(&self, pen: &Pen, frame: &Frame) {
         let mut corner = pen.camera.screen.right_top() + vec2(-12.0, 10.0);
         for line in &self.0 {
-            let text = |(name, colour): &(String, Color32)| pen.painter.layout_job(hud::job(14.0, &[(name, *colour)]));
+            let text =
+                |(name, colour): &(String, Color32)| pen.painter.layout_job(theme::job(14.0, &[(name, *colour)]));
             let (killer, victim) = (text(&line.killer), text(&line.victim));
             let size = vec2(killer.size().x + ICON_WIDTH + victim.size().x + 14.0, 22.0);
             let rect = Align2::RIGHT_TOP.anchor_size(corner, size);

@@ -1,7 +1,7 @@
 //! The screen of a match.
 
 mod announcer;
-pub mod chat;
+mod chat;
 mod clip;
 pub mod graph;
 pub mod hud;
@@ -26,9 +26,9 @@ use sdl2::keyboard::Scancode;
 
 use self::pause::Pause;
 use self::view::{MatchView, Surroundings};
-use super::app::{Screen, Shell};
 use super::keys::{Action, Key};
-use super::screens::{Ended, Task};
+use super::shell::{Ending, Next, Shell};
+use super::task::Task;
 use super::{reading_order, theme};
 use crate::reach::invite::Withdrawn;
 use crate::reach::{Destination, Way};
@@ -58,39 +58,40 @@ pub struct Playing {
     lookup: Task<Result<Way>>,
     thread: Option<Arc<PlayerThread>>,
     /// The match that this connection is an attempt to get back to.
-    fallback: Option<Handover>,
+    fallback: Option<Box<Handover>>,
     frame: Option<Frame>,
     view: MatchView,
     overlay: Option<Overlay>,
 }
 
 impl Playing {
-    pub fn at_home(hosting: &Hosting) -> Box<Self> {
-        Box::new(Self { is_home: true, ..*Self::away(hosting.own_address().into()) })
+    /// The Escape menu is where a host's invite stands.
+    pub fn at_home(hosting: &Hosting, shows_menu: bool) -> Box<Self> {
+        let overlay = shows_menu.then(|| Overlay::Pause(Pause::new()));
+        Box::new(Self { is_home: true, overlay, ..*Self::away(hosting.own_address().into(), None) })
     }
 
-    pub fn away(destination: Destination) -> Box<Self> {
+    pub fn away(destination: Destination, fallback: Option<Box<Handover>>) -> Box<Self> {
         Box::new(Self {
             destination,
             is_home: false,
             lookup: Task::IDLE,
             thread: None,
-            fallback: None,
+            fallback,
             frame: None,
             view: MatchView::default(),
             overlay: None,
         })
     }
 
-    /// With the Escape menu up, which is where a host's invite stands.
-    pub fn showing_menu(mut self: Box<Self>) -> Box<Self> {
-        self.overlay = Some(Overlay::Pause(Pause::new()));
-        self
+    /// The server, if it is this program's own.
+    fn hosting<'a>(&self, shell: &'a Shell) -> Option<&'a Hosting> {
+        shell.hosting.as_ref().filter(|_| self.is_home)
     }
 
-    pub fn falling_back_on(mut self: Box<Self>, handover: Option<Handover>) -> Box<Self> {
-        self.fallback = handover;
-        self
+    fn end(&mut self, shell: &mut Shell, ending: Ending) {
+        let fallback = self.fallback.take().filter(|_| ending.handover.is_none());
+        shell.next = Some(Next::Ended(Box::new(Ending { fallback, ..ending })));
     }
 
     pub fn has_the_keys(&self) -> bool {
@@ -105,14 +106,10 @@ impl Playing {
     pub fn handle(&mut self, shell: &mut Shell, action: Option<Action>, key: Option<Key>) {
         let is_escape = key == Some(Key::ESCAPE);
         match (action, &self.thread, &self.frame) {
-            (_, _, None) if is_escape => match self.fallback.take() {
-                Some(handover) => {
-                    shell.next = Some(Screen::Ended(
-                        Ended::because(&self.destination, Reason::NoAnswer, None).keeping(Some(handover)),
-                    ))
-                }
-                None => self.leave(shell, false),
-            },
+            (_, _, None) if is_escape && self.fallback.is_some() => {
+                self.end(shell, Ending::because(&self.destination, Reason::NoAnswer));
+            }
+            (_, _, None) if is_escape => self.leave(shell, false),
             _ if is_escape => self.escape(),
             (Some(chat @ (Action::Chat | Action::TeamChat)), _, Some(frame)) => {
                 let is_for_team = chat == Action::TeamChat && frame.team_of(frame.me).is_some();
@@ -127,7 +124,7 @@ impl Playing {
                 thread.with(|player| player.ask(request));
             }
             (Some(action), Some(thread), Some(frame)) => {
-                let hosting = shell.hosting.as_ref().filter(|_| self.is_home);
+                let hosting = self.hosting(shell);
                 self.view.switchboard.press(action, thread, hosting, &shell.settings.keys, frame);
             }
             _ => {}
@@ -155,7 +152,7 @@ impl Playing {
 
     /// Only where nobody else is playing, or could be.
     fn keep_pause(&self, shell: &Shell, frame: &Frame) {
-        let Some(hosting) = shell.hosting.as_ref().filter(|_| self.is_home) else { return };
+        let Some(hosting) = self.hosting(shell) else { return };
         let is_in_menu = matches!(self.overlay, Some(Overlay::Pause(_)));
         let is_paused = is_in_menu && !hosting.is_reachable() && hosting.people(Some(frame.me)).is_empty();
         hosting.server.with(|host| host.set_paused(is_paused));
@@ -163,11 +160,8 @@ impl Playing {
 
     /// Leaves the match, unless this is its host and there are others to think of first.
     pub fn leave(&mut self, shell: &mut Shell, closes_window: bool) {
-        let others = shell
-            .hosting
-            .as_ref()
-            .filter(|_| self.is_home)
-            .map(|hosting| hosting.people(self.frame.as_ref().map(|frame| frame.me)));
+        let me = self.frame.as_ref().map(|frame| frame.me);
+        let others = self.hosting(shell).map(|hosting| hosting.people(me));
         if others.is_some_and(|others| !others.is_empty()) {
             self.overlay = Some(Overlay::Farewell { closes_window });
         } else {
@@ -180,7 +174,7 @@ impl Playing {
         if ends_match {
             shell.hosting = None;
         }
-        (shell.next, shell.is_closing) = (Some(Screen::Menu), closes_window);
+        (shell.next, shell.is_closing) = (Some(Next::Menu), closes_window);
     }
 
     fn send_controls(&self, shell: &Shell) {
@@ -197,9 +191,8 @@ impl Playing {
         fresh.iter_mut().for_each(reading_order::arrange);
         let (ended, progress) = thread.with(|player| (player.ended(), download_progress(player)));
         if let Some(reason) = ended {
-            let handover = thread.with(|player| player.handover());
-            let earlier = self.fallback.take().filter(|_| handover.is_none());
-            shell.next = Some(Screen::Ended(Ended::because(&self.destination, reason, handover).keeping(earlier)));
+            let handover = thread.with(|player| player.handover()).map(Box::new);
+            self.end(shell, Ending { handover, ..Ending::because(&self.destination, reason) });
         }
 
         // Between two rounds there is no new frame, and the last one stays up.
@@ -228,16 +221,18 @@ impl Playing {
             self.lookup = Task::start_with(move |is_dropped| destination.find(&invites, is_dropped));
         }
         let Some(way) = self.lookup.poll(ui) else { return };
-        if let Some(hosting) = shell.hosting.as_ref().filter(|_| self.is_home) {
+        if let Some(hosting) = self.hosting(shell) {
             player.password = hosting.server.with(|host| host.password().to_owned());
         }
         match way.and_then(|way| player.join(way, &shell.launch.trace)).map(Arc::new) {
             Ok(thread) => self.thread = Some(thread),
             Err(error) => {
                 shell.launch.trace.never_joined(&error);
-                let ended = Ended::failed(Some(&self.destination), format!("{error:#}"));
-                let is_host_there = error.is::<Withdrawn>();
-                shell.next = Some(Screen::Ended(ended.keeping(self.fallback.take().filter(|_| !is_host_there))));
+                // That host is there, so its match is not for anybody else to carry on.
+                if error.is::<Withdrawn>() {
+                    self.fallback = None;
+                }
+                self.end(shell, Ending::failed(Some(&self.destination), &error));
             }
         }
     }
@@ -284,7 +279,7 @@ impl Playing {
         let around = Surroundings {
             settings: &shell.settings,
             chat: &shell.chat,
-            hosting: shell.hosting.as_ref().filter(|_| self.is_home),
+            hosting: self.hosting(shell),
             pointer: shell.input.pointer,
             aims_by_stick: shell.input.aims_by_stick(),
             wants_scores: shell.input.wants_scores(),

@@ -60,7 +60,7 @@ pub fn show_hints(ui: &mut Ui, switchboard: &Switchboard, frame: &Frame, keys: &
         hud::gear(ui.painter(), rect, frame, keys);
         let rect = rect.with_max_x(rect.right() - GEAR_WIDTH);
         // Smaller where need be, so that all of them always show.
-        let width = ui.painter().layout_job(hud::job(14.0, &pieces)).size().x;
+        let width = ui.painter().layout_job(theme::job(14.0, &pieces)).size().x;
         let size = (14.0 * rect.width() / width).floor().min(14.0);
         hud::write(ui.painter(), rect.left_center(), Align2::LEFT_CENTER, size, &pieces);
     });

@@ -9,11 +9,11 @@ use super::{Choice, warm_up};
 use crate::arena::Arena;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Request};
-use crate::ui::app::Shell;
 use crate::ui::keys::{ACTIONS, Action};
 use crate::ui::screens::map_picker::{self, MapPicker};
 use crate::ui::screens::{SettingsForm, rules_form, share};
 use crate::ui::settings::Choices;
+use crate::ui::shell::Shell;
 use crate::ui::theme;
 
 #[derive(Default)]

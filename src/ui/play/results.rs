@@ -152,7 +152,10 @@ fn vote(ui: &mut Ui, frame: &Frame) -> Option<u8> {
             let votes = frame.roster.values().filter(|member| member.vote == Some(place)).count();
             ui.vertical_centered(|ui| {
                 let votes = if votes == 1 { "1 vote".into() } else { format!("{votes} votes") };
-                ui.label(hud::job(16.0, &[(&format!("Press {}   ", place + 1), theme::ACCENT), (&votes, theme::TEXT)]));
+                ui.label(theme::job(
+                    16.0,
+                    &[(&format!("Press {}   ", place + 1), theme::ACCENT), (&votes, theme::TEXT)],
+                ));
                 if map_picker::card(ui, Some(arena), own == Some(place), vec2(240.0, 135.0)).clicked() {
                     clicked = Some(place);
                 }

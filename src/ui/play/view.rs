@@ -5,7 +5,7 @@ use glam::Vec2;
 use hindsight_netcode::Seconds;
 
 use super::announcer::Announcer;
-use super::chat::{Chat, ChatView};
+use super::chat::ChatView;
 use super::graph::Graph;
 use super::kill_cam::{self, Screening};
 use super::kill_feed::KillFeed;
@@ -14,6 +14,7 @@ use super::{hud, minimap, netcode_panel, results, scoreboard, warm_up};
 use crate::runtime::Hosting;
 use crate::session::Frame;
 use crate::ui::camera::Camera;
+use crate::ui::chat_log::ChatLog;
 use crate::ui::draw::{Corrections, Pen, Stage};
 use crate::ui::keys::Action;
 use crate::ui::settings::Settings;
@@ -28,7 +29,7 @@ const STICK_REACH: f32 = 12.0;
 /// What the view has to know besides the frame.
 pub struct Surroundings<'a> {
     pub settings: &'a Settings,
-    pub chat: &'a Chat,
+    pub chat: &'a ChatLog,
     pub hosting: Option<&'a Hosting>,
     pub pointer: Option<egui::Pos2>,
     pub aims_by_stick: bool,
@@ -65,7 +66,7 @@ pub struct MatchView {
 
 impl MatchView {
     /// Call it once with each frame. It returns the announcer's sound.
-    pub fn absorb(&mut self, frame: &Frame, chat: &mut Chat, hosting: Option<&Hosting>) -> Option<Sound> {
+    pub fn absorb(&mut self, frame: &Frame, chat: &mut ChatLog, hosting: Option<&Hosting>) -> Option<Sound> {
         // A pan across the map would show ground whose players the host does not send.
         let near = self.focus.filter(|(focus, _)| focus.distance(frame.focus) < LONGEST_PAN);
         let focus =

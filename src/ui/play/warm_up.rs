@@ -4,8 +4,7 @@ use egui::{Align2, vec2};
 
 use super::hud;
 use crate::session::Frame;
-use crate::ui::draw::Livery;
-use crate::ui::draw::Pen;
+use crate::ui::draw::{Livery, Pen};
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme;
 

@@ -4,12 +4,13 @@ use anyhow::Result;
 use egui::Ui;
 use hindsight_netcode::{Seconds, clock};
 
-use super::Task;
 use crate::reach::{Destination, invite};
 use crate::runtime::succession::{self, HEIR_S_TURN, Successor};
 use crate::session::Handover;
 use crate::ui::reading_order::arranged;
-use crate::ui::{Launch, theme};
+use crate::ui::shell::Launch;
+use crate::ui::task::Task;
+use crate::ui::theme;
 
 /// After this, nothing more is sent until the player asks again.
 const SEEKING_TIME: Seconds = 600.0;

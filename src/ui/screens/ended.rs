@@ -7,10 +7,8 @@ use super::carry_on::CarryOn;
 use super::{back_button, is_submitted, text_field};
 use crate::reach::Destination;
 use crate::runtime::succession::Successor;
-use crate::session::Handover;
-use crate::ui::app::{Screen, Shell};
-use crate::ui::play::{Playing, chat};
-use crate::ui::theme;
+use crate::ui::shell::{Ending, Next, Shell};
+use crate::ui::{chat_log, theme};
 
 pub struct Ended {
     address: String,
@@ -25,39 +23,19 @@ pub struct Ended {
 }
 
 impl Ended {
-    pub fn failed(destination: Option<&Destination>, words: String) -> Box<Self> {
-        let address = destination.map(Destination::as_typed).unwrap_or_default();
+    pub fn new(ending: Ending) -> Box<Self> {
+        let Ending { destination, words, reason, handover, fallback } = ending;
+        let address = destination.as_ref().map(Destination::as_typed).unwrap_or_default();
         let log_line = destination.map_or(words.clone(), |destination| format!("{destination}: {words}"));
         log::warn!("{log_line}");
-        let old_address = address.clone();
-        Box::new(Self {
-            address,
-            old_address,
-            words,
-            log_line,
-            reason: None,
-            carry_on: None,
-            problem: None,
-            is_new: true,
-        })
-    }
-
-    pub fn because(destination: &Destination, reason: Reason, handover: Option<Handover>) -> Box<Self> {
-        let handover = handover.filter(|_| reason.is_host_gone());
-        let carry_on = handover.map(|handover| CarryOn::new(handover, reason == Reason::TimedOut));
-        Box::new(Self {
-            reason: Some(reason),
-            carry_on,
-            ..*Self::failed(Some(destination), destination.explain(reason))
-        })
-    }
-
-    /// If it was an attempt to rejoin that failed, the match can still be hosted, or sought elsewhere.
-    pub fn keeping(mut self: Box<Self>, earlier: Option<Handover>) -> Box<Self> {
         // A host who has refused would be found and joined again and again.
-        let seeks = self.reason.is_none_or(|reason| reason == Reason::NoAnswer);
-        self.carry_on = self.carry_on.or(earlier.map(|handover| CarryOn::again(handover, seeks)));
-        self
+        let seeks_again = matches!(reason, None | Some(Reason::NoAnswer));
+        let carry_on = match handover.filter(|_| reason.is_some_and(Reason::is_host_gone)) {
+            Some(handover) => Some(CarryOn::new(*handover, reason == Some(Reason::TimedOut))),
+            None => fallback.map(|handover| CarryOn::again(*handover, seeks_again)),
+        };
+        let old_address = address.clone();
+        Box::new(Self { address, old_address, words, log_line, reason, carry_on, problem: None, is_new: true })
     }
 
     /// Whether leaving this screen gives up a match, which a stray key must not do.
@@ -126,7 +104,7 @@ impl Ended {
             ui.separator();
             carry_on.show_scores(ui);
         }
-        chat::show_history(ui, &shell.chat);
+        chat_log::show_history(ui, &shell.chat);
         joins
     }
 
@@ -136,7 +114,7 @@ impl Ended {
         if let Some(handover) = handover.as_ref().filter(|_| !asks_for_password) {
             shell.launch.player.inherit(handover);
         }
-        shell.next = Some(Screen::Playing(Playing::away(destination).falling_back_on(handover)));
+        shell.next = Some(Next::Join { destination, fallback: handover.map(Box::new) });
     }
 }
 

@@ -13,8 +13,8 @@ use crate::reach::invite;
 use crate::reach::own_addresses::{self, Reach};
 use crate::runtime::{Hosting, Place};
 use crate::session::{Match, MatchConfig, Setup};
-use crate::ui::app::Shell;
 use crate::ui::settings::{Choices, Stored};
+use crate::ui::shell::Shell;
 use crate::ui::theme;
 
 pub struct HostForm {

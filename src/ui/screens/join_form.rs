@@ -3,11 +3,11 @@
 use anyhow::Result;
 use egui::Ui;
 
-use super::{Task, back_button, is_submitted, row, text_field};
+use super::{back_button, is_submitted, row, text_field};
 use crate::reach::Destination;
 use crate::reach::lan::{self, Found};
-use crate::ui::app::{Screen, Shell};
-use crate::ui::play::Playing;
+use crate::ui::shell::{Next, Shell};
+use crate::ui::task::Task;
 use crate::ui::theme;
 
 pub struct JoinForm {
@@ -55,7 +55,7 @@ impl JoinForm {
         match self.address.parse::<Destination>() {
             Ok(destination) if joins => {
                 shell.launch.player.password = self.password.clone();
-                shell.next = Some(Screen::Playing(Playing::away(destination)));
+                shell.next = Some(Next::Join { destination, fallback: None });
             }
             Err(words) if joins => self.problem = Some(words),
             _ => {}

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use egui::{Align2, FontId, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
 
-use super::{Task, is_submitted, text_field};
+use super::{is_submitted, text_field};
 use crate::arena::{Arena, Mode};
 use crate::maps::{self, Report};
 use crate::ui::camera::Camera;
 use crate::ui::draw::{Pen, fixtures, tiles};
+use crate::ui::task::Task;
 use crate::ui::theme;
 
 const PICTURE: egui::Vec2 = vec2(128.0, 72.0);

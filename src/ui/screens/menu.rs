@@ -6,18 +6,16 @@ use egui::{Align2, Button, Color32, FontId, Rect, RichText, Ui, pos2, vec2};
 use glam::Vec2;
 use hindsight_netcode::TickRate;
 
-use super::{Ended, HostForm, JoinForm, SettingsForm, is_submitted, text_field};
+use super::{is_submitted, text_field};
 use crate::arena::tuning::TICK_RATE;
+use crate::lab::Scene;
 use crate::runtime::{Hosting, Place};
 use crate::session::{MAX_NAME, Match, MatchConfig};
 use crate::text;
-use crate::ui::app::{Screen, Shell};
 use crate::ui::camera::Camera;
-use crate::ui::draw::Livery;
-use crate::ui::draw::Pen;
-use crate::ui::lab::LabScreen;
-use crate::ui::play::Playing;
+use crate::ui::draw::{Livery, Pen};
 use crate::ui::settings::Choices;
+use crate::ui::shell::{Ending, Next, Shell};
 use crate::ui::theme::{self, faded};
 
 #[derive(Default)]
@@ -100,7 +98,7 @@ fn show_entries(ui: &mut Ui, shell: &mut Shell) {
             };
             if let Some(hosting) = &shell.hosting {
                 if entry("Back to your match", "Your server is still running", true) {
-                    shell.next = Some(Screen::Playing(Playing::at_home(hosting)));
+                    shell.next = Some(Next::OwnMatch { shows_menu: false });
                 }
                 if entry(&format!("End it ({} playing)", hosting.people(None).len()), "Stops the server", false) {
                     shell.hosting = None;
@@ -110,18 +108,17 @@ fn show_entries(ui: &mut Ui, shell: &mut Shell) {
                     play_alone(shell);
                 }
                 if entry("Host", "Start a match for friends", false) {
-                    shell.next = Some(Screen::Host(HostForm::new()));
+                    shell.next = Some(Next::HostForm);
                 }
             }
             if entry("Join", "By invite or address, or on the LAN", false) {
-                shell.next = Some(Screen::Join(JoinForm::new(shell)));
+                shell.next = Some(Next::JoinForm);
             }
             if entry("Lab", "See the netcode work, with a guided tour", false) {
-                shell.next =
-                    Some(Screen::Lab(LabScreen::new(crate::lab::Scene::FREE_PLAY.link, TickRate::new(TICK_RATE))));
+                shell.next = Some(Next::Lab { link: Scene::FREE_PLAY.link, tick_rate: TickRate::new(TICK_RATE) });
             }
             if entry("Settings", "Name, colour, keys and sound", false) {
-                shell.next = Some(Screen::Settings(SettingsForm::new(shell)));
+                shell.next = Some(Next::Settings);
             }
             shell.is_closing |= entry("Quit", "Close the window", false);
             [&shell.settings.problem, &shell.recent.problem]
@@ -167,6 +164,6 @@ fn play_alone(shell: &mut Shell) {
     let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
     match Hosting::start(Match::new(config), place, &shell.launch.trace) {
         Ok(hosting) => shell.play_on(hosting),
-        Err(error) => shell.next = Some(Screen::Ended(Ended::failed(None, format!("{error:#}")))),
+        Err(error) => shell.next = Some(Next::Ended(Box::new(Ending::failed(None, &error)))),
     }
 }

@@ -11,46 +11,13 @@ pub mod rules_form;
 mod settings_form;
 pub mod share;
 
-use std::sync::Arc;
-use std::thread::JoinHandle;
-
 pub use self::backdrop::Backdrop;
 pub use self::ended::Ended;
 pub use self::host_form::HostForm;
 pub use self::join_form::JoinForm;
 pub use self::menu::Menu;
 pub use self::settings_form::SettingsForm;
-
-/// The result of slow work, which has a thread of its own so that the window stays alive.
-pub struct Task<T>(Option<(JoinHandle<T>, Arc<()>)>);
-
-impl<T: Send + 'static> Task<T> {
-    pub const IDLE: Self = Self(None);
-
-    pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        Self::start_with(|_| work())
-    }
-
-    /// The work is given a way to ask whether the task has been dropped.
-    pub fn start_with(work: impl FnOnce(&(dyn Fn() -> bool + Sync)) -> T + Send + 'static) -> Self {
-        let alive = Arc::new(());
-        let watched = Arc::downgrade(&alive);
-        Self(Some((std::thread::spawn(move || work(&|| watched.strong_count() == 0)), alive)))
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.0.is_some()
-    }
-
-    /// The result, once. Until then, the window keeps being drawn.
-    pub fn poll(&mut self, ui: &egui::Ui) -> Option<T> {
-        if self.is_running() {
-            ui.ctx().request_repaint_after_secs(0.03);
-        }
-        let (thread, _) = self.0.take_if(|(thread, _)| thread.is_finished())?;
-        thread.join().ok()
-    }
-}
+use super::shell::{Next, Shell};
 
 /// A row of a two-column form.
 fn row<T>(ui: &mut egui::Ui, label: &str, content: impl FnOnce(&mut egui::Ui) -> T) -> T {
@@ -74,8 +41,8 @@ fn is_submitted(field: &egui::Response) -> bool {
     field.lost_focus() && field.ctx.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
-fn back_button(ui: &mut egui::Ui, shell: &mut super::app::Shell, label: &str) {
+fn back_button(ui: &mut egui::Ui, shell: &mut Shell, label: &str) {
     if ui.button(label).clicked() {
-        shell.next = Some(super::app::Screen::Menu);
+        shell.next = Some(Next::Menu);
     }
 }

@@ -6,12 +6,11 @@ use glam::Vec2;
 use super::{row, text_field};
 use crate::session::{COLOURS, MAX_NAME};
 use crate::text;
-use crate::ui::app::Shell;
 use crate::ui::camera::Camera;
-use crate::ui::draw::Livery;
-use crate::ui::draw::Pen;
+use crate::ui::draw::{Livery, Pen};
 use crate::ui::keys::{ACTIONS, Action, Key};
 use crate::ui::settings::Settings;
+use crate::ui::shell::Shell;
 use crate::ui::synth::Sound;
 use crate::ui::theme;
 

@@ -9,7 +9,7 @@ use crate::reach::invite::{self, InviteOptions, InviteStatus};
 use crate::reach::own_addresses::Reach;
 use crate::reach::router::Status;
 use crate::runtime::Hosting;
-use crate::ui::app::Shell;
+use crate::ui::shell::Shell;
 use crate::ui::theme;
 
 const MAX_SHOWN: usize = 5;
