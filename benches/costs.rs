@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use glam::Vec2;
-use hindsight::arena::{Arena, Bot, Layout, Mode, Pickup, Skill, Spawn, Terms};
+use hindsight::arena::{Arena, Bot, Layout, Mode, Pickup, ScoreLimit, Skill, Spawn, Terms};
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
 use hindsight::session::{LocalPlayer, MatchConfig};
@@ -21,7 +21,7 @@ const SCREEN: egui::Rect = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2
 fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
     let mut config = MatchConfig::new(arena, 1);
     (config.setup.bots, config.setup.max_players) = (players, players);
-    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (0, 0);
+    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (ScoreLimit::NONE, 0);
     let mut sim = Sim::new(config);
     sim.run(3.0);
     sim

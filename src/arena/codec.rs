@@ -224,29 +224,39 @@ fn round(c: &mut impl Coder, value: &mut Round, guess: &Round) -> Coded {
     c.rare(&mut value.elapsed, guess.elapsed)?;
     c.rare(&mut value.leader.0, guess.leader.0)?;
     c.rare(&mut value.over_for, guess.over_for)?;
-    value.team_scores.iter_mut().zip(guess.team_scores).try_for_each(|(score, guess)| c.rare(score, guess))?;
-    if !c.flag(
-        *value
-            != Round {
-                elapsed: value.elapsed,
-                leader: value.leader,
-                over_for: value.over_for,
-                team_scores: value.team_scores,
-                ..*guess
-            },
-    )? {
+    for (score, guess) in value.team_scores.iter_mut().zip(guess.team_scores) {
+        c.rare(score, guess)?;
+    }
+    let Round { elapsed, leader, over_for, team_scores, .. } = *value;
+    if !c.flag(*value != Round { elapsed, leader, over_for, team_scores, ..*guess })? {
         return Ok(());
     }
-    c.rare(&mut value.crowd, guess.crowd)?;
-    value.is_warm_up = c.flag(value.is_warm_up)?;
-    value.is_paused = c.flag(value.is_paused)?;
-    c.rare(&mut value.starts_at, guess.starts_at)?;
-    value.flags.iter_mut().zip(&guess.flags).try_for_each(|(value, guess)| flag(c, value, guess))?;
-    c.choice(&mut value.holder, [Holder::Nobody, Holder::Both].into_iter().chain(Team::ALL.map(Holder::Team)))?;
-    if c.flag(value.bout != guess.bout)? {
-        c.rare(&mut value.bout.began_at, guess.bout.began_at)?;
-        c.rare(&mut value.bout.ended_at, guess.bout.ended_at)?;
-        c.vector(&mut value.bout.centre, guess.bout.centre, 1.0)?;
+    // With no `..`, so that a new mode's field cannot be forgotten here.
+    let Round {
+        elapsed: _,
+        leader: _,
+        over_for: _,
+        team_scores: _,
+        crowd,
+        is_warm_up,
+        is_paused,
+        starts_at,
+        flags,
+        holder,
+        bout,
+    } = value;
+    c.rare(crowd, guess.crowd)?;
+    *is_warm_up = c.flag(*is_warm_up)?;
+    *is_paused = c.flag(*is_paused)?;
+    c.rare(starts_at, guess.starts_at)?;
+    for (value, guess) in flags.iter_mut().zip(&guess.flags) {
+        flag(c, value, guess)?;
+    }
+    c.choice(holder, [Holder::Nobody, Holder::Both].into_iter().chain(Team::ALL.map(Holder::Team)))?;
+    if c.flag(*bout != guess.bout)? {
+        c.rare(&mut bout.began_at, guess.bout.began_at)?;
+        c.rare(&mut bout.ended_at, guess.bout.ended_at)?;
+        c.vector(&mut bout.centre, guess.bout.centre, 1.0)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::sight::Area;
 use super::tuning::RADIUS;
 use super::units::{POSITION_STEPS, round_to};
-use super::{Angle, Player, Press, Rocket, Rules, Weapon, World, weapons};
+use super::{Angle, Player, Positions, Press, Rocket, Rules, Weapon, World, weapons};
 
 /// Longer than the slowest snapshot interval with a few losses.
 const BURST_LINGERS: Seconds = 0.5;
@@ -30,7 +30,7 @@ pub struct Evidence {
     /// How long it was in the air.
     pub flight: Seconds,
     /// Where that picture had everybody.
-    pub seen: Vec<(PlayerId, Vec2)>,
+    pub seen: Positions,
 }
 
 pub struct Hit {
@@ -169,8 +169,7 @@ fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>,
 
 impl Evidence {
     fn new(shooter: PlayerId, weapon: Weapon, tick: Tick, rewound: Seconds, way: Vec<Vec2>, seen: &World) -> Self {
-        let seen = seen.living().map(|player| (player.id, player.position)).collect();
-        Self { shooter, weapon, tick, rewound, way, flight: 0.0, seen }
+        Self { shooter, weapon, tick, rewound, way, flight: 0.0, seen: seen.positions() }
     }
 
     pub fn origin(&self) -> Vec2 {

@@ -16,10 +16,7 @@ use super::{Angle, Arena, Mode, Round, Scores, Steer, Taken, Team, Weapon, World
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
     pub mode: Mode,
-    /// 0 for none.
-    pub score_limit: u16,
-    /// In place of that, the mode's own for the number of players.
-    pub has_default_limit: bool,
+    pub score_limit: ScoreLimit,
     /// In seconds. 0 for none.
     pub time_limit: u32,
     /// Shots are judged, but do nothing, and the round never ends.
@@ -28,16 +25,21 @@ pub struct Terms {
     pub fog: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum ScoreLimit {
+    /// The mode's own, for the number of players.
+    Default,
+    /// 0 for none.
+    Fixed(u16),
+}
+
+impl ScoreLimit {
+    pub const NONE: Self = Self::Fixed(0);
+}
+
 impl Default for Terms {
     fn default() -> Self {
-        Self {
-            mode: Mode::Ffa,
-            score_limit: 20,
-            has_default_limit: false,
-            time_limit: 5 * 60,
-            practice: false,
-            fog: false,
-        }
+        Self { mode: Mode::Ffa, score_limit: ScoreLimit::Fixed(20), time_limit: 5 * 60, practice: false, fog: false }
     }
 }
 
@@ -88,8 +90,10 @@ impl Rules {
 
     /// 0 for none.
     pub fn score_limit(&self, round: &Round) -> u16 {
-        let Terms { mode, score_limit, has_default_limit, .. } = self.terms;
-        if has_default_limit { mode.rules().default_limit(round.crowd.into()) } else { score_limit }
+        match self.terms.score_limit {
+            ScoreLimit::Default => self.terms.mode.rules().default_limit(round.crowd.into()),
+            ScoreLimit::Fixed(limit) => limit,
+        }
     }
 
     /// The mode whose rules hold now. In a warm-up, and between rounds, it is a plain fight.

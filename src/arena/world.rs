@@ -5,6 +5,7 @@
 use glam::Vec2;
 use hindsight_netcode::{PlayerId, Tick, TickRate};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::modes::flags::Flag;
 use super::modes::hill::Holder;
@@ -58,6 +59,17 @@ impl World {
     pub fn living(&self) -> impl Iterator<Item = &Player> {
         self.players.iter().filter(|player| player.is_alive())
     }
+
+    pub fn positions(&self) -> Positions {
+        self.living().map(|player| (player.id, player.position)).collect()
+    }
+}
+
+/// Where each of the living is.
+pub type Positions = Vec<(PlayerId, Vec2)>;
+
+pub fn position_in(positions: &Positions, id: PlayerId) -> Option<Vec2> {
+    positions.iter().find(|(other, _)| *other == id).map(|&(_, position)| position)
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -125,7 +137,7 @@ pub struct Shot {
     pub reach: u8,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 pub enum Weapon {
     #[default]
     Beam,
@@ -136,7 +148,7 @@ pub enum Weapon {
 }
 
 impl Weapon {
-    pub const ALL: [Self; 5] = [Self::Beam, Self::Scatter, Self::Rocket, Self::Rail, Self::Grenade];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,6 +163,10 @@ impl Team {
 
     pub fn name(self) -> &'static str {
         ["orange", "blue"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Orange", "Blue"][self as usize]
     }
 
     pub fn other(self) -> Self {

@@ -11,7 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use hindsight_netcode::{Link, Switches, Technique, TickRate};
 
 use crate::arena::tuning::{MAX_MINUTES, MAX_PLAYERS};
-use crate::arena::{Mode, Rules, Skill, Terms};
+use crate::arena::{Mode, Rules, ScoreLimit, Skill, Terms};
 use crate::maps;
 use crate::reach::DEFAULT_PORT;
 use crate::reach::invite::{self, InviteOptions};
@@ -193,8 +193,7 @@ impl ServerArgs {
         let time_limit = (self.time_limit * 60.0).ceil() as u32;
         let terms = Terms {
             mode: self.mode,
-            score_limit: self.score_limit.unwrap_or_default(),
-            has_default_limit: self.score_limit.is_none(),
+            score_limit: self.score_limit.map_or(ScoreLimit::Default, ScoreLimit::Fixed),
             time_limit,
             practice: self.practice,
             fog: self.fog,

@@ -7,7 +7,7 @@ use hindsight_netcode::{Endpoint, Link, Seconds, TickRate};
 
 use super::{Recording, Scene, Script};
 use crate::arena::tuning::MAX_HEALTH;
-use crate::arena::{Arena, Layout, Shape, Terms, movement};
+use crate::arena::{Arena, Layout, ScoreLimit, Shape, Terms, movement};
 use crate::lab::sim::Sim;
 use crate::session::MatchConfig;
 
@@ -42,7 +42,8 @@ impl Lab {
             ..Layout::default()
         };
         let mut config = MatchConfig::new(Arc::new(Arena::try_from(layout).expect("the lab's arena is valid")), seed);
-        config.rules.terms = Terms { score_limit: 0, time_limit: 0, practice: !scene.shots_shove, ..Terms::default() };
+        config.rules.terms =
+            Terms { score_limit: ScoreLimit::NONE, time_limit: 0, practice: !scene.shots_shove, ..Terms::default() };
         config.rules.tick_rate = tick_rate;
         config.setup.snapshot_rate = scene.snapshot_rate;
 

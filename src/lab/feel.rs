@@ -188,9 +188,10 @@ pub fn hitch_percent(samples: &[Sample]) -> f64 {
     percent(samples.windows(2).map(|pair| !EVEN_PACE.contains(&(pace(pair) / usual)) || goes_backwards(pair)))
 }
 
+/// NaN if there are no flags.
 pub fn percent(flags: impl Iterator<Item = bool>) -> f64 {
-    let (set, all) = flags.fold((0, 0), |(set, all), flag| (set + u32::from(flag), all + 1));
-    100.0 * f64::from(set) / f64::from(all.max(1))
+    let (set, all) = flags.fold((0, 0_u32), |(set, all), flag| (set + u32::from(flag), all + 1));
+    100.0 * f64::from(set) / f64::from(all)
 }
 
 /// NaN if there are no values.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds};
 
-use crate::arena::Verdict;
+use crate::arena::{Positions, Verdict, position_in};
 use crate::lab::sim::Sim;
 use crate::session::{Frame, GuestReport, HostReport};
 
@@ -28,7 +28,7 @@ pub struct Recording {
     pub is_pushing: Vec<(Seconds, bool)>,
     /// When the first player's link was dropping everything.
     pub outages: Vec<Seconds>,
-    pub ticks: Vec<(Seconds, Vec<(PlayerId, Vec2)>)>,
+    pub ticks: Vec<(Seconds, Positions)>,
     pub verdicts: Vec<(Seconds, Verdict)>,
 }
 
@@ -96,8 +96,7 @@ impl Recording {
 
     /// Where the server had a player.
     pub fn truth(&self, id: PlayerId) -> Track {
-        let place = |players: &[(PlayerId, Vec2)]| players.iter().find(|(other, _)| *other == id).map(|&(_, at)| at);
-        self.ticks.iter().filter_map(|(time, players)| Some((*time, place(players)?))).collect()
+        self.ticks.iter().filter_map(|(time, players)| Some((*time, position_in(players, id)?))).collect()
     }
 
     /// For each of a player's shots that has a clear answer: whether their frame showed a hit on `target`, and whether

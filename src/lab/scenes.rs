@@ -79,7 +79,7 @@ pub struct Scene {
     pub scripts: [Script; 2],
     pub shots_shove: bool,
     pub has_outages: bool,
-    /// What `figure_of` counts, and in which unit. Less is better.
+    /// What `figure_of` counts, and in which unit. Less is better, and it is NaN if there was nothing to count.
     pub figure: (&'static str, &'static str),
     pub figure_of: fn(&Recording) -> f64,
 }
@@ -252,7 +252,8 @@ fn missed_shots(recording: &Recording) -> f64 {
 
 /// In cover as the server has it.
 fn hits_behind_cover(recording: &Recording) -> f64 {
-    let Some((_, frame)) = recording.frames[A].last() else { return 0.0 };
+    let has_verdicts = !recording.verdicts.is_empty();
+    let Some((_, frame)) = recording.frames[A].last().filter(|_| has_verdicts) else { return f64::NAN };
     let [target, shooter] = [A, B].map(|player| recording.truth(id(recording, player)));
     let hits = recording.verdicts.iter().filter(|(time, verdict)| {
         let at =

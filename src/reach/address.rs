@@ -10,8 +10,6 @@ use super::DEFAULT_PORT;
 use crate::text;
 
 const MAX_HOST: usize = 253;
-/// A name may stand for any number of addresses, and each is sent the handshake.
-const MAX_ADDRESSES: usize = 8;
 
 /// An IP address or a name, and a port.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -86,7 +84,7 @@ impl Address {
         let found = (self.host.as_str(), self.port).to_socket_addrs();
         let found =
             found.with_context(|| format!("cannot find {}; check the spelling, or use an IP address", self.host))?;
-        Ok(found.take(MAX_ADDRESSES).collect())
+        Ok(found.collect())
     }
 }
 

@@ -10,7 +10,7 @@ use hindsight_netcode::{PlayerId, Reason};
 
 use super::{Hosting, Stop, Trace, headless};
 use crate::arena::tuning::{MAX_MINUTES, MAX_PLAYERS};
-use crate::arena::{Arena, Scores, Terms};
+use crate::arena::{Arena, ScoreLimit, Scores};
 use crate::reach::invite::{InviteOptions, InviteStatus};
 use crate::session::{MAX_CHAT, Match, Roster, Setup};
 use crate::{maps, text};
@@ -78,12 +78,13 @@ fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
     match (rule, value) {
         ("mode", _) => {
             terms.mode = choice(rule, value)?;
-            terms.has_default_limit |= terms.mode != host.rules().terms.mode;
+            // A limit of one mode makes no sense in another.
+            if terms.mode != host.rules().terms.mode {
+                terms.score_limit = ScoreLimit::Default;
+            }
         }
-        ("score-limit", "default") => terms.has_default_limit = true,
-        ("score-limit", _) => {
-            terms = Terms { score_limit: number(u16::MAX.into())? as u16, has_default_limit: false, ..terms }
-        }
+        ("score-limit", "default") => terms.score_limit = ScoreLimit::Default,
+        ("score-limit", _) => terms.score_limit = ScoreLimit::Fixed(number(u16::MAX.into())? as u16),
         ("time-limit", _) => terms.time_limit = 60 * number(MAX_MINUTES)?,
         ("fog", "on" | "off") => terms.fog = value == "on",
         ("fog", _) => bail!("fog takes on or off"),
@@ -105,7 +106,7 @@ fn describe_rules(host: &Match) -> String {
         "map {}, mode {}, score-limit {}, time-limit {}, fog {}, {} {}, banned: {}",
         if setup.rotates { "all" } else { &rules.arena.name },
         rules.terms.mode.facts().name,
-        if rules.terms.has_default_limit { "default".into() } else { rules.terms.score_limit.to_string() },
+        if let ScoreLimit::Fixed(limit) = rules.terms.score_limit { limit.to_string() } else { "default".into() },
         rules.terms.time_limit / 60,
         if rules.terms.fog { "on" } else { "off" },
         if setup.fills { "fill" } else { "bots" },

@@ -90,6 +90,10 @@ impl Default for PlayerOptions {
 impl Trace {
     /// The player's next frame, which the trace gets as well.
     pub fn draw(&self, thread: &PlayerThread) -> Option<Frame> {
-        thread.with(|player| player.draw().inspect(|frame| self.frame(frame)))
+        thread.with(|player| {
+            let frame = player.draw()?;
+            self.frame(&frame);
+            Some(frame)
+        })
     }
 }

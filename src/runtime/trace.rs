@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::Hosting;
 use super::output::Output;
 use crate::arena::tuning::RADIUS;
-use crate::arena::{Mode, Team};
+use crate::arena::{Mode, Positions, Team};
 use crate::session::{Frame, GuestReport, HostReport, Invite};
 
 #[derive(Serialize)]
@@ -111,9 +111,7 @@ impl Trace {
 
     pub fn host_report(&self, report: &HostReport) {
         match report {
-            HostReport::Tick { time, players } => {
-                self.write(*time, || Event::Tick { players: places(players.iter().copied()) })
-            }
+            HostReport::Tick { time, players } => self.write(*time, || Event::Tick { players: places(players) }),
             HostReport::Verdict { time, verdict } => {
                 self.write(*time, || Event::Verdict { player: verdict.player, shot: verdict.shot, hit: verdict.hit });
             }
@@ -155,8 +153,7 @@ impl Trace {
         if frame.is_first {
             self.write(frame.now, || Event::Joined { player: frame.me, radius: RADIUS, arena: frame.rules.arena.size });
         }
-        let players = frame.world.living().map(|player| (player.id, player.position));
-        self.write(frame.now, || Event::Frame { frame: frame.number, players: places(players) });
+        self.write(frame.now, || Event::Frame { frame: frame.number, players: places(&frame.world.positions()) });
     }
 
     fn write<'a>(&self, time: Seconds, event: impl FnOnce() -> Event<'a>) {
@@ -189,6 +186,6 @@ fn technique_state(technique: Technique, on: bool) -> &'static str {
     }
 }
 
-fn places(players: impl Iterator<Item = (PlayerId, Vec2)>) -> Vec<Place> {
-    players.map(|(id, position)| Place { id, x: position.x, y: position.y }).collect()
+fn places(players: &Positions) -> Vec<Place> {
+    players.iter().map(|&(id, position)| Place { id, x: position.x, y: position.y }).collect()
 }

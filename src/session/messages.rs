@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use blake2::{Blake2s, Digest, digest::consts::U8};
-use glam::Vec2;
 use hindsight_netcode::link::handshake;
 use hindsight_netcode::{PlayerId, Seconds};
 use serde::{Deserialize, Serialize};
 
 use super::{Invite, PublicKey};
-use crate::arena::{Evidence, Feat, Honour, Kill, Mode, Round, Rules, Score, Scores, Skill, Team};
+use crate::arena::{Evidence, Feat, Honour, Kill, Mode, Positions, Round, Rules, Score, Scores, Skill, Team};
 
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;
@@ -108,11 +107,8 @@ pub struct Replay {
     pub kill: Kill,
     /// There is none for a fall.
     pub shot: Option<Evidence>,
-    pub clip: Vec<Moment>,
+    pub clip: Vec<Positions>,
 }
-
-/// Where everybody was.
-pub type Moment = Vec<(PlayerId, Vec2)>;
 
 /// The match's invite, which all its players are told. With another key in it, it leads to whoever takes over.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

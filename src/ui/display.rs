@@ -162,11 +162,13 @@ impl Display {
 
     pub fn apply(&mut self, settings: &Settings, fps: Option<u16>) {
         let frame_cap = fps.or(settings.frame_cap.get());
-        if std::mem::replace(&mut self.frame_cap, frame_cap) != frame_cap {
+        if self.frame_cap != frame_cap {
+            self.frame_cap = frame_cap;
             // SAFETY: the renderer is alive, and belongs to this thread.
             unsafe { sdl2::sys::SDL_RenderSetVSync(self.canvas.raw(), frame_cap.is_none().into()) };
         }
-        if std::mem::replace(&mut self.fullscreen, settings.fullscreen) != settings.fullscreen {
+        if self.fullscreen != settings.fullscreen {
+            self.fullscreen = settings.fullscreen;
             let mode = if self.fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
             if let Err(error) = self.canvas.window_mut().set_fullscreen(mode) {
                 log::warn!("Cannot change to or from full screen: {error}");

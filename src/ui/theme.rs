@@ -3,10 +3,10 @@
 use egui::text::LayoutJob;
 use egui::{Color32, CornerRadius, FontId, RichText, Stroke, TextStyle, Ui, vec2};
 
-use crate::arena::{Item, Team, Weapon};
+use crate::arena::Team;
 use crate::session::COLOURS;
 
-const fn rgb(hex: u32) -> Color32 {
+pub const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
@@ -50,17 +50,6 @@ pub fn team_colour(team: Team) -> Color32 {
     match team {
         Team::Orange => rgb(0xff9238),
         Team::Blue => rgb(0x5aa9ff),
-    }
-}
-
-pub fn item_colour(item: Item) -> Color32 {
-    match item {
-        Item::Health => GOOD,
-        Item::Weapon(Weapon::Beam) => ACCENT,
-        Item::Weapon(Weapon::Scatter) => WARNING,
-        Item::Weapon(Weapon::Rocket) => DANGER,
-        Item::Weapon(Weapon::Rail) => rgb(0x7fd4ff),
-        Item::Weapon(Weapon::Grenade) => rgb(0xd9a0ff),
     }
 }
 

@@ -38,7 +38,7 @@ fn each_level_of_skill_beats_the_one_below_as_an_autopilot() {
             (sim.guests[player].autopilot, sim.guests[player].fps) = (Some(Bot::new(skill, 1)), 60.0);
         }
         sim.run(240.0);
-        let [better, worse] = [0, 1].map(|player| score(&mut sim, player).kills);
+        let [better, worse] = [0, 1].map(|player| score(&sim, player).kills);
         assert!(better > 10 && 2 * better > 3 * worse, "{skills:?}: {better} to {worse}");
     }
 }
@@ -110,8 +110,8 @@ fn bots_leave_a_player_alone_until_they_move() {
     let mut sim = Sim::new(config);
     sim.join("", Link::LAN);
     sim.run(15.0);
-    assert_eq!((score(&mut sim, 0).deaths, truth(&mut sim, 0).health), (0, 100));
+    assert_eq!((score(&sim, 0).deaths, truth(&mut sim, 0).health), (0, 100));
     run_towards(&mut sim, 0, Vec2::X);
     sim.run(15.0);
-    assert!(score(&mut sim, 0).deaths > 0);
+    assert!(score(&sim, 0).deaths > 0);
 }

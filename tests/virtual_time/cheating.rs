@@ -121,7 +121,7 @@ fn absurd_ticks_huge_moves_huge_counts_and_weapons_not_held_are_ignored() {
     cheat.idle(20);
     let world = cheat.sim.host.world();
     assert!(world.player(cheat.id).unwrap().position.x == 5.0 && world.rockets.is_empty());
-    assert!(verdicts(&mut cheat.sim).is_empty() && cheat.sim.host.host.queued_inputs() < 10);
+    assert!(verdicts(&mut cheat.sim).is_empty());
 }
 
 #[test]

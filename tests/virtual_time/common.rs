@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+pub use hindsight::arena::ScoreLimit;
 use hindsight::arena::{Aim, Arena, Controls, Layout, Player, Score, Shape, Verdict};
 use hindsight::lab::feel::{Duel, Figures};
 use hindsight::lab::sim::Sim;
 pub use hindsight::session::LocalPlayer;
-use hindsight::session::{Effect, HostReport, MatchConfig, Message, News};
+use hindsight::session::{Effect, HostReport, MatchConfig};
 pub use hindsight_netcode::Endpoint;
 use hindsight_netcode::Link;
 
@@ -17,7 +18,7 @@ pub const CUT: Link = Link::new(0.0, 0.0, 100.0);
 /// A real match on the map with no walls, with no limits.
 pub fn config() -> MatchConfig {
     let mut config = MatchConfig::new(hindsight::maps::built_in("open"), 1);
-    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (0, 0);
+    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (ScoreLimit::NONE, 0);
     config
 }
 
@@ -43,9 +44,14 @@ pub fn standing(config: MatchConfig, link: Link, places: &[[f32; 2]]) -> Sim {
     sim
 }
 
-pub fn score(sim: &mut Sim, player: usize) -> &mut Score {
-    let id = sim.id(player);
-    sim.host.referee.scores.0.get_mut(&id).expect("the player is not watching")
+pub fn score(sim: &Sim, player: usize) -> Score {
+    sim.host.scores().of(sim.id(player)).expect("the player is not watching")
+}
+
+pub fn change_score(sim: &mut Sim, player: usize, change: impl FnOnce(&mut Score)) {
+    let (id, mut score) = (sim.id(player), score(sim, player));
+    change(&mut score);
+    sim.host.set_score(id, score);
 }
 
 /// Changes some of what a player holds.
@@ -114,11 +120,4 @@ pub fn assert_smooth_and_true(figures: Figures, most_delay_ms: f64) {
     let is_smooth = figures.own_hitch_pct <= 0.5 && figures.remote_hitch_pct <= 0.5 && figures.remote_error_p99 <= 0.1;
     assert!(is_smooth && figures.disputed_shots == 0 && figures.shots > 0, "{figures:?}");
     assert!(figures.added_delay_ms <= most_delay_ms, "over {most_delay_ms} ms: {figures:?}");
-}
-
-/// After a test has changed them on the server.
-pub fn announce_scores(sim: &mut Sim) {
-    let scores = Message::FromHost(News::Scores(sim.host.scores().clone()));
-    sim.host.host.broadcast(&scores).unwrap();
-    sim.run(0.5);
 }

@@ -75,7 +75,7 @@ fn a_player_who_vanishes_stops_is_gone_within_ten_seconds_and_leaves_nothing_to_
     let mut config = config();
     config.setup.max_players = 2;
     let mut sim = standing(config, Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    score(&mut sim, 1).kills = 5;
+    change_score(&mut sim, 1, |score| score.kills = 5);
     run_towards(&mut sim, 1, Vec2::X);
     sim.run(0.5);
     let lost = sim.guests.pop().unwrap();
@@ -87,7 +87,7 @@ fn a_player_who_vanishes_stops_is_gone_within_ten_seconds_and_leaves_nothing_to_
     sim.join("Next", Link::LAN);
     sim.guests[1].address = lost.address;
     sim.run(1.0);
-    assert_eq!((score(&mut sim, 1).kills, truth(&mut sim, 1).velocity), (0, Vec2::ZERO));
+    assert_eq!((score(&sim, 1).kills, truth(&mut sim, 1).velocity), (0, Vec2::ZERO));
     sim.host.frozen_until = f64::MAX;
     sim.run(9.0);
     assert_eq!(sim.guests[0].ended(), Some(Reason::TimedOut));

@@ -31,8 +31,8 @@ fn teams(sim: &Sim) -> [(usize, usize); 2] {
 }
 
 fn end_round(sim: &mut Sim, winner: usize) {
-    score(sim, winner).kills = 100;
-    announce_scores(sim);
+    change_score(sim, winner, |score| score.kills = 100);
+    sim.run(0.5);
     assert!(sim.frame(0).world.round.is_over());
 }
 
@@ -42,9 +42,9 @@ fn a_warm_up_lasts_until_all_are_ready_or_the_host_starts_and_its_clock_and_kill
         let mut sim = friends(2, |config| {
             config.setup.warms_up = true;
             config.rules.terms.time_limit = 20;
-            config.rules.terms.score_limit = 5;
+            config.rules.terms.score_limit = ScoreLimit::Fixed(5);
         });
-        score(&mut sim, 0).kills = 9;
+        change_score(&mut sim, 0, |score| score.kills = 9);
         sim.guests[0].ask(Request::Ready(true));
         sim.run(30.0);
         assert!(sim.frame(1).world.round.is_warm_up && sim.frame(1).roster[&sim.id(0)].is_ready);
@@ -58,7 +58,7 @@ fn a_warm_up_lasts_until_all_are_ready_or_the_host_starts_and_its_clock_and_kill
         sim.run(2.0);
         let frame = sim.frame(1);
         assert!(frame.world.round.is_live() && frame.rules.time_left(&frame.world) > Some(18.0));
-        assert_eq!(score(&mut sim, 0).kills, 0);
+        assert_eq!(score(&sim, 0).kills, 0);
     }
 }
 
@@ -110,9 +110,9 @@ fn sides_are_chosen_in_the_warm_up_and_when_one_leaves_the_next_round_has_two_ag
 fn results_have_awards_and_a_vote_and_rounds_won_outlast_a_rejoin_and_a_takeover() {
     let mut sim = friends(3, |config| {
         config.setup.rotates = true;
-        config.rules.terms.score_limit = 100;
+        config.rules.terms.score_limit = ScoreLimit::Fixed(100);
     });
-    score(&mut sim, 2).best_streak = 7;
+    change_score(&mut sim, 2, |score| score.best_streak = 7);
     end_round(&mut sim, 1);
     let results = sim.frame(0).results.clone();
     assert!(results.honours.iter().any(|it| (it.award, it.player, it.figure) == (Award::BestStreak, sim.id(2), 7)));
@@ -142,9 +142,9 @@ fn results_have_awards_and_a_vote_and_rounds_won_outlast_a_rejoin_and_a_takeover
 #[test]
 fn the_host_changes_the_rules_and_nobody_is_disconnected() {
     let mut sim = friends(2, |_| {});
-    score(&mut sim, 0).kills = 3;
-    announce_scores(&mut sim);
-    let terms = Terms { fog: true, score_limit: 9, ..sim.host.rules().terms };
+    change_score(&mut sim, 0, |score| score.kills = 3);
+    sim.run(0.5);
+    let terms = Terms { fog: true, score_limit: ScoreLimit::Fixed(9), ..sim.host.rules().terms };
     sim.host.set_terms(terms);
     sim.host.set_bots(5, true, Skill::Hard);
     sim.run(1.0);
@@ -169,7 +169,7 @@ fn the_host_changes_the_rules_and_nobody_is_disconnected() {
 fn sixteen_against_sixteen_last_minutes_by_default() {
     let mut sim = friends(0, |config| {
         config.rules.arena = maps::built_in("citadel");
-        config.rules.terms = Terms { mode: Mode::Teams, has_default_limit: true, ..Terms::default() };
+        config.rules.terms = Terms { mode: Mode::Teams, score_limit: ScoreLimit::Default, ..Terms::default() };
         config.setup.bots = 32;
         config.setup.max_players = 32;
     });
@@ -247,7 +247,7 @@ fn sixteen_players_have_sixteen_colours_and_a_bot_gives_its_own_up_to_a_person()
 fn everybody_gets_the_last_kill_from_the_killer_s_side_even_if_it_was_off_their_screen() {
     let mut sim = friends(0, |config| {
         config.rules.arena = maps::built_in("citadel");
-        config.rules.terms.score_limit = 3;
+        config.rules.terms.score_limit = ScoreLimit::Fixed(3);
         config.setup.bots = 6;
     });
     sim.join("Idle", Link::LAN);

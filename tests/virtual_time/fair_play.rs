@@ -46,7 +46,7 @@ fn the_wounded_cannot_flee_into_the_audience() {
     sim.run(1.0);
     shoot(&mut sim, 0, 1);
     sim.run(1.5);
-    assert_eq!((score(&mut sim, 0).kills, sim.frame(1).own()), (1, None));
+    assert_eq!((score(&sim, 0).kills, sim.frame(1).own()), (1, None));
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 
-use hindsight::arena::{Controls, Rules};
+use hindsight::arena::{Controls, Mode, Rules};
 use hindsight::lab::sim::Sim;
-use hindsight::session::{MatchConfig, protocol};
+use hindsight::reach::Destination;
+use hindsight::session::{Advert, Invite, MatchConfig, protocol};
 use hindsight_netcode::link::{Channel, PeerId};
 use hindsight_netcode::messages::{Encoding, SnapshotPart};
 use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, Tapped, wire};
@@ -19,11 +20,18 @@ pub enum Victim {
 struct Rig {
     sim: Sim,
     attempt: [u8; 8],
+    variant: usize,
 }
 
 impl Rig {
-    fn connected() -> Self {
-        let mut config = MatchConfig::new(hindsight::maps::built_in("duel"), 1);
+    /// Each `variant` has another mode. One in four has fog, and one in three ends after a second, and has its vote.
+    fn connected(variant: usize) -> Self {
+        let mode = Mode::ALL[variant % Mode::ALL.len()];
+        let mut config = MatchConfig::new(hindsight::maps::first(mode, 3), 1);
+        config.rules.terms.mode = mode;
+        config.rules.terms.fog = variant % 4 == 3;
+        config.rules.terms.time_limit = u32::from(variant % 3 == 2);
+        config.setup.rotates = true;
         config.setup.bots = 2;
         let mut sim = Sim::new(config);
         sim.wiretap = Some(Vec::new());
@@ -31,10 +39,11 @@ impl Rig {
         sim.run(0.1);
         sim.guests[0].set_controls(Controls { fire: true, ..Controls::default() });
         let attempt = protocol().read(&sim.wiretap.take().unwrap()[0].bytes).unwrap().attempt;
-        Self { sim, attempt }
+        Self { sim, attempt, variant }
     }
 
-    /// The first byte chooses the layer. Returns whether the two are still connected.
+    /// The first byte chooses the layer. Only a fuzzer's build can put bytes in place of laminar's own.
+    /// Returns whether the two are still connected.
     fn feed(&mut self, victim: Victim, data: &[u8]) -> bool {
         let Some((layer, rest)) = data.split_first() else { return true };
         let (sim, bytes) = (&mut self.sim, &rest[..rest.len().min(1100)]);
@@ -61,6 +70,7 @@ impl Rig {
         match layer % 8 {
             0 => sim.send(Tapped { from, to, bytes: bytes.to_vec() }),
             1 => sim.send(Tapped { from, to, bytes: [&protocol().header(self.attempt), bytes].concat() }),
+            #[cfg(fuzzing)]
             2 => sender.send_raw(peer, bytes),
             _ => sender.send(peer, channel, &message).unwrap(),
         }
@@ -72,15 +82,34 @@ impl Rig {
     }
 }
 
+/// What a client reads before it has a connection: a pasted invite or address, and an answer to a search.
+fn read_unconnected(data: &[u8]) {
+    let text = String::from_utf8_lossy(data);
+    for typed in [text.to_string(), format!("hindsight-invite-{text}")] {
+        drop(typed.parse::<Destination>());
+    }
+    drop(wire::decode::<Advert>(data));
+
+    // No fuzzer finds a checksum, so this one is made with the right one.
+    let invite = Invite { host: [1; 32], secret: [2; 12], relay: text.into_owned() };
+    match invite.code().parse::<Invite>() {
+        Ok(read) => assert!(read.is_sane() && (read == invite || !invite.is_sane())),
+        Err(_) => assert!(!invite.is_sane()),
+    }
+}
+
 /// Feeds a match that lasts across calls, since a handshake takes far longer than a datagram.
 pub fn fuzz(victim: Victim, data: &[u8]) {
-    thread_local!(static RIG: RefCell<Rig> = RefCell::new(Rig::connected()));
+    if matches!(victim, Victim::Client) {
+        read_unconnected(data);
+    }
+    thread_local!(static RIG: RefCell<Rig> = RefCell::new(Rig::connected(0)));
     RIG.with_borrow_mut(|rig| {
         let is_connected = rig.feed(victim, data);
         assert!(is_connected || data[0] % 8 > 1, "only the peer itself, inside the encryption, may end a connection");
         // A client that has been misled may never recover, so each match is short.
         if !is_connected || rig.sim.now > 4.0 {
-            *rig = Rig::connected();
+            *rig = Rig::connected(rig.variant + 1);
         }
     });
 }

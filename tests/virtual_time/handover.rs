@@ -16,9 +16,9 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
     greetings.iter().for_each(|greeting| _ = sim.add(LocalPlayer::new(greeting, ""), Link::WIFI));
     sim.run(30.0);
     for player in 0..3 {
-        score(&mut sim, player).kills = 10 + player as u16;
+        change_score(&mut sim, player, |score| score.kills = 10 + player as u16);
     }
-    announce_scores(&mut sim);
+    sim.run(0.5);
     sim.guests[0].watch(true);
     sim.run(0.5);
     sim.host.frozen_until = f64::MAX;
@@ -46,7 +46,7 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
         let (&id, _) = frame.roster.iter().find(|(_, now)| now.claim == member.claim).unwrap();
         assert_eq!(frame.scores.of(id), Some(*record));
     }
-    assert_eq!((handover.standings.len(), score(&mut next, 3).kills), (6, 0));
+    assert_eq!((handover.standings.len(), score(&next, 3).kills), (6, 0));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn whoever_walks_into_a_pit_falls_at_once_on_their_own_screen_and_nobody_scores(
     assert!(sim.frame(0).own().unwrap().is_falling() && !truth(&mut sim, 0).is_falling() && corrections(&shown) == 0);
     let (me, shown) = (sim.id(0), effects(&mut sim, 0, 1.0));
     assert_eq!(kills(&shown), [Kill { victim: me, killer: me, cause: Cause::Pit }]);
-    assert_eq!((score(&mut sim, 0).kills, score(&mut sim, 0).deaths), (0, 1));
+    assert_eq!((score(&sim, 0).kills, score(&sim, 0).deaths), (0, 1));
 }
 
 #[test]
@@ -139,6 +139,6 @@ fn bots_take_a_teleporter_or_a_pad_where_it_is_the_only_way() {
         let mut sim = standing(config, Link::LAN, &[[16.0, 40.0], [70.0, 40.0]]);
         sim.guests[0].autopilot = Some(hindsight::arena::Bot::new(Default::default(), 1));
         sim.run(15.0);
-        assert_eq!((score(&mut sim, 0).kills.min(1), score(&mut sim, 0).deaths), (1, 0), "by pad: {by_pad}");
+        assert_eq!((score(&sim, 0).kills.min(1), score(&sim, 0).deaths), (1, 0), "by pad: {by_pad}");
     }
 }

@@ -1,7 +1,7 @@
 //! The tour: each step's fault appears, and its switch cures it.
 
 use hindsight::arena::tuning::TICK_RATE;
-use hindsight::lab::{TOUR, Table};
+use hindsight::lab::{Focus, TOUR, Table};
 use hindsight_netcode::{Link, TickRate};
 
 #[test]
@@ -14,6 +14,18 @@ fn each_step_shows_its_fault_and_its_cure() {
         let [before, after] =
             [false, true].map(|is_cured| scene.measure(scene.link, TickRate::new(TICK_RATE), is_cured, 1).unwrap());
         assert!(before >= fault && after <= cured, "{}: {before} and then {after}", scene.title);
+    }
+}
+
+#[test]
+fn a_step_about_shots_has_no_figure_if_no_verdict_arrives() {
+    let steps = Vec::from_iter(TOUR.iter().filter(|scene| matches!(scene.focus, Focus::Shots(_))));
+    assert_eq!(steps.len(), 2);
+    for scene in steps {
+        let mut recording = scene.set_up(scene.link, TickRate::new(TICK_RATE), true, 1).run(5.0);
+        assert_eq!((scene.figure_of)(&recording), 0.0);
+        recording.verdicts.clear();
+        assert!((scene.figure_of)(&recording).is_nan(), "{}", scene.title);
     }
 }
 

@@ -15,7 +15,7 @@ fn config_of(mode: Mode, arena: &std::sync::Arc<Arena>, bots: u8) -> MatchConfig
     let mut config = config();
     config.rules.arena = arena.clone();
     config.rules.terms.mode = mode;
-    config.rules.terms.has_default_limit = true;
+    config.rules.terms.score_limit = ScoreLimit::Default;
     config.setup.bots = bots;
     config.setup.max_players = 128;
     config
@@ -196,5 +196,5 @@ fn in_a_bout_the_ring_kills_the_dead_watch_and_a_latecomer_waits_for_the_next() 
     truth(&mut sim, 2).position = Vec2::ONE;
     let winner = sim.id(1);
     assert_eq!(feats(&effects(&mut sim, late, 6.0)), [Feat::BoutWon(Some(winner))]);
-    assert_eq!((sim.host.world().living().count(), score(&mut sim, 1).points), (4, 1));
+    assert_eq!((sim.host.world().living().count(), score(&sim, 1).points), (4, 1));
 }

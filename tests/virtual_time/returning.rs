@@ -31,8 +31,8 @@ fn kills(sim: &Sim, player: usize) -> Option<u16> {
 }
 
 fn give_kills(sim: &mut Sim, player: usize, kills: u16) {
-    score(sim, player).kills = kills;
-    announce_scores(sim);
+    change_score(sim, player, |score| score.kills = kills);
+    sim.run(0.5);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_ricochet_hits_a_runner_where_they_are_drawn() {
     assert!(truth(&mut sim, 1).position.x > mirrored.x + 2.5);
     click(&mut sim, 0, mirrored);
     sim.run(1.0);
-    assert_eq!(score(&mut sim, 0).kills, 1);
+    assert_eq!(score(&sim, 0).kills, 1);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn kill(sim: &mut Sim, killer: usize, victim: usize) {
 fn a_death_scores_and_the_victim_returns_far_away_and_briefly_protected() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 8.0], [14.0, 8.0]]);
     kill(&mut sim, 0, 1);
-    assert_eq!((score(&mut sim, 0).kills, score(&mut sim, 1).deaths, truth(&mut sim, 1).health), (1, 1, 0));
+    assert_eq!((score(&sim, 0).kills, score(&sim, 1).deaths, truth(&mut sim, 1).health), (1, 1, 0));
     sim.run(3.7);
     assert!(seen(&sim, 0, 1).distance(seen(&sim, 0, 0)) > 30.0);
     for health in [100, 87] {
@@ -33,7 +33,8 @@ fn a_death_scores_and_the_victim_returns_far_away_and_briefly_protected() {
 fn a_limit_ends_the_round_and_the_next_is_on_the_next_map() {
     for by_score in [true, false] {
         let mut config = config();
-        (config.rules.terms.score_limit, config.rules.terms.time_limit, config.setup.rotates) = (1, 12, true);
+        (config.rules.terms.score_limit, config.rules.terms.time_limit, config.setup.rotates) =
+            (ScoreLimit::Fixed(1), 12, true);
         let mut sim = standing(config, Link::WIFI, &[[10.0, 27.0], [50.0, 27.0]]);
         if by_score {
             kill(&mut sim, 0, 1)

@@ -1,11 +1,11 @@
 //! Each weapon over a slow link, and what is fair to its target.
 
 use glam::Vec2;
+use hindsight::arena::position_in;
 use hindsight::arena::{Controls, Weapon};
 use hindsight::lab::feel::Duel;
 use hindsight::lab::sim::Sim;
 use hindsight::session::Effect;
-use hindsight::session::guest::kill_cam::place;
 use hindsight_netcode::Link;
 
 use crate::common::*;
@@ -173,7 +173,7 @@ fn two_shots_in_one_tick_both_count_and_the_dead_fire_no_more() {
         sim.run(delay);
         shoot(&mut sim, 1, 0);
         sim.run(0.6);
-        assert_eq!([0, 1].map(|player| score(&mut sim, player).deaths), deaths);
+        assert_eq!([0, 1].map(|player| score(&sim, player).deaths), deaths);
     }
 }
 
@@ -204,10 +204,10 @@ fn the_kill_cam_shows_the_very_frame_that_the_shooter_drew() {
         sim.run(1.0);
 
         let cam = sim.frame(1).kill_cam.clone().unwrap();
-        assert_eq!(ids.map(|id| place(cam.as_the_shooter_saw_it.last().unwrap(), id).unwrap()), drawn);
+        assert_eq!(ids.map(|id| position_in(cam.as_the_shooter_saw_it.last().unwrap(), id).unwrap()), drawn);
         assert!((link.lag..link.lag + 0.07).contains(&cam.evidence.rewound));
-        let [own, server] =
-            [&cam.as_you_saw_it, &cam.as_the_server_had_it].map(|clip| place(clip.last().unwrap(), ids[1]).unwrap().y);
+        let [own, server] = [&cam.as_you_saw_it, &cam.as_the_server_had_it]
+            .map(|clip| position_in(clip.last().unwrap(), ids[1]).unwrap().y);
         assert!((server - drawn[1].y - 20.0 * cam.evidence.rewound as f32).abs() < 0.3 && own > server - 0.2);
 
         dash(&mut sim, 1);

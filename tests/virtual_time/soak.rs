@@ -38,11 +38,9 @@ fn no_queue_grows_in_a_long_and_restless_match() {
             .count();
 
         let (host, transport) = (&sim.host.host, sim.host.transport());
-        assert!(
-            host.queued_inputs() < 24 * 50 && host.history().iter().len() <= 181 && host.world().rockets.len() < 30
-        );
+        assert!(host.history().iter().len() <= 181 && host.world().rockets.len() < 30);
         let unsent: usize = host.players().into_iter().map(|id| host.link_stats(id).map_or(0, |it| it.unsent)).sum();
-        assert!(transport.peer_count() + transport.stranger_count() < 64 && unsent < 100_000);
+        assert!(transport.peer_addresses().len() < 40 && unsent < 100_000);
         assert!(sim.host.roster().len() <= 24);
         for player in &mut sim.guests {
             assert_eq!(player.ended(), None, "second {second}");

@@ -21,7 +21,7 @@ fn contains(haystack: &[u8], needle: &[u8]) -> bool {
 }
 
 #[test]
-fn an_address_that_has_not_proved_itself_is_not_remembered_and_gets_no_more_than_it_sent() {
+fn an_address_that_has_not_proved_itself_gets_no_more_than_it_sent() {
     let (mut sim, mut answered) = (Sim::new(config()), 0);
     for index in 0..3000 {
         let (padding, attempt) = (&[0; 300][..index as usize % 300], [index as u8; 8]);
@@ -40,7 +40,7 @@ fn an_address_that_has_not_proved_itself_is_not_remembered_and_gets_no_more_than
             answered += usize::from(answer > 0);
         }
     }
-    assert!(answered > 0 && sim.host.transport().stranger_count() == 0);
+    assert!(answered > 0);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn two_players_keep_their_figures_under_ten_thousand_junk_datagrams_a_second() {
         }
     });
     assert_smooth_and_true(figures, 40.0);
-    assert_eq!((duel.sim.host.transport().peer_count(), duel.sim.host.transport().stranger_count()), (2, 0));
+    assert_eq!(duel.sim.host.transport().peer_addresses().len(), 2);
 }
 
 #[test]

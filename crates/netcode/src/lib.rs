@@ -37,3 +37,7 @@ pub use online::{Background, Endpoint, Online};
 pub use sim::{HOST_ADDRESS, Machine, Sim, Tapped};
 pub use snapshots::{Snapshot, Snapshots};
 pub use time::{Seconds, Tick, TickRate};
+
+fn lock<T>(shared: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    shared.lock().expect("the network thread has not panicked")
+}

@@ -3,11 +3,11 @@
 use std::net::ToSocketAddrs;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use crate::link::{Socket, Transport};
-use crate::{Error, Link, Seconds, clock};
+use crate::{Error, Link, Seconds, clock, lock};
 
 /// An idle thread looks this often at whether it should end.
 const LONGEST_WAIT: Seconds = 0.1;
@@ -192,8 +192,4 @@ impl<E: Endpoint> Drop for Background<E> {
         self.stopping.store(true, Ordering::Relaxed);
         drop(self.thread.take().map(JoinHandle::join));
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().expect("the network thread has not panicked")
 }

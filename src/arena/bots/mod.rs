@@ -105,7 +105,8 @@ impl Bot {
 
     /// What to hold now. `in_hand` is the weapon that would fire.
     pub fn act(&mut self, rules: &Rules, world: &World, me: &Player, in_hand: Weapon, now: Seconds) -> Controls {
-        let dt = (now - std::mem::replace(&mut self.last_acted, now)) as f32;
+        let dt = (now - self.last_acted) as f32;
+        self.last_acted = now;
         if !me.is_alive() {
             self.hideout = None;
             let dash = rules.tick_rate.seconds(world.tick - me.died_at) > WAIT_TO_RESPAWN;

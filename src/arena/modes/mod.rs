@@ -7,10 +7,11 @@ pub mod survivor;
 
 use hindsight_netcode::PlayerId;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::{Kill, Layout, Player, Rules, Score, Team, World, Zone};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, VariantArray)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Everybody against everybody
@@ -27,7 +28,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub const ALL: [Self; 5] = [Self::Ffa, Self::Teams, Self::Flags, Self::Hill, Self::Survivor];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
     pub fn rules(self) -> &'static dyn ModeRules {
         match self {

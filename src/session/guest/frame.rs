@@ -8,7 +8,7 @@ use hindsight_netcode::link::LinkStats;
 use hindsight_netcode::{Endpoint, Link, Picture, PlayerId, Seconds, Switches, Technique, Tick, View};
 
 use super::{Effect, KillCam, LocalPlayer, contact, effects, rockets};
-use crate::arena::{Angle, OnScreen, Player, Rules, Scores, Team, Weapon, World, sight};
+use crate::arena::{Angle, OnScreen, Player, Positions, Rules, Scores, Team, Weapon, World, sight};
 use crate::session::{Results, Roster, Setup};
 
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct Frame {
     pub weapon: Weapon,
     pub rockets: Vec<DrawnRocket>,
     /// Where the newest snapshot has everybody.
-    pub ghosts: Vec<(PlayerId, Vec2)>,
+    pub ghosts: Positions,
     pub effects: Vec<Effect>,
     /// While the local player is dead.
     pub kill_cam: Option<Arc<KillCam>>,
@@ -162,7 +162,7 @@ impl LocalPlayer {
             own_tick: predicted.and(self.guest.prediction()).unwrap_or(&world).tick,
             weapon: own.map_or(Weapon::Beam, |own| self.controller.weapon(own)),
             rockets,
-            ghosts: newest.world.living().map(|player| (player.id, player.position)).collect(),
+            ghosts: newest.world.positions(),
             effects,
             kill_cam: self.kill_cam.clone(),
             switches: self.guest.switches,
@@ -181,7 +181,9 @@ impl LocalPlayer {
     /// By the snapshots alone: predicted health also falls when a pickup turns out to have been somebody else's.
     fn own_wound(&mut self, drawn: &World, me: PlayerId) -> Option<Effect> {
         let now = self.guest.snapshots()?.newest()?.world.player(me).copied();
-        let was = std::mem::replace(&mut self.confirmed_self, now)?;
+        let was = self.confirmed_self;
+        self.confirmed_self = now;
+        let was = was?;
         let now = now.filter(|now| now.spawned_at == was.spawned_at)?;
         effects::wound(&was, &Player { position: drawn.player(me)?.position, ..now })
     }

@@ -2,36 +2,27 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec2;
 use hindsight_netcode::interpolation::interpolate;
-use hindsight_netcode::{PlayerId, Seconds, Snapshots, View};
+use hindsight_netcode::{Seconds, Snapshots, Tick, View};
 
-use crate::arena::{Evidence, Player, Rules, World};
-use crate::session::{CLIP_LENGTH, Moment};
+use crate::arena::{Evidence, Player, Positions, Rules, World, position_in};
+use crate::session::CLIP_LENGTH;
 
 const CLIP_STEPS: u32 = 60;
-
-pub fn place(moment: &Moment, id: PlayerId) -> Option<Vec2> {
-    moment.iter().find(|(other, _)| *other == id).map(|&(_, position)| position)
-}
-
-fn moment_of(world: &World) -> Moment {
-    world.living().map(|player| (player.id, player.position)).collect()
-}
 
 /// Three clips of even steps, each ending with the fatal shot.
 #[derive(Debug)]
 pub struct KillCam {
     pub evidence: Evidence,
-    pub as_you_saw_it: Vec<Moment>,
-    pub as_the_shooter_saw_it: Vec<Moment>,
-    pub as_the_server_had_it: Vec<Moment>,
+    pub as_you_saw_it: Vec<Positions>,
+    pub as_the_shooter_saw_it: Vec<Positions>,
+    pub as_the_server_had_it: Vec<Positions>,
 }
 
 #[derive(Default)]
 pub struct Recorder {
     /// What was drawn in the last moments of being alive.
-    drawn: VecDeque<(Seconds, Moment)>,
+    drawn: VecDeque<(Seconds, Positions)>,
     pub evidence: Option<Evidence>,
 }
 
@@ -44,18 +35,13 @@ impl Recorder {
     }
 
     /// Cuts the clips, once the server has sent its evidence and the snapshots have caught up with it.
-    pub fn cut(
-        &mut self,
-        rules: &Rules,
-        snapshots: &Snapshots<Rules>,
-        died_at: hindsight_netcode::Tick,
-    ) -> Option<KillCam> {
+    pub fn cut(&mut self, rules: &Rules, snapshots: &Snapshots<Rules>, died_at: Tick) -> Option<KillCam> {
         let evidence = self.evidence.take_if(|evidence| evidence.tick == died_at)?;
         let rate = rules.tick_rate;
         // The victim is still alive in the snapshot before the shot, and is carried on from there.
         let at = |time: Seconds| {
             let view = View::of(time.min(rate.time_of(evidence.tick) - 1e-4), snapshots, rate, false)?;
-            interpolate(rules, snapshots, view).as_ref().map(moment_of)
+            interpolate(rules, snapshots, view).as_ref().map(World::positions)
         };
         let (shot_time, (last_drawn, _)) = (rate.time_of(evidence.tick), self.drawn.back()?);
         let steps = || (0..=CLIP_STEPS).rev().map(|step| CLIP_LENGTH * f64::from(step) / f64::from(CLIP_STEPS));
@@ -70,18 +56,18 @@ impl Recorder {
         for (step, (seen, truth)) in (0..).zip(as_the_shooter_saw_it.iter_mut().zip(&as_the_server_had_it)) {
             let is_muzzle = step == CLIP_STEPS && !evidence.weapon.is_rocket();
             // A shot from off the screen starts at its edge, where nobody stood.
-            let is_muzzle = is_muzzle && place(truth, evidence.shooter).is_some();
-            let shooter = if is_muzzle { Some(evidence.origin()) } else { place(truth, evidence.shooter) };
+            let is_muzzle = is_muzzle && position_in(truth, evidence.shooter).is_some();
+            let shooter = if is_muzzle { Some(evidence.origin()) } else { position_in(truth, evidence.shooter) };
             seen.retain(|(id, _)| *id != evidence.shooter);
             seen.extend(shooter.map(|position| (evidence.shooter, position)));
         }
         Some(KillCam { evidence, as_you_saw_it, as_the_shooter_saw_it, as_the_server_had_it })
     }
 
-    fn drawn_at(&self, time: Seconds) -> Moment {
+    fn drawn_at(&self, time: Seconds) -> Positions {
         let after = self.drawn.partition_point(|(at, _)| *at < time).min(self.drawn.len() - 1);
         let ((start, from), (end, to)) = (&self.drawn[after.saturating_sub(1)], &self.drawn[after]);
         let share = ((time - start) / (end - start).max(1e-6)).clamp(0.0, 1.0) as f32;
-        to.iter().map(|&(id, position)| (id, place(from, id).unwrap_or(position).lerp(position, share))).collect()
+        to.iter().map(|&(id, position)| (id, position_in(from, id).unwrap_or(position).lerp(position, share))).collect()
     }
 }

@@ -8,10 +8,10 @@ use hindsight_netcode::{Endpoint, PlayerId};
 
 use super::{Effect, LocalPlayer};
 use crate::arena::tuning::MAX_PLAYERS;
-use crate::arena::{Award, Evidence, Score, Scores};
+use crate::arena::{Award, Evidence, Positions, Score, Scores};
 use crate::session::{
-    BALLOT, COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, Moment, News, REPLAY_STEPS, Rendezvous, Replay,
-    Results, Roster, Setup,
+    BALLOT, COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, REPLAY_STEPS, Rendezvous, Replay, Results,
+    Roster, Setup,
 };
 use crate::text;
 
@@ -145,7 +145,7 @@ fn clean(member: Member) -> Member {
 
 fn is_playable(replay: &Replay) -> bool {
     let is_sane_moment =
-        |moment: &Moment| moment.len() <= MAX_PLAYERS && moment.iter().all(|&(_, place)| is_near(place));
+        |moment: &Positions| moment.len() <= MAX_PLAYERS && moment.iter().all(|&(_, place)| is_near(place));
     replay.clip.len() == REPLAY_STEPS as usize + 1
         && replay.clip.iter().all(is_sane_moment)
         && replay.shot.iter().all(is_sane)

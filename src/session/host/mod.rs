@@ -12,7 +12,6 @@ mod teams;
 
 use std::sync::Arc;
 
-use glam::Vec2;
 use hindsight_netcode::link::{Transport, handshake};
 use hindsight_netcode::{Endpoint, Host, HostConfig, PlayerId, Reason, Seconds, TickRate, wire};
 
@@ -25,7 +24,7 @@ use super::{Advert, Bid, Handover, Message, News, Rendezvous, Replay, Results, R
 use crate::arena::sight::{self, Area};
 use crate::arena::tuning::{MAX_PLAYERS, TICK_RATE};
 use crate::arena::{
-    Arena, Evidence, Mode, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound,
+    Arena, Evidence, Mode, Positions, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound,
 };
 use crate::text;
 
@@ -57,7 +56,7 @@ pub enum HostReport {
     /// Only if [`Match::reports_ticks`] is set.
     Tick {
         time: Seconds,
-        players: Vec<(PlayerId, Vec2)>,
+        players: Positions,
     },
     Verdict {
         time: Seconds,
@@ -97,7 +96,7 @@ pub struct Match {
     setup: Setup,
     password: String,
     rendezvous: Option<Rendezvous>,
-    pub referee: Referee,
+    referee: Referee,
     lobby: Lobby,
     links: LinkWatch,
     bans: Vec<Ban>,
@@ -105,6 +104,8 @@ pub struct Match {
     results: Option<Results>,
     last_kill: Option<Replay>,
     is_start_forced: bool,
+    /// A host who takes over during the results finds that done.
+    has_counted_wins: bool,
     bid: Bid,
     dice: fastrand::Rng,
 }
@@ -144,6 +145,7 @@ impl Match {
             results: None,
             last_kill: None,
             is_start_forced: false,
+            has_counted_wins: false,
             bid: Bid { succession: None, lot: u64::from_le_bytes(handshake::random()) },
             dice,
         };
@@ -155,6 +157,7 @@ impl Match {
     pub fn resume(handover: Handover, seed: u64) -> Self {
         let Handover { rules, setup, password, round, standings, .. } = handover;
         let mut resumed = Self::new(MatchConfig { rules, setup, password, seed });
+        resumed.has_counted_wins = round.is_over();
         resumed.host.world_mut().round = round.handed_over();
         for (member, score) in standings {
             resumed.lobby.remember_wins(&member);
@@ -174,6 +177,12 @@ impl Match {
 
     pub fn scores(&self) -> &Scores {
         &self.referee.scores
+    }
+
+    /// Tells everybody.
+    pub fn set_score(&mut self, id: PlayerId, score: Score) {
+        self.referee.scores.0.insert(id, score);
+        self.tell_all(News::Score(id, Some(score)));
     }
 
     pub fn setup(&self) -> Setup {
@@ -235,8 +244,7 @@ impl Match {
     fn pass_on(&mut self, rulings: Rulings) {
         let time = self.rules().tick_rate.time_of(self.host.tick());
         if self.reports_ticks {
-            let players = self.world().living().map(|player| (player.id, player.position)).collect();
-            self.reports.push(HostReport::Tick { time, players });
+            self.reports.push(HostReport::Tick { time, players: self.world().positions() });
         }
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
         if let Some(&kill) = rulings.kills.last() {

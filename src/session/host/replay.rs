@@ -4,8 +4,8 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use super::Match;
 use crate::arena::tuning::RADIUS;
-use crate::arena::{Evidence, Kill, Player};
-use crate::session::{CLIP_LENGTH, Moment, REPLAY_STEPS, Replay};
+use crate::arena::{Evidence, Kill, Player, Positions};
+use crate::session::{CLIP_LENGTH, REPLAY_STEPS, Replay};
 
 const BYSTANDER_REACH: f32 = 30.0 * RADIUS;
 const MAX_BYSTANDERS: usize = 8;
@@ -23,7 +23,7 @@ impl Match {
             let then = self.host.history().at_or_before(world.tick - rate.ticks(before).max(1))?;
             then.world.player(id).filter(|player| player.is_alive()).map(|it: &Player| (id, it.position))
         };
-        let moment = |step: u32| -> Moment {
+        let moment = |step: u32| -> Positions {
             let before = CLIP_LENGTH * f64::from(step) / f64::from(REPLAY_STEPS);
             let killer = place(kill.killer, before).filter(|_| kill.killer != kill.victim);
             others.iter().filter_map(|&id| place(id, before + rewound)).chain(killer).collect()

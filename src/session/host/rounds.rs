@@ -84,11 +84,13 @@ impl Match {
     fn begin(&mut self, rules: Rules, is_warm_up: bool) {
         let mut world = World { tick: self.host.tick(), ..rules.empty_world() };
         world.round.is_warm_up = is_warm_up;
-        let players = std::mem::replace(&mut self.referee, Referee::new(self.dice.u64(..))).scores.0;
+        let players = self.scores().0.clone();
+        self.referee = Referee::new(self.dice.u64(..));
         self.lobby.forget_scores();
         self.results = None;
         self.last_kill = None;
         self.is_start_forced = false;
+        self.has_counted_wins = false;
         self.reports.push(HostReport::RoundBegan { map: rules.arena.name.clone(), is_warm_up });
         self.host.restart(rules, world).expect("every arena can be sent");
         for (&id, score) in &players {
@@ -137,8 +139,7 @@ impl Match {
     fn close_round(&mut self) {
         let (rules, round) = (self.rules().clone(), self.world().round);
         let winners = match rules.standing(&round, self.scores()).0 {
-            // A host who has taken over during the results finds them counted.
-            _ if round.over_for > 1 => Vec::new(),
+            _ if self.has_counted_wins => Vec::new(),
             Outcome::Team(team) => self.scores().members_of(team).collect(),
             Outcome::Player(id) => vec![id],
             Outcome::Draw => Vec::new(),

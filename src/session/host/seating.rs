@@ -117,8 +117,7 @@ impl Match {
     pub(super) fn start_playing(&mut self, id: PlayerId) {
         let Some(seat) = self.lobby.seats.get(&id).filter(|seat| !seat.watching) else { return };
         let score = Score { team: self.team_for(id, seat.kept.score.team), ..seat.kept.score };
-        self.referee.scores.0.insert(id, score);
-        self.tell_all(News::Score(id, Some(score)));
+        self.set_score(id, score);
         self.enter_world(id);
     }
 

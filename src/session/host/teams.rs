@@ -73,9 +73,7 @@ impl Match {
 
     fn change_team(&mut self, id: PlayerId, team: Team) {
         let Some(score) = self.scores().of(id) else { return };
-        let score = Score { team: Some(team), ..score };
-        self.referee.scores.0.insert(id, score);
-        self.tell_all(News::Score(id, Some(score)));
+        self.set_score(id, Score { team: Some(team), ..score });
         let before = self.world().player(id).copied();
         self.host.world_mut().players.retain(|player| player.id != id);
         self.enter_world(id);

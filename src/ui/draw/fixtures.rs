@@ -57,7 +57,7 @@ pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
 pub fn pickups(pen: &Pen, frame: &Frame) {
     let rate = frame.rules.tick_rate;
     for (pickup, taken) in frame.rules.arena.pickups.iter().zip(&frame.world.pickups) {
-        let (at, colour) = (pickup.position, theme::item_colour(pickup.item));
+        let (at, colour) = (pickup.position, weapons::item_colour(pickup.item));
         if !pen.camera.sees(at) {
             continue;
         }

@@ -153,7 +153,7 @@ impl Stage {
                 );
             }
             Effect::PickedUp { item, at, .. } => {
-                particles.add(Kind::Ring { from: 1.0, to: 3.5 }, at, theme::item_colour(item), 0.35)
+                particles.add(Kind::Ring { from: 1.0, to: 3.5 }, at, weapons::item_colour(item), 0.35)
             }
             _ => {}
         }

@@ -44,7 +44,20 @@ fn parts(weapon: Weapon) -> &'static [&'static [[f32; 2]]] {
 }
 
 pub fn colour(weapon: Weapon) -> Color32 {
-    theme::item_colour(Item::Weapon(weapon))
+    match weapon {
+        Weapon::Beam => theme::ACCENT,
+        Weapon::Scatter => theme::WARNING,
+        Weapon::Rocket => theme::DANGER,
+        Weapon::Rail => theme::rgb(0x7fd4ff),
+        Weapon::Grenade => theme::rgb(0xd9a0ff),
+    }
+}
+
+pub fn item_colour(item: Item) -> Color32 {
+    match item {
+        Item::Health => theme::GOOD,
+        Item::Weapon(weapon) => colour(weapon),
+    }
 }
 
 /// The length of `heading` is its size.

@@ -86,7 +86,7 @@ impl Announcer {
         self.was_match_point = is_match_point;
         let (detail, colour) = match leader {
             _ if !is_new => return None,
-            Outcome::Team(team) => (format!("{team:?} is about to win"), theme::team_colour(team)),
+            Outcome::Team(team) => (format!("{} is about to win", team.title()), theme::team_colour(team)),
             Outcome::Player(id) if id == frame.me => ("One more to win".into(), theme::ACCENT),
             Outcome::Player(id) => (format!("{} needs one more", frame.name(id)), Livery::of(frame, id).colour()),
             Outcome::Draw => ("It is level".into(), theme::TEXT),

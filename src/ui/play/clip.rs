@@ -6,9 +6,8 @@ use egui::{Color32, Rect};
 use glam::Vec2;
 
 use crate::arena::shape::bounds_of;
-use crate::arena::{Cause, Evidence, Kill, weapons};
-use crate::session::guest::kill_cam::place;
-use crate::session::{CLIP_LENGTH, Frame, Moment};
+use crate::arena::{Cause, Evidence, Kill, Positions, position_in, weapons};
+use crate::session::{CLIP_LENGTH, Frame};
 use crate::ui::camera::Camera;
 use crate::ui::draw::sheet::Sheet;
 use crate::ui::draw::{self, Livery, Pen};
@@ -37,7 +36,7 @@ pub fn framing(rect: Rect, frame: &Frame, places: impl Iterator<Item = Vec2>, sh
         .kept_inside(frame.rules.arena.size)
 }
 
-pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<&Evidence>, progress: f32) {
+pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Option<&Evidence>, progress: f32) {
     let step = progress.min(1.0) * (clip.len() - 1) as f32;
     let (from, to) = (&clip[step as usize], &clip[(step as usize + 1).min(clip.len() - 1)]);
     let after = ((progress - 1.0) / AFTERMATH).min(1.0);
@@ -50,7 +49,7 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Moment], kill: Kill, shot: Option<
         draw_shot(pen, shot, Livery::of(frame, kill.killer).colour(), progress);
     }
     for &(id, start) in from {
-        let (at, livery) = (start.lerp(place(to, id).unwrap_or(start), step.fract()), Livery::of(frame, id));
+        let (at, livery) = (start.lerp(position_in(to, id).unwrap_or(start), step.fract()), Livery::of(frame, id));
         if id != kill.victim && id != kill.killer {
             pen.disc(at, 1.0, faded(livery.colour(), 0.35));
             continue;

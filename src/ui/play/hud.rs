@@ -84,7 +84,10 @@ fn standing(frame: &Frame) -> [(String, Color32); 2] {
     }
     if facts.has_teams {
         return Team::ALL.map(|team| {
-            (format!("{team:?}  {}", out_of(frame.world.round.team_scores[team as usize])), theme::team_colour(team))
+            (
+                format!("{}  {}", team.title(), out_of(frame.world.round.team_scores[team as usize])),
+                theme::team_colour(team),
+            )
         });
     }
     let rival = frame.scores.best_of(frame.scores.0.keys().copied().filter(|&id| id != frame.me));

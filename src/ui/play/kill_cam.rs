@@ -5,8 +5,8 @@ use hindsight_netcode::{Seconds, Tick};
 
 use super::{clip, hud};
 use crate::arena::tuning::LATEST_RESPAWN;
-use crate::arena::{Cause, Kill};
-use crate::session::guest::kill_cam::{KillCam, place};
+use crate::arena::{Cause, Kill, position_in};
+use crate::session::guest::kill_cam::KillCam;
 use crate::session::{Frame, Replay};
 use crate::ui::draw::{Livery, Pen};
 use crate::ui::keys::Action;
@@ -77,13 +77,13 @@ fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, prog
     hud::write(painter, card.center_bottom() - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, 15.0, &[(prompt, theme::TEXT)]);
 
     // The same framing for all, so that they can be compared.
-    let ends = || views.iter().filter_map(|(_, clip)| place(clip.last()?, frame.me));
+    let ends = || views.iter().filter_map(|(_, clip)| position_in(clip.last()?, frame.me));
     for (column, (title, moments)) in views.iter().enumerate() {
         let rect = Rect::from_min_size(card.min + vec2(14.0 + (width + 12.0) * column as f32, 62.0), picture);
         hud::write(painter, rect.center_top() - vec2(0.0, 4.0), Align2::CENTER_BOTTOM, 14.0, &[(title, theme::DIM)]);
         let pen = Pen::new(painter, clip::framing(rect, frame, ends(), Some(shot)));
         clip::draw(&pen, frame, moments, kill, Some(shot), progress);
-        if let Some(judged) = place(&shot.seen, frame.me).filter(|_| is_notable) {
+        if let Some(judged) = position_in(&shot.seen, frame.me).filter(|_| is_notable) {
             pen.dashed_ring(judged, 1.15, 0.12, theme::TEXT);
         }
         painter.rect_stroke(rect, 0.0, Stroke::new(1.0, theme::WALL), StrokeKind::Outside);
@@ -120,7 +120,8 @@ pub fn last_kill(frame: &Frame) -> Option<(&Replay, Seconds)> {
 /// It takes the whole field.
 pub fn draw_last_kill(painter: &Painter, field: Rect, frame: &Frame, replay: &Replay, shown_for: Seconds) {
     let ends = [replay.clip.first(), replay.clip.last()].into_iter().flatten();
-    let places = ends.flat_map(|moment| [replay.kill.victim, replay.kill.killer].map(|id| place(moment, id))).flatten();
+    let places =
+        ends.flat_map(|moment| [replay.kill.victim, replay.kill.killer].map(|id| position_in(moment, id))).flatten();
     let picture = field.shrink2(vec2(0.0, 70.0));
     let pen = Pen::new(painter, clip::framing(picture, frame, places, replay.shot.as_ref()));
     clip::draw(&pen, frame, &replay.clip, replay.kill, replay.shot.as_ref(), clip::progress(shown_for));

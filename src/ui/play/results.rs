@@ -62,7 +62,7 @@ fn headline(frame: &Frame) -> (String, Color32) {
     match frame.rules.standing(&frame.world.round, &frame.scores).0 {
         Outcome::Draw => ("A draw".into(), theme::TEXT),
         Outcome::Team(team) => {
-            (format!("{team:?} wins, {} to {}", orange.max(blue), orange.min(blue)), theme::team_colour(team))
+            (format!("{} wins, {} to {}", team.title(), orange.max(blue), orange.min(blue)), theme::team_colour(team))
         }
         Outcome::Player(id) if id == frame.me => ("You win".into(), theme::ACCENT),
         Outcome::Player(id) => (format!("{} wins", frame.name(id)), Livery::of(frame, id).colour()),

@@ -77,7 +77,7 @@ fn draw_heading(painter: &Painter, line: Rect, frame: &Frame, team: Option<Team>
         hud::write(painter, cell_at(line, place), Align2::RIGHT_CENTER, 13.0, &[(title, theme::DIM)]);
     }
     if let Some(team) = team {
-        let words = format!("{team:?}  {}", frame.world.round.team_scores[team as usize]);
+        let words = format!("{}  {}", team.title(), frame.world.round.team_scores[team as usize]);
         hud::write(painter, line.left_center(), Align2::LEFT_CENTER, 19.0, &[(&words, theme::team_colour(team))]);
     }
     painter.hline(line.x_range(), line.bottom(), (1.0, team.map_or(theme::WALL, theme::team_colour)));

@@ -3,7 +3,7 @@
 use egui::Ui;
 use hindsight_netcode::{Link, Seconds, TickRate, clock};
 
-use crate::arena::{Mode, Terms};
+use crate::arena::{Mode, ScoreLimit, Terms};
 use crate::lab::sim::Sim;
 use crate::maps;
 use crate::session::{Greeting, LocalPlayer, MatchConfig};
@@ -26,7 +26,7 @@ impl Backdrop {
         let mut maps = maps::next(None, Mode::Ffa, BOTS.into());
         maps.retain(|arena| arena.misfit(BOTS.into()) == 0);
         let mut config = MatchConfig::new(fastrand::choice(maps).expect("some map suits seven"), fastrand::u64(..));
-        config.rules.terms = Terms { score_limit: 0, time_limit: 0, ..Terms::default() };
+        config.rules.terms = Terms { score_limit: ScoreLimit::NONE, time_limit: 0, ..Terms::default() };
         config.rules.tick_rate = TickRate::new(2 * FPS);
         config.setup.snapshot_rate = FPS;
         config.setup.bots = BOTS;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{Mode, Skill, Terms};
+use crate::arena::{Mode, ScoreLimit, Skill, Terms};
 use crate::reach::DEFAULT_PORT;
 use crate::session::Setup;
 
@@ -28,7 +28,7 @@ pub struct Choices {
 impl Default for Choices {
     fn default() -> Self {
         Self::of(
-            Terms { has_default_limit: true, ..Terms::default() },
+            Terms { score_limit: ScoreLimit::Default, ..Terms::default() },
             Setup { bots: 4, fills: true, ..Setup::default() },
         )
     }
@@ -39,8 +39,8 @@ impl Choices {
         Self {
             map: String::new(),
             mode: terms.mode,
-            default_limit: terms.has_default_limit,
-            score_limit: terms.score_limit,
+            default_limit: terms.score_limit == ScoreLimit::Default,
+            score_limit: if let ScoreLimit::Fixed(limit) = terms.score_limit { limit } else { 0 },
             minutes: terms.time_limit.div_ceil(60) as u16,
             fog: terms.fog,
             practice: terms.practice,
@@ -53,11 +53,10 @@ impl Choices {
     }
 
     pub fn terms(&self) -> Terms {
-        let Self { mode, score_limit, fog, practice, .. } = *self;
+        let Self { mode, fog, practice, .. } = *self;
         Terms {
             mode,
-            score_limit,
-            has_default_limit: self.default_limit,
+            score_limit: if self.default_limit { ScoreLimit::Default } else { ScoreLimit::Fixed(self.score_limit) },
             time_limit: 60 * u32::from(self.minutes),
             practice,
             fog,

@@ -119,16 +119,29 @@ impl<G: Game> InputQueue<G> {
         self.reported_at = snapshot;
         Some(InputTiming { ticks_ahead: (tick - snapshot) as i16, margin: (margin / MARGIN_UNIT).floor() as i16 })
     }
-
-    pub fn len(&self) -> usize {
-        self.waiting.len() + self.presses.len()
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::messages::PressMessage;
     use crate::toy::{FIRST, Toy};
+
+    #[test]
+    fn no_flood_of_messages_makes_the_queue_longer_than_the_lead_allows() {
+        let rate = TickRate::new(60);
+        let mut queue = InputQueue::<Toy>::new(FIRST, rate, Tick(0));
+        for tick in (1..40_000).map(Tick) {
+            let presses = (0..3).map(|_| PressMessage { press: 0.0, age: 0, view: None }).collect();
+            let first_press = queue.presses.len() as u8;
+            let message =
+                InputMessage { tick: tick.short(), ack: Tick(0).short(), runs: vec![(1, 8)], first_press, presses };
+            assert_eq!(queue.receive(message, Tick(0), 0.0).is_ok(), tick.0 <= rate.ticks(MAX_LEAD));
+        }
+        assert_eq!((queue.waiting.len(), queue.presses.len()), (120, MAX_PENDING_PRESSES));
+        assert_eq!(queue.input_for(Tick(120)), 1);
+        assert!(queue.waiting.is_empty());
+    }
 
     #[test]
     fn an_illegal_input_is_never_played_and_a_legal_one_is_held_through_a_short_silence() {

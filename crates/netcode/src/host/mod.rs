@@ -179,11 +179,6 @@ impl<G: Game> Host<G> {
         self.config.snapshot_rate = hz.max(1);
     }
 
-    /// How many inputs and presses are waiting for their ticks, over all guests.
-    pub fn queued_inputs(&self) -> usize {
-        self.remotes.values().map(|remote| remote.inputs.len()).sum()
-    }
-
     /// Steers a player who lives on the host, such as a bot, in the next tick. See [`PlayerId::FIRST_LOCAL`].
     pub fn set_input(&mut self, player: PlayerId, input: G::Input) {
         self.local.inputs.push((player, input));

@@ -84,3 +84,30 @@ fn instant(now: Seconds) -> Instant {
     static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
     *ORIGIN + Duration::from_secs_f64(now.max(0.0))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::link::PeerId;
+    use crate::toy::{SECOND, Toy, two_guests};
+    use crate::{Endpoint, Link};
+
+    #[test]
+    fn garbage_inside_the_encryption_ends_at_most_its_sender_s_own_connection() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        for _ in 0..20 {
+            let mut sim = two_guests(Toy, Link::PERFECT);
+            for _ in 0..50 {
+                let mut packet = Laminar::new(0.0).frame(vec![dice.u8(..10)], 0.0);
+                packet.extend((0..dice.usize(..40)).map(|_| dice.u8(..)));
+                let damaged = dice.usize(..20);
+                if let Some(byte) = packet.get_mut(damaged) {
+                    *byte = dice.u8(..4);
+                }
+                sim.guests[0].transport_mut().send_raw(PeerId::HOST, &packet);
+                sim.run(0.01);
+            }
+            assert!(sim.host.is_playing(SECOND) && sim.guests[1].transport().ended().is_none());
+        }
+    }
+}

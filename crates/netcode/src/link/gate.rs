@@ -168,11 +168,6 @@ impl Gate {
         self.household_limits.retain(|_, limit| !limit.is_rested(now));
     }
 
-    /// How many addresses the gate remembers anything of.
-    pub fn remembered(&self) -> usize {
-        self.handshakes.len() + self.household_limits.len()
-    }
-
     /// The cookie for a connected player's new address.
     pub fn path_token(&self, address: SocketAddr, now: Seconds) -> PathToken {
         *self.cookie(address, b"new path", now).first_chunk().expect("a cookie is longer than a token")
@@ -207,5 +202,40 @@ fn is_nearby(address: SocketAddr) -> bool {
     match address.ip() {
         std::net::IpAddr::V4(v4) => v4.is_private() || v4.is_link_local() || v4.is_loopback(),
         std::net::IpAddr::V6(v6) => v6.is_unique_local() || v6.is_unicast_link_local() || v6.is_loopback(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn remembered(gate: &Gate) -> usize {
+        gate.handshakes.len() + gate.household_limits.len()
+    }
+
+    #[test]
+    fn only_an_address_that_has_sent_its_cookie_back_is_remembered_and_not_for_long() {
+        let protocol = Protocol::new("toy", 1);
+        let mut gate = Gate::new(protocol, "");
+        let from = ([203, 0, 113, 1], 1000).into();
+        let attempt = [1; 8];
+        let (_, spake) = PasswordExchange::start("", Role::Guest);
+        let padding = &[0; REQUEST_SIZE];
+        let unproved = [
+            Step::Hello { padding },
+            Step::Search { padding },
+            Step::Offer { cookie: [7; 16], spake: &spake },
+            Step::Confirm { noise: padding },
+        ];
+        for step in unproved {
+            gate.answer(from, &protocol.write(attempt, &step), 0.0, || Ok(0));
+            assert_eq!(remembered(&gate), 0, "{step:?}");
+        }
+
+        let offer = Step::Offer { cookie: gate.cookie(from, &attempt, 0.0), spake: &spake };
+        gate.answer(from, &protocol.write(attempt, &offer), 0.0, || Ok(0));
+        assert_eq!(remembered(&gate), 2);
+        gate.forget_expired(HANDSHAKE_LIFE);
+        assert_eq!(remembered(&gate), 0);
     }
 }

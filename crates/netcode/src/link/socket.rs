@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use quinn_udp::{BATCH_SIZE, RecvMeta, Transmit, UdpSocketState};
@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use socket2::{Domain, Type};
 
 use super::{MAX_DATAGRAM, Transport, Tunnel};
-use crate::Seconds;
+use crate::{Seconds, lock};
 
 /// However fast datagrams come, the game gets its turn after this many.
 const MAX_READS: usize = 1024;
@@ -189,10 +189,6 @@ impl Socket {
             }
         }
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 fn remember(written_to: &mut [HashMap<SocketAddr, IpAddr>; 2], sender: SocketAddr, own: IpAddr) {

@@ -2,10 +2,10 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV6, UdpSocket};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use super::{MAX_DATAGRAM, Transport};
-use crate::{Seconds, clock};
+use crate::{Seconds, clock, lock};
 
 /// More than this between two reads are dropped, as by a socket whose buffer is full.
 const MAX_WAITING: usize = 4096;
@@ -45,7 +45,7 @@ impl Tunnel {
 
     /// Takes a datagram that has come through, on any thread.
     pub fn deliver(&self, from: SocketAddr, datagram: &[u8]) {
-        let mut waiting = self.waiting();
+        let mut waiting = lock(&self.waiting);
         if datagram.len() > MAX_DATAGRAM || waiting.len() >= MAX_WAITING {
             return;
         }
@@ -61,13 +61,9 @@ impl Tunnel {
 
     pub(super) fn read(&self, transport: &mut Transport) {
         while self.bell.recv(&mut [0]).is_ok() {}
-        let arrived = std::mem::take(&mut *self.waiting());
+        let arrived = std::mem::take(&mut *lock(&self.waiting));
         for (from, datagram, at) in arrived {
             transport.handle_datagram(from, &datagram, at.min(transport.now()));
         }
-    }
-
-    fn waiting(&self) -> MutexGuard<'_, Vec<(SocketAddr, Vec<u8>, Seconds)>> {
-        self.waiting.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 }

@@ -193,7 +193,7 @@ impl Transport {
     }
 
     /// Seals any bytes in place of a laminar packet, so that a fuzzer can get past the encryption.
-    #[doc(hidden)]
+    #[cfg(any(test, fuzzing))]
     pub fn send_raw(&mut self, to: PeerId, packet: &[u8]) {
         if let Some(peer) = self.peers.get_mut(&to) {
             peer.connection.seal(packet, false, self.now);
@@ -251,17 +251,8 @@ impl Transport {
         self.gate.is_some()
     }
 
-    pub fn peer_count(&self) -> usize {
-        self.peers.len()
-    }
-
     pub fn peer_addresses(&self) -> Vec<SocketAddr> {
         self.peers.values().map(|peer| peer.address).collect()
-    }
-
-    /// How many addresses are remembered of those who have not connected.
-    pub fn stranger_count(&self) -> usize {
-        self.gate.as_ref().map_or(0, Gate::remembered)
     }
 
     pub fn unban(&mut self, household: Household) {
