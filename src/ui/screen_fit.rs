@@ -56,7 +56,7 @@ mod tests {
                         Wait::ForEvent { milliseconds } => f64::from(milliseconds.max(10) + 16) / 1000.0,
                     };
                 }
-                assert!(now - due < 0.001, "{hz} Hz: {}", now - due);
+                assert!((now - due).abs() < 0.001, "{hz} Hz: {}", now - due);
             }
         }
     }

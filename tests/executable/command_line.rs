@@ -77,7 +77,10 @@ fn a_server_under_nohup_outlives_its_terminal() {
     let mut server = Game::through(std::process::Command::new("nohup").arg(EXECUTABLE), &format!("serve {SERVER}"));
     server.port();
     server.process.signal("HUP");
-    assert_eq!(Game::join(&server, "--seconds 1").exit_code(), 0);
+    let guest = Game::join(&server, "");
+    guest.id();
+    guest.process.signal("TERM");
+    server.logged(" left");
     server.type_line("players");
     server.logged("Nobody is here");
 }

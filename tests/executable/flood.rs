@@ -37,6 +37,9 @@ fn ten_thousand_junk_datagrams_a_second_cost_no_memory_no_log_and_no_shot() {
         std::thread::sleep(Duration::from_millis(45));
     }
 
+    let was_answered =
+        |socket: &UdpSocket| socket.set_nonblocking(true).and_then(|()| socket.recv(&mut [0; 1500])).is_ok();
+    assert!(sockets.iter().any(was_answered), "the flood never reached the server");
     assert!(resident_kib(&server) < memory + (8 << 10) && server.log().len() <= lines + 2, "{:?}", server.log());
     let fired = shooter.all("shot").len();
     let verdicts = wait_for("every verdict", || Some(server.all("verdict")).filter(|verdicts| verdicts.len() >= fired));

@@ -139,6 +139,7 @@ fn strict_routers_leave_the_relay_and_so_does_a_direct_route_that_dies() {
     wait_for_route(&direct, "relayed");
     is_in_touch(&host, &direct);
     is_in_touch(&host, &relayed);
+    wait_for_route(&relayed, "relayed");
     assert!(relayed.all("route").iter().all(|record| record["route"] == "relayed"));
 }
 

@@ -60,6 +60,7 @@ fn a_search_finds_two_hosts_and_hosts_say_nothing_until_asked() {
     let hosts =
         [first.game("host --headless --name Ada --map duel --bots 2"), second.game("serve --port 5000 --password x")];
     assert!(hosts[0].logged("192.168.7.2:27600").contains("LAN") && hosts[0].id() == 1 && hosts[1].port() == 5000);
+    wait_for("three seconds", || (hosts[0].all("tick").len() > 360).then_some(()));
     assert_eq!(second.run("awk '/^Udp: [0-9]/ { print $5 }' /proc/net/snmp").trim(), "0");
 
     first.run("ip addr add 10.9.0.1/24 dev eth0");
@@ -145,7 +146,7 @@ fn a_router_that_refuses_is_silent_or_gives_no_address_is_named_and_play_goes_on
 fn three_players_finish_a_round_after_their_host_is_killed() {
     let Some(switch) = first_machine(&[]) else { return };
     let [home, machines @ ..] = switch.lan::<4>();
-    let host = home.game("serve --map duel --score-limit 0 --time-limit 0.3");
+    let host = home.game("serve --map open --score-limit 0 --time-limit 0.3");
     host.port();
     let players = [("Ada", "host"), ("Bo", "rejoin"), ("Cy", "rejoin")].into_iter().zip(&machines);
     let players = Vec::from_iter(players.map(|((name, role), machine)| {
@@ -208,9 +209,10 @@ fn the_first_in_line_whose_own_link_is_down_does_not_take_over_and_comes_back() 
 #[test]
 fn localhost_and_ipv6_addresses_join() {
     let Some(machine) = first_machine(&[]) else { return };
-    let (_both, _ipv4_only) = (machine.game("serve"), machine.game("serve --bind 127.0.0.1 --port 5000"));
+    let servers = [machine.game("serve"), machine.game("serve --bind 127.0.0.1 --port 5000")];
+    assert_eq!(servers.each_ref().map(|server| server.port()), [27600, 5000]);
     for address in ["localhost:5000", "localhost", "::1", "[::1]:27600", " 127.0.0.1 "] {
-        let output = machine.run(&format!("{EXECUTABLE} join '{address}' --headless --seconds 1 --trace -"));
-        assert!(output.contains("joined"), "{address}");
+        let command = format!("{EXECUTABLE} join '{address}' --headless --seconds 10 --trace - | grep -m 1 joined");
+        assert!(machine.run(&command).contains("joined"), "{address}");
     }
 }

@@ -77,6 +77,13 @@ fn inward_key(from: Vec2) -> &'static str {
     if from.x < 48.0 { "d" } else { "a" }
 }
 
+/// Widgets take up to a few frames to act on a key, however slow those are.
+fn wait_for_frames(game: &Game) {
+    let number = || game.latest("frame")["frame"].as_u64();
+    let before = number().unwrap();
+    wait_for("more frames", || number().filter(|&now| now > before + 4));
+}
+
 #[test]
 fn a_host_moves_by_key_and_switches_with_m_and_the_joiner_sees_it() {
     let desktop = Desktop::new();
@@ -112,12 +119,14 @@ fn the_player_stops_when_the_chat_opens_or_the_focus_goes_and_typing_switches_no
     let desktop = Desktop::new();
     let (_menu, elsewhere) = desktop.open("");
     let (host, window) = desktop.open(&format!("host {SERVER}"));
-    let key = inward_key(at_rest(&host));
     for interruption in ["key Return".to_owned(), format!("windowfocus {elsewhere}")] {
         let start = at_rest(&host);
-        desktop.xdotool(&format!("windowfocus --sync {window} sleep 0.3 keydown {key} sleep 0.15 {interruption}"));
+        let key = inward_key(start);
+        desktop.xdotool(&format!("windowfocus --sync {window} sleep 0.3 keydown {key}"));
+        wait_for("the move", || host.sees(&host.id()).filter(|at| at.distance(start) > 0.5));
+        desktop.xdotool(&interruption);
         let stop = at_rest(&host);
-        assert!(stop.distance(start) > 0.5 && (2.0..94.0).contains(&stop.x), "{interruption}: {stop}");
+        assert!((2.0..94.0).contains(&stop.x), "{interruption}: {stop}");
         desktop.xdotool(&format!("keyup {key} key m key p sleep 0.2 key Return"));
         assert!(host.logged("<Player>").ends_with("mp") && host.all("switch").is_empty());
     }
@@ -140,10 +149,10 @@ fn on_a_german_keyboard_alt_gr_types_and_the_number_pad_s_enter_chats() {
     assert!(desktop.command("setxkbmap").arg("de").status().unwrap().success());
     let (host, _) = desktop.open(&format!("host {SERVER}"));
     at_rest(&host);
-    desktop.xdotool(
-        "key KP_Enter sleep 0.5 key at sleep 0.2 key ctrl+a sleep 0.2 key End sleep 0.2 key odiaeresis sleep 0.2",
-    );
-    desktop.xdotool("key KP_Enter");
+    for key in ["KP_Enter", "at", "ctrl+a", "End", "odiaeresis", "KP_Enter"] {
+        desktop.xdotool(&format!("key {key}"));
+        wait_for_frames(&host);
+    }
     assert!(host.logged("<Player>").ends_with("@ö"));
 }
 
@@ -201,7 +210,10 @@ fn from_the_menu_to_a_match_and_back() {
     let click = |x, y| desktop.xdotool(&format!("mousemove --window {window} {x} {y} sleep 0.5 click 1 sleep 0.5"));
     click(640, 306);
     wait_for("three bots", || (game.latest("frame")["players"].as_array()?.len() == 4).then_some(()));
-    desktop.xdotool("key Escape sleep 0.5 key Tab sleep 0.2 key Tab sleep 0.2 key Tab sleep 0.2 key Return");
+    for key in ["Escape", "Tab", "Tab", "Tab", "Return"] {
+        wait_for_frames(&game);
+        desktop.xdotool(&format!("key {key}"));
+    }
     assert_eq!(game.latest("left")["reason"], "you left");
     click(640, 556);
     assert_eq!(game.exit_code(), 0);

@@ -36,6 +36,7 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
         }
         sim.run(0.02);
     }
+    assert_eq!(sim.host.world().players.len(), players);
     let (down, up): (Vec<_>, Vec<_>) =
         sim.wiretap.take().unwrap().into_iter().partition(|datagram| datagram.from == hindsight_netcode::HOST_ADDRESS);
     let [down_bytes, up_bytes] =
@@ -56,7 +57,7 @@ fn a_seeded_match_costs_no_more_bytes_than_it_does_today() {
     ] {
         let measured = traffic(players, rates, link);
         assert!(
-            measured.iter().zip(most).all(|(&measured, most)| measured <= most),
+            measured.iter().zip(most).all(|(&measured, most)| 0 < measured && measured <= most),
             "{players} players, {link:?}: {measured:?}"
         );
     }

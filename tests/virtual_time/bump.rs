@@ -48,6 +48,7 @@ fn a_player_who_is_bumped_again_and_again_runs_and_shoots_as_one_who_is_not() {
             shoot(&mut sim, 0, 1);
         }
         sim.run(0.2);
+        assert_eq!(sim.frame(0).net.corrections > 0, bumps);
         (*truth(&mut sim, 0), truth(&mut sim, 1).health)
     };
     assert_eq!(play(true), play(false));

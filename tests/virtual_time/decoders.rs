@@ -54,6 +54,9 @@ fn a_damaged_snapshot_is_refused_or_is_a_world_that_can_be_played_on() {
     let (rules, present) = (sim.host.rules(), sim.host.world());
     let guess = hindsight::arena::World { tick: present.tick, ..rules.empty_world() };
     let (packed, plain) = (rules.encode(present, &guess), wire::encode(present));
+    for undamaged in [rules.decode(&packed, &guess), wire::decode(&plain)] {
+        assert!(rules.is_sane(&undamaged.unwrap()));
+    }
     proptest!(seeded(3000), |(place: prop::sample::Index, flip: u8)| {
         let [packed, plain] = [packed.clone(), plain.clone()].map(|mut bytes| {
             *place.get_mut(&mut bytes) ^= flip;
@@ -131,6 +134,8 @@ proptest! {
     fn an_address_reads_back_as_it_is_shown(typed in "[ a1:.\\[\\]%]{0,12}") {
         if let Ok(address) = typed.parse::<Address>() {
             prop_assert_eq!(address.to_string().parse(), Ok(address));
+        } else {
+            prop_assert!(typed.is_empty() || typed.chars().any(|letter| letter != 'a'));
         }
     }
 

@@ -261,5 +261,5 @@ fn everybody_gets_the_last_kill_from_the_killer_s_side_even_if_it_was_off_their_
     let has_both = |moment: &Vec<_>| {
         [replay.kill.killer, replay.kill.victim].iter().all(|id| moment.iter().any(|(it, _)| it == id))
     };
-    assert!(replay.clip.iter().all(has_both));
+    assert!(replay.clip.len() > 1 && replay.clip.iter().all(has_both));
 }

@@ -97,7 +97,7 @@ fn harm_times(silence: f64) -> Vec<f64> {
 #[test]
 fn shots_that_were_held_back_hurt_no_sooner_and_no_faster_than_shots_that_were_not() {
     let (honest, held_back) = (harm_times(0.0), harm_times(0.47));
-    assert!(held_back.len() >= 4, "{held_back:?}");
+    assert!(honest.len() >= 4 && held_back.len() >= 4, "{honest:?} {held_back:?}");
     assert!(held_back.windows(2).all(|pair| pair[1] - pair[0] > 0.14), "{held_back:?}");
     assert!(honest.iter().zip(&held_back).all(|(honest, late)| honest < late));
 }
@@ -171,6 +171,7 @@ fn no_bump_draws_a_runner_inside_a_wall() {
         sim.guests[0].bump();
         assert!(deepest_overlap(&mut sim, 0.3 + 0.5 * dice.f64()) < 0.05);
     }
+    assert!(sim.frame(0).net.corrections > 20, "few bumps were made");
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand(
         let case = format!("seed {seed}, {ticks} ticks, {snapshots} snapshots, {link:?}: {figures:?}");
         assert!(figures.added_delay_ms <= 1000.0 * demanded, "{case}");
         assert!(figures.own_hitch_pct <= 1.0 && figures.remote_hitch_pct <= 1.0, "{case}");
-        assert!(figures.remote_error_p99 <= 0.2 && figures.disputed_shots <= 1, "{case}");
+        assert!(figures.remote_error_p99 <= 0.2 && figures.shots > 0 && figures.disputed_shots <= 1, "{case}");
     }
 }
 
@@ -164,6 +164,7 @@ fn a_rare_stall_is_not_paid_for_in_full_and_a_shorter_or_rarer_one_costs_less() 
         let link = Link { stall, stall_every, ..Link::new(60.0, 3.0, 0.0) };
         let figures = settled_duel(Duel::config(1), link).measure(60.0);
         println!("{stall} s every {stall_every} s: {figures:.2?}");
+        assert!(figures.shots > 0, "{figures:?}");
         assert!(figures.remote_hitch_pct <= 3.0 && 100 * figures.disputed_shots <= 3 * figures.shots, "{figures:?}");
         figures.added_delay_ms
     });

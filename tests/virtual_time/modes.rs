@@ -57,6 +57,7 @@ fn bots_alone_finish_every_mode_by_its_own_rule_on_every_map_that_offers_it() {
                 assert!((25.0..75.0).contains(&(time / f64::from(bouts))), "{times:?}");
             }
         }
+        assert!(!times.is_empty(), "{mode:?} was played on no map");
         println!("{mode:?}, fog {fog}: {}", times.join(", "));
     }
 }

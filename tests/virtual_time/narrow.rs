@@ -203,6 +203,7 @@ fn a_huge_map_reaches_everybody_once_and_nobody_is_in_play_before_they_can_see()
             assert!(has_map || sim.host.world().player(sim.id(player)).is_none());
         }
     }
+    assert!(sim.guests.iter().all(|player| player.guest.game().unwrap().arena.size == map.size));
     println!("16 players had the map after {:.1} s", sim.now - began);
 
     sim.run(2.0);

@@ -59,7 +59,9 @@ fn no_ricochet_ends_in_a_wall_or_goes_through_one() {
         for _ in 0..3000 {
             let origin = arena.spawns[dice.usize(..arena.spawns.len())].position;
             let way = arena.ricochet(origin, Vec2::from_angle(dice.f32() * 6.3), 130.0, 8);
-            assert!(way.windows(2).all(|leg| !arena.is_in_wall(leg[0].midpoint(leg[1]))), "{}: {way:?}", arena.name);
+            let is_open =
+                |leg: &[Vec2]| (0..=20).all(|step| !arena.is_in_wall(leg[0].lerp(leg[1], step as f32 / 20.0)));
+            assert!(way.len() >= 2 && way.windows(2).all(is_open), "{}: {way:?}", arena.name);
         }
     }
 }
@@ -91,6 +93,7 @@ fn in_bot_matches_no_pickup_weapon_makes_over_twice_the_kills_of_another() {
         );
     }
     let picked_up = &kills[1..];
+    assert!(picked_up.iter().all(|&count| count > 10), "{kills:?}");
     assert!(*picked_up.iter().max().unwrap() <= 2 * picked_up.iter().min().unwrap(), "{kills:?}");
     println!("{:?}: {kills:?}", Weapon::ALL);
 }

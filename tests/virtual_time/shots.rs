@@ -92,7 +92,7 @@ fn a_rocket_leaves_at_once_flies_evenly_and_hits_what_its_shooter_saw_it_hit() {
             }
         });
         assert!(flight[0].0 - pressed < 0.02 && flight[0].1 < 11.0);
-        assert!(flight.windows(2).all(|pair| (0.6..0.7).contains(&(pair[1].1 - pair[0].1))));
+        assert!(flight.len() > 20 && flight.windows(2).all(|pair| (0.6..0.7).contains(&(pair[1].1 - pair[0].1))));
         let saw_hit = matches!(blasts[..], [x] if x < 44.0);
         assert_eq!((blasts.len(), truth(&mut sim, 1).health), (1, if saw_hit { 35 } else { 100 }), "lead {lead}");
         directs += u32::from(saw_hit);
@@ -156,6 +156,7 @@ fn nobody_slides_to_a_respawn_and_a_shot_between_the_two_places_hits_nothing() {
         assert!([27.0, 50.0].contains(&sim.frame(0).position(id).unwrap().y));
         click(sim, 0, Vec2::new(20.0, 38.0));
     });
+    assert_eq!(seen(&sim, 0, 1).y, 50.0);
     let ruled = verdicts(&mut sim);
     assert!(ruled.len() > 3 && ruled.iter().all(|verdict| verdict.hit.is_none()));
 }

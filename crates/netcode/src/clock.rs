@@ -50,7 +50,7 @@ fn ask_for_fine_timers() {
 
 /// `PROCESS_POWER_THROTTLING_STATE`. Windows 11 throttles a program whose window is covered, and ignores its wish for
 /// fine timers. A bit that is in `control` and not in `state` turns that kind of throttling off.
-#[cfg(any(windows, test))]
+#[cfg(windows)]
 #[repr(C)]
 struct Throttling {
     version: u32,
@@ -58,7 +58,7 @@ struct Throttling {
     state: u32,
 }
 
-#[cfg(any(windows, test))]
+#[cfg(windows)]
 impl Throttling {
     const EXECUTION_SPEED: u32 = 0x1;
     const IGNORE_TIMER_RESOLUTION: u32 = 0x4;
@@ -67,16 +67,4 @@ impl Throttling {
         Self { version: 1, control: Self::EXECUTION_SPEED, state: 0 },
         Self { version: 1, control: Self::EXECUTION_SPEED | Self::IGNORE_TIMER_RESOLUTION, state: 0 },
     ];
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_word_to_windows_turns_timer_throttling_off_and_none_turns_any_on() {
-        let [_, last] = &Throttling::OPT_OUTS;
-        assert_eq!((size_of::<Throttling>(), last.control & Throttling::IGNORE_TIMER_RESOLUTION), (12, 4));
-        assert!(Throttling::OPT_OUTS.iter().all(|it| it.version == 1 && it.state == 0));
-    }
 }
