@@ -20,8 +20,10 @@ const SCREEN: egui::Rect = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2
 
 fn bot_match(arena: Arc<Arena>, players: u8) -> Sim {
     let mut config = MatchConfig::new(arena, 1);
-    (config.setup.bots, config.setup.max_players) = (players, players);
-    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (ScoreLimit::NONE, 0);
+    config.setup.bots = players;
+    config.setup.max_players = players;
+    config.rules.terms.score_limit = ScoreLimit::NONE;
+    config.rules.terms.time_limit = 0;
     let mut sim = Sim::new(config);
     sim.run(3.0);
     sim
@@ -48,8 +50,8 @@ fn to_tmx(layout: &Layout) -> String {
     let walls = layout.walls.iter().map(|wall| wall.bounds()).map(|(min, max)| object("wall", min, max - min));
     let spawns = layout.spawns.iter().map(|spawn| object("spawn", spawn.position, Vec2::ZERO));
     let pickups = layout.pickups.iter().map(|pickup| object("health", pickup.position, Vec2::ZERO));
-    let (objects, [width, height]) =
-        (String::from_iter(walls.chain(spawns).chain(pickups)), (layout.size / 2.0).to_array());
+    let objects = String::from_iter(walls.chain(spawns).chain(pickups));
+    let [width, height] = (layout.size / 2.0).to_array();
     let size = format!(r#"width="{width}" height="{height}" tilewidth="2" tileheight="2""#);
     format!(r#"<map version="1.10" orientation="orthogonal" {size}><objectgroup>{objects}</objectgroup></map>"#)
 }
@@ -76,7 +78,8 @@ impl Screening {
     /// Plays a sixtieth of a second on the host, and returns what it sends.
     fn run_host(&mut self) -> Vec<Vec<u8>> {
         self.sim.now += 1.0 / 60.0;
-        let (now, host) = (self.sim.now, &mut self.sim.host);
+        let now = self.sim.now;
+        let host = &mut self.sim.host;
         host.transport_mut().set_time(now);
         self.client.transport_mut().set_time(now);
         while let Some((_, datagram)) = self.client.transport_mut().poll_datagram() {
@@ -180,7 +183,8 @@ fn timed_tick(sim: &mut Sim) -> Duration {
 fn map_sizes(criterion: &mut Criterion) {
     let citadel = Layout::from((*maps::built_in("citadel")).clone());
     for (name, layout) in [("citadel", citadel), ("ten citadels", tenfold())] {
-        let (arena, sent) = (Arc::new(Arena::try_from(layout.clone()).unwrap()), wire::encode(&layout));
+        let arena = Arc::new(Arena::try_from(layout.clone()).unwrap());
+        let sent = wire::encode(&layout);
         println!("{name} is {} bytes on the wire", sent.len());
         criterion.bench_function(&format!("receive {name}"), |bencher| bencher.iter(|| wire::decode::<Arena>(&sent)));
         let file = tempfile::NamedTempFile::new().unwrap();

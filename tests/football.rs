@@ -34,9 +34,12 @@ fn chase(pitch: &Pitch, me: PlayerId) -> Option<Controls> {
 /// Cars play until there have been eight goals.
 fn play(cars: usize, seed: u64) -> Played {
     let mut sim = Sim::new(Host::new(FOOTBALL, Pitch::default()).unwrap(), seed);
-    (0..cars).for_each(|_| _ = sim.join(Guest::<Football>::new(), Link::new(150.0, 10.0, 5.0)));
+    for _ in 0..cars {
+        _ = sim.join(Guest::<Football>::new(), Link::new(150.0, 10.0, 5.0));
+    }
     sim.run(3.0);
-    let (mut truth, mut drawn) = (Drawn::new(), Drawn::new());
+    let mut truth = Drawn::new();
+    let mut drawn = Drawn::new();
     while sim.host.world().score.iter().sum::<u8>() < 8 {
         let guest = sim.next_frame(1000.0).expect("eight goals are scored in time");
         let picture = sim.guests[guest].picture().unwrap();
@@ -49,7 +52,9 @@ fn play(cars: usize, seed: u64) -> Played {
             truth.push((time, sim.host.world().clone()));
         }
     }
-    sim.guests.iter_mut().for_each(|guest| guest.set_input(Controls::default()).unwrap());
+    for guest in &mut sim.guests {
+        guest.set_input(Controls::default()).unwrap();
+    }
     sim.run(0.5);
     let bytes_down_a_second = sim.guests[0].link_stats().bytes_in as f64 / sim.now;
     Played { truth, drawn, goals: sim.guests[0].confirmed().count(), bytes_down_a_second }
@@ -92,8 +97,9 @@ fn the_own_car_faces_true_touches_the_ball_and_each_goal_is_told_once_for_few_by
     for cars in [1, 2] {
         let matches = Vec::from_iter((1..=5).map(|seed| play(cars, seed)));
         let p95 = |figure: &dyn Fn(&Played) -> Vec<f32>| percentile(matches.iter().flat_map(figure).collect(), 0.95);
-        let (lag, gap, rival_gap) =
-            (p95(&Played::heading_lags), p95(&|it| it.gaps(1)), p95(&|it| it.gaps(cars as u16)));
+        let lag = p95(&Played::heading_lags);
+        let gap = p95(&|it| it.gaps(1));
+        let rival_gap = p95(&|it| it.gaps(cars as u16));
         let bytes = matches.iter().map(|played| played.bytes_down_a_second).fold(0.0, f64::max);
         let touches: usize = matches.iter().map(|played| played.gaps(1).len()).sum();
         println!(

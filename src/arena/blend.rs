@@ -28,6 +28,7 @@ pub fn blend(from: &World, to: &World, share: f32, rate: TickRate) -> World {
 fn curve(start: Vec2, start_pace: Vec2, end: Vec2, end_pace: Vec2, t: f32) -> Vec2 {
     // A dash that has only just begun would otherwise swing the path backwards.
     let limit = 2.5 * start.distance(end);
-    let (start_pace, end_pace) = (start_pace.clamp_length_max(limit), end_pace.clamp_length_max(limit));
+    let start_pace = start_pace.clamp_length_max(limit);
+    let end_pace = end_pace.clamp_length_max(limit);
     start + (end - start) * t * t * (3.0 - 2.0 * t) + (start_pace * (1.0 - t) - end_pace * t) * t * (1.0 - t)
 }

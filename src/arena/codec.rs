@@ -91,7 +91,8 @@ fn list<C: Coder, T: Copy + Default>(
     if usize::from(count) > limit {
         return Err(Malformed);
     }
-    let (mut cast, mut rest) = (Vec::new(), guesses);
+    let mut cast = Vec::new();
+    let mut rest = guesses;
     for index in 0..count.into() {
         // How many guesses have gone before this item's own. One that has just come into view has none.
         let gone = items.get(index).and_then(|item| rest.iter().position(|guess| is_same(item, guess)));
@@ -156,7 +157,8 @@ fn player(c: &mut impl Coder, value: &mut Player, guess: &Player, now: Tick, rat
 
 /// Most news of a player's motion is a turn. Then its moment says nearly all, and what is left over is small.
 fn motion<C: Coder>(c: &mut C, value: &mut Player, guess: &Player, rate: TickRate) -> Coded {
-    let (mut position, mut velocity) = (guess.position, guess.velocity);
+    let mut position = guess.position;
+    let mut velocity = guess.velocity;
     if c.flag(value.steer != guess.steer)? {
         steer(c, &mut value.steer)?;
         let turns = || movement::had_they_turned(guess, value.steer, rate).take(MAX_TURN_AGE);
@@ -168,7 +170,8 @@ fn motion<C: Coder>(c: &mut C, value: &mut Player, guess: &Player, rate: TickRat
         c.vector(&mut value.position, position, POSITION_STEPS)?;
         c.vector(&mut value.velocity, velocity, VELOCITY_STEPS)
     } else {
-        (value.position, value.velocity) = (position, velocity);
+        value.position = position;
+        value.velocity = velocity;
         Ok(())
     }
 }

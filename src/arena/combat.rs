@@ -77,12 +77,12 @@ pub struct Combat {
 impl Combat {
     /// Judges one press, if it is a shot.
     pub fn shoot(&mut self, world: &mut World, action: &Action<Rules>, history: &History<Rules>) {
-        let (Press::Fire(weapon, angle, mark), Some(&shooter)) = (action.press, world.player(action.player)) else {
-            return;
-        };
+        let Press::Fire(weapon, angle, mark) = action.press else { return };
+        let Some(&shooter) = world.player(action.player) else { return };
         let then = history.before(action).and_then(|world| world.player(shooter.id));
         let origin = then.filter(|then| then.spawned_at == shooter.spawned_at).unwrap_or(&shooter).position;
-        let (rate, seen) = (history.game.tick_rate, history.seen(action).unwrap_or_default());
+        let rate = history.game.tick_rate;
+        let seen = history.seen(action).unwrap_or_default();
         let shooter = Player { position: origin, ..shooter };
         let angle = mark.map_or(angle, |mark| weapons::as_marked(&history.game.arena, &seen, &shooter, angle, mark));
 
@@ -96,7 +96,9 @@ impl Combat {
             self.flights.push(Flight { rocket, shooter, lag, judged_until: action.tick - 1, delay: due - world.tick });
         } else {
             self.cast_rays(world, action, history.game, &seen, (weapon, angle), &shooter);
-            self.hits[hits_before..].iter_mut().for_each(|hit| hit.due = due);
+            for hit in self.hits[hits_before..].iter_mut() {
+                hit.due = due;
+            }
         }
         if weapon.is_rocket() || self.hits.len() > hits_before {
             self.next_harm.insert(shooter.id, due + rate.cooldown(action.tick, weapon.stats().reload));
@@ -112,7 +114,8 @@ impl Combat {
         (weapon, angle): (Weapon, Angle),
         shooter: &Player,
     ) {
-        let (stats, origin) = (weapon.stats(), shooter.position);
+        let stats = weapon.stats();
+        let origin = shooter.position;
         let rewound = action.view.map_or(0.0, |view| rules.tick_rate.time_of(world.tick) - view.time(rules.tick_rate));
         for ray in weapons::rays(&rules.arena, seen, shooter, weapon, origin, angle) {
             if weapon == Weapon::Beam {
@@ -133,7 +136,8 @@ impl Combat {
 
     /// Flies every rocket up to the present. One that was fired late has several ticks to make up.
     pub fn fly_rockets(&mut self, world: &mut World, history: &History<Rules>) {
-        let (rules, rate) = (history.game, history.game.tick_rate);
+        let rules = history.game;
+        let rate = history.game.tick_rate;
         for Flight { rocket, shooter, lag, judged_until, delay } in &mut self.flights {
             while rocket.burst.is_none() && *judged_until < world.tick {
                 let span = (rate.time_of(*judged_until), rate.time_of(*judged_until + 1));
@@ -154,14 +158,16 @@ impl Combat {
 
 /// The blast spares its owner, who could not have predicted being thrown by it.
 fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>, evidence: &Evidence) -> Vec<Hit> {
-    let (stats, centre) = (evidence.weapon.stats(), evidence.end());
+    let stats = evidence.weapon.stats();
+    let centre = evidence.end();
     let Some(splash) = evidence.weapon.splash() else { return Vec::new() };
     let hits = seen.living().filter(|other| other.is_enemy_of(shooter)).filter_map(|victim| {
         let (away, distance) = (victim.position - centre).normalize_and_length();
         let is_direct = struck.is_some_and(|struck| struck.id == victim.id);
         let force = if is_direct { 1.0 } else { (1.0 - (distance - RADIUS) / splash).min(0.8) };
         let is_exposed = || is_direct || rules.arena.is_clear(centre, victim.position);
-        let (damage, impulse) = ((f32::from(stats.damage) * force) as u8, away * stats.knockback * force);
+        let damage = (f32::from(stats.damage) * force) as u8;
+        let impulse = away * stats.knockback * force;
         (damage > 0 && is_exposed()).then(|| Hit::new(victim, damage, impulse, evidence.clone()))
     });
     hits.collect()
@@ -188,7 +194,8 @@ impl Evidence {
             return;
         };
         self.way.drain(..outside);
-        let (inside, leg) = (self.way[1], self.way[0] - self.way[1]);
+        let inside = self.way[1];
+        let leg = self.way[0] - self.way[1];
         let room = Vec2::select(leg.cmpgt(Vec2::ZERO), area.max - inside, inside - area.min);
         self.way[0] = inside + leg * (room / leg.abs()).min_element().clamp(0.0, 1.0);
     }

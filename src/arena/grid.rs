@@ -58,7 +58,8 @@ fn span(shape: &Shape, top: f32, bottom: f32) -> Option<(f32, f32)> {
         Shape::Polygon(corners) => (&corners[..], RADIUS),
         Shape::Capsule { ends, radius } => (&ends[..], RADIUS + radius),
     };
-    let (top, bottom) = (top - reach, bottom + reach);
+    let top = top - reach;
+    let bottom = bottom + reach;
     let in_row = edges(corners).filter(|(a, b)| a.y.max(b.y) >= top && a.y.min(b.y) <= bottom);
     let cut = |end: Vec2, other: Vec2| {
         let y = end.y.clamp(top, bottom);

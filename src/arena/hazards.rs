@@ -42,7 +42,8 @@ pub fn is_on(device: Vec2, place: Vec2) -> bool {
 
 /// For a living player who has just moved here from `before`.
 pub fn step(rules: &Rules, player: &mut Player, before: Vec2, tick: Tick) {
-    let (arena, rate) = (&rules.arena, rules.tick_rate);
+    let arena = &rules.arena;
+    let rate = rules.tick_rate;
     if player.is_falling() {
         return;
     }

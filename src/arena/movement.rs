@@ -50,7 +50,8 @@ fn rounded(velocity: Vec2) -> Vec2 {
 
 /// Moves everybody by one tick.
 pub fn step(rules: &Rules, players: &mut [Player], tick: Tick) {
-    let (dt, dash_ticks) = (rules.tick_rate.interval() as f32, rules.tick_rate.ticks(DASH_TIME));
+    let dt = rules.tick_rate.interval() as f32;
+    let dash_ticks = rules.tick_rate.ticks(DASH_TIME);
     let mut living = Vec::with_capacity(players.len());
     living.extend(players.iter_mut().filter(|player| player.is_alive()));
     let starts = Vec::from_iter(living.iter().map(|player| player.position));

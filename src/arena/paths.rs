@@ -89,7 +89,8 @@ impl Paths {
     }
 
     fn grow_tree(&mut self, root: u32) -> Vec<u32> {
-        let (mut tree, mut waiting) = (Vec::new(), VecDeque::from([root]));
+        let mut tree = Vec::new();
+        let mut waiting = VecDeque::from([root]);
         self.parents[root as usize] = root;
         while let Some(tile) = waiting.pop_front() {
             tree.push(tile);
@@ -113,7 +114,8 @@ impl Paths {
 
     /// The places to pass on a short way, the last first. `None` if there is none, or it is hard to find.
     pub fn short_route(&self, arena: &Arena, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
-        let (start, goal) = (self.nearest_open(arena, from)?, self.nearest_open(arena, to)?);
+        let start = self.nearest_open(arena, from)?;
+        let goal = self.nearest_open(arena, to)?;
         let distance = |from: Vec2| from.distance(self.centre(goal));
         let by_warp = |from: Vec2| arena.warps().map(move |(entrance, exit)| from.distance(entrance) + distance(exit));
         // An overestimate: routes are a little longer than the best, and found far sooner.
@@ -132,8 +134,10 @@ impl Paths {
 
     /// The same by the spanning tree. It may be roundabout, and is `None` only if there is no way on foot.
     pub fn any_route(&self, arena: &Arena, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
-        let (mut start, mut goal) = (self.nearest_open(arena, from)?, self.nearest_open(arena, to)?);
-        let (mut up, mut down) = (Vec::new(), Vec::new());
+        let mut start = self.nearest_open(arena, from)?;
+        let mut goal = self.nearest_open(arena, to)?;
+        let mut up = Vec::new();
+        let mut down = Vec::new();
         while start != goal {
             let is_start_deeper = self.depths[start as usize] >= self.depths[goal as usize];
             let (tile, passed) = if is_start_deeper { (&mut start, &mut up) } else { (&mut goal, &mut down) };

@@ -30,7 +30,10 @@ pub fn step(rules: &Rules, world: &mut World) {
         if let Some(player) = players.find(|p| is_near(p) && p.is_alive() && pickup.item.is_of_use_to(p)) {
             match pickup.item {
                 Item::Health => player.health = (player.health + HEALTH_PICKUP).min(MAX_HEALTH),
-                Item::Weapon(weapon) => (player.carried, player.ammo) = (weapon, weapon.stats().ammo),
+                Item::Weapon(weapon) => {
+                    player.carried = weapon;
+                    player.ammo = weapon.stats().ammo;
+                }
             }
             *taken = Taken { at: world.tick, by: player.id };
         }

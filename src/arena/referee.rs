@@ -77,7 +77,9 @@ impl Referee {
     pub fn judge(&mut self, world: &mut World, actions: &[Action<Rules>], history: &History<Rules>) -> Rulings {
         let rules = history.game;
         // Every shot is judged before any does harm, so two in the same tick both count.
-        actions.iter().for_each(|action| self.combat.shoot(world, action, history));
+        for action in actions.iter() {
+            self.combat.shoot(world, action, history);
+        }
         self.combat.fly_rockets(world, history);
         let verdicts = std::mem::take(&mut self.combat.verdicts);
         if world.round.is_paused {
@@ -96,8 +98,12 @@ impl Referee {
         if rules.terms.practice || world.round.is_over() {
             kills.clear();
         }
-        kills.iter().for_each(|&kill| self.count(rules, kill, world));
-        feats.iter().for_each(|&feat| self.scores.record_feat(feat));
+        for &kill in kills.iter() {
+            self.count(rules, kill, world);
+        }
+        for &feat in feats.iter() {
+            self.scores.record_feat(feat);
+        }
         self.tally(actions, &wounds);
         self.respawn(rules, world, actions, respawns_all);
         self.keep_round(rules, world);
@@ -112,7 +118,9 @@ impl Referee {
     fn respawn(&mut self, rules: &Rules, world: &mut World, actions: &[Action<Rules>], is_for_all: bool) {
         if is_for_all {
             // Each is then placed away from the new places of those before, and not from the old ones.
-            world.players.iter_mut().for_each(|player| player.health = 0);
+            for player in &mut world.players {
+                player.health = 0;
+            }
             world.pickups.fill(Taken::default());
         } else if !rules.lets_respawn(world) {
             return;
@@ -134,7 +142,8 @@ impl Referee {
         world.round.leader = self.scores.best_of(in_play.map(|player| player.id)).unwrap_or(world.round.leader);
         world.round.crowd = world.round.crowd.max(self.scores.0.len() as u8);
 
-        let (limit, (_, best)) = (rules.score_limit(&world.round), rules.standing(&world.round, &self.scores));
+        let limit = rules.score_limit(&world.round);
+        let (_, best) = rules.standing(&world.round, &self.scores);
         let is_decided = (limit > 0 && best >= limit) || rules.time_left(world) == Some(0.0);
         if is_decided && world.round.is_live() && !rules.terms.practice {
             world.round.over_for = 1;
@@ -229,7 +238,8 @@ impl Referee {
 
 /// Applies a hit, unless its victim is gone or protected.
 fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
-    let (tick, is_harmless) = (world.tick, rules.terms.practice || world.round.is_over());
+    let tick = world.tick;
+    let is_harmless = rules.terms.practice || world.round.is_over();
     let damage = rules.mode_now(&world.round).damage(hit.damage);
     let victim =
         world.player_mut(hit.victim).filter(|victim| victim.is_on_their_feet() && victim.spawned_at == hit.life)?;

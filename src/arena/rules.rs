@@ -116,7 +116,8 @@ impl Rules {
     }
 
     pub fn allows(&self, world: &World, player: PlayerId, press: Press, tick: Tick) -> bool {
-        let (rate, Some(player)) = (self.tick_rate, world.player(player)) else { return false };
+        let Some(player) = world.player(player) else { return false };
+        let rate = self.tick_rate;
         match press {
             _ if world.round.is_paused => false,
             Press::Fire(weapon, ..) => !world.round.is_over() && weapons::can_fire(player, weapon, tick, rate),

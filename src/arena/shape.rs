@@ -82,7 +82,8 @@ impl Shape {
             &Self::Box { min, max } => {
                 // A line along an axis is tilted by a hair, since zero over zero is NaN.
                 let direction = Vec2::select(direction.cmpeq(Vec2::ZERO), Vec2::splat(1e-12), direction);
-                let (a, b) = ((min - origin) / direction, (max - origin) / direction);
+                let a = (min - origin) / direction;
+                let b = (max - origin) / direction;
                 (a.min(b).max_element(), a.max(b).min_element())
             }
             Self::Polygon(corners) => cross_polygon(corners, origin, direction),
@@ -134,7 +135,8 @@ fn gap_to_box(min: Vec2, max: Vec2, point: Vec2) -> Gap {
     if distance > 0.0 {
         return Gap { normal, distance };
     }
-    let (before, after) = (min - point, point - max);
+    let before = min - point;
+    let after = point - max;
     let sides = [(Vec2::NEG_X, before.x), (Vec2::X, after.x), (Vec2::NEG_Y, before.y), (Vec2::Y, after.y)];
     nearest_side(sides.into_iter().map(|(normal, distance)| Gap { normal, distance }))
 }
@@ -158,10 +160,12 @@ fn nearest_side(sides: impl Iterator<Item = Gap>) -> Gap {
 }
 
 fn cross_polygon(corners: &[Vec2], origin: Vec2, direction: Vec2) -> (f32, f32) {
-    let (mut enters, mut leaves) = (f32::MIN, f32::MAX);
+    let mut enters = f32::MIN;
+    let mut leaves = f32::MAX;
     for (a, b) in edges(corners) {
         let outward = (a - b).perp();
-        let (height, climb) = (outward.dot(origin - a), outward.dot(direction));
+        let height = outward.dot(origin - a);
+        let climb = outward.dot(direction);
         if climb < 0.0 {
             enters = enters.max(-height / climb);
         } else if climb > 0.0 {
@@ -174,7 +178,8 @@ fn cross_polygon(corners: &[Vec2], origin: Vec2, direction: Vec2) -> (f32, f32) 
 }
 
 fn cross_circle(centre: Vec2, radius: f32, origin: Vec2, direction: Vec2) -> (f32, f32) {
-    let (along, aside) = (direction.dot(centre - origin), direction.perp_dot(centre - origin));
+    let along = direction.dot(centre - origin);
+    let aside = direction.perp_dot(centre - origin);
     let half_chord_squared = radius * radius - aside * aside;
     if half_chord_squared < 0.0 {
         return MISS;

@@ -141,7 +141,8 @@ fn first_enemy<'a>(
     girth: f32,
 ) -> Option<(f32, &'a Player)> {
     let entries = world.living().filter(|player| player.is_enemy_of(shooter)).filter_map(|player| {
-        let (along, aside) = (direction.dot(player.position - start), direction.perp_dot(player.position - start));
+        let along = direction.dot(player.position - start);
+        let aside = direction.perp_dot(player.position - start);
         let half_chord_squared = (RADIUS + girth).powi(2) - aside * aside;
         (along > -girth && half_chord_squared > 0.0).then(|| ((along - half_chord_squared.sqrt()).max(0.0), player))
     });
@@ -151,7 +152,8 @@ fn first_enemy<'a>(
 impl Weapon {
     /// How far its projectile has flown at this age, if nothing stops it.
     pub fn flown(self, age: Seconds) -> f32 {
-        let (stats, age) = (self.stats(), age.max(0.0) as f32);
+        let stats = self.stats();
+        let age = age.max(0.0) as f32;
         let Attack::Rocket { speed, rolls, .. } = stats.attack else { return stats.range };
         let share = speed * age / stats.range;
         // Braking evenly, it takes twice as long.

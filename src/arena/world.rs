@@ -232,7 +232,9 @@ impl Round {
 
     /// For another host to go on with. The players come back one by one, so a bout begins again.
     pub fn handed_over(mut self) -> Self {
-        self.flags.iter_mut().for_each(|flag| flag.let_go(self.elapsed));
+        for flag in &mut self.flags {
+            flag.let_go(self.elapsed);
+        }
         Self { is_paused: false, starts_at: 0, bout: Bout::default(), ..self }
     }
 }

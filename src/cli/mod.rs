@@ -196,7 +196,8 @@ fn measure(args: &LabArgs) -> Result<()> {
 fn print_map(name_or_path: &str) -> Result<()> {
     let (arena, report) = maps::read(name_or_path)?;
     let [fewest, most] = arena.suits;
-    let (picture, legend) = (maps::picture(&arena), maps::LEGEND);
+    let picture = maps::picture(&arena);
+    let legend = maps::LEGEND;
     Ok(writeln!(std::io::stdout(), "{picture}\n\n{report}\nIt suits {fewest} to {most} players.\nKey: {legend}")?)
 }
 
@@ -207,9 +208,12 @@ fn search() -> Result<()> {
     }
     for lan::Found { address, advert, ping } in found {
         let lock = if advert.has_password { ", password" } else { "" };
-        let (company, mode) = (advert.company(), advert.mode.facts().name);
-        let (name, map, players, places) =
-            (advert.name, advert.map, advert.people.saturating_add(advert.bots), advert.max_players);
+        let company = advert.company();
+        let mode = advert.mode.facts().name;
+        let name = advert.name;
+        let map = advert.map;
+        let players = advert.people.saturating_add(advert.bots);
+        let places = advert.max_players;
         writeln!(
             std::io::stdout(),
             "{address}  {name}, {map}, {players}/{places} players ({company}), {mode}, {:.0} ms{lock}",

@@ -98,12 +98,16 @@ impl Lab {
     }
 
     pub fn run(&mut self, seconds: Seconds) -> Recording {
-        let (mut recording, end, scripts) = (Recording::default(), self.sim.now + seconds, self.scripts);
+        let mut recording = Recording::default();
+        let end = self.sim.now + seconds;
+        let scripts = self.scripts;
         while self.sim.now < end {
             let cut = Link { loss: 1.0, ..self.links[A] };
             let is_in_outage = self.is_in_outage();
             let links = [if is_in_outage { cut } else { self.links[A] }, self.links[B]];
-            self.sim.guests.iter_mut().zip(links).for_each(|(player, link)| player.set_link(link));
+            for (player, link) in self.sim.guests.iter_mut().zip(links) {
+                player.set_link(link);
+            }
             self.shove_instead_of_harm();
 
             self.sim.run_with((end - self.sim.now).min(0.005), |sim, player| {

@@ -70,7 +70,8 @@ impl Duel {
     }
 
     fn play_with(&mut self, seconds: Seconds, mut meddle: impl FnMut(&mut Sim)) -> Recording {
-        let (mut recording, end) = (Recording::default(), self.sim.now + seconds);
+        let mut recording = Recording::default();
+        let end = self.sim.now + seconds;
         while self.sim.now < end {
             self.act();
             meddle(&mut self.sim);
@@ -86,7 +87,8 @@ impl Duel {
 
     /// The same, with `meddle` called every four milliseconds.
     pub fn measure_with(&mut self, seconds: Seconds, meddle: impl FnMut(&mut Sim)) -> Figures {
-        let (start, margin) = (self.sim.now, 1.2);
+        let start = self.sim.now;
+        let margin = 1.2;
         let mut recording = self.play_with(seconds + 2.0 * margin, meddle);
         for frames in &mut recording.frames {
             frames.retain(|(time, _)| (start + margin..start + margin + seconds).contains(time));
@@ -110,19 +112,18 @@ impl Duel {
     }
 
     fn act(&mut self) -> Option<()> {
-        let (runner, watcher) =
-            (self.sim.guests[RUNNER].last_frame.as_ref()?, self.sim.guests[WATCHER].last_frame.as_ref()?);
-        let (size, own) = (runner.rules.arena.size, [runner.position(runner.me)?, watcher.position(watcher.me)?]);
+        let runner = self.sim.guests[RUNNER].last_frame.as_ref()?;
+        let watcher = self.sim.guests[WATCHER].last_frame.as_ref()?;
+        let size = runner.rules.arena.size;
+        let own = [runner.position(runner.me)?, watcher.position(watcher.me)?];
         let line = watcher.position(runner.me)? - own[WATCHER];
 
         if self.sim.now >= self.next_turn {
             self.next_turn = self.sim.now + 0.2 + 0.2 * self.dice.f64();
             for (player, home) in [(RUNNER, Vec2::new(0.65, 0.5)), (WATCHER, Vec2::new(0.17, 0.5))] {
                 // Turn by 45 or 90 degrees, towards home if that is far.
-                let (to_home, mut turns) = (
-                    home * size - own[player],
-                    [-2.0, -1.0, 1.0, 2.0].map(|eighths| self.headings[player] + eighths * FRAC_PI_4),
-                );
+                let to_home = home * size - own[player];
+                let mut turns = [-2.0, -1.0, 1.0, 2.0].map(|eighths| self.headings[player] + eighths * FRAC_PI_4);
                 self.dice.shuffle(&mut turns);
                 if to_home.length() > 0.12 * size.y {
                     turns.sort_by(|a, b| {
@@ -160,10 +161,11 @@ pub struct Sample {
 /// Places each drawn position near the one before, since a path crosses itself.
 pub fn follow(path: &Track, drawn: &Track) -> Vec<Sample> {
     let nearest = |position: Vec2, from: Seconds, to: Seconds| {
-        let (first, last) =
-            (path.partition_point(|(time, _)| *time < from), path.partition_point(|(time, _)| *time < to));
+        let first = path.partition_point(|(time, _)| *time < from);
+        let last = path.partition_point(|(time, _)| *time < to);
         let candidates = path[first.saturating_sub(1)..(last + 1).min(path.len())].windows(2).map(|pair| {
-            let ((began, start), (ended, end)) = (pair[0], pair[1]);
+            let (began, start) = pair[0];
+            let (ended, end) = pair[1];
             let share = ((position - start).dot(end - start) / start.distance_squared(end).max(1e-9)).clamp(0.0, 1.0);
             (start.lerp(end, share).distance(position), began + f64::from(share) * (ended - began))
         });

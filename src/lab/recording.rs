@@ -108,7 +108,8 @@ impl Recording {
         let outcomes = self.shots[shooter].iter().filter_map(|shot| {
             let (_, frame) = &frames[frames.binary_search_by_key(&shot.frame, |(_, frame)| frame.number).ok()?];
             let offset = frame.position(target)? - shot.origin;
-            let (along, aside) = (shot.direction.dot(offset), shot.direction.perp_dot(offset).abs());
+            let along = shot.direction.dot(offset);
+            let aside = shot.direction.perp_dot(offset).abs();
             let entry = along - (1.0 - aside * aside).max(0.0).sqrt();
             let saw_hit = along > 0.0 && aside < 1.0 && frame.rules.arena.ray(shot.origin, shot.direction, 1e3) > entry;
             let verdict =

@@ -15,7 +15,8 @@ pub struct Sim {
 
 impl Sim {
     pub fn new(config: MatchConfig) -> Self {
-        let (password, seed) = (config.password.clone(), config.seed);
+        let password = config.password.clone();
+        let seed = config.seed;
         Self { network: Network::new(Match::new(config), seed), password }
     }
 

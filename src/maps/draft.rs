@@ -84,7 +84,8 @@ impl Draft {
         let count = shapes.len();
         for shape in figure.within(self.to_world).shapes()? {
             let (min, max) = shape.bounds();
-            let (min, max) = (min.max(Vec2::ZERO), max.min(size));
+            let min = min.max(Vec2::ZERO);
+            let max = max.min(size);
             if min.cmplt(max).all() {
                 let shape = if matches!(shape, Shape::Box { .. }) { Shape::Box { min, max } } else { shape };
                 ensure!(shape.is_sound(size, MAX_SIDE), "it reaches too far outside the map");

@@ -76,14 +76,17 @@ pub fn as_pasted(text: &str) -> String {
 pub fn load(name_or_path: &str) -> Result<Arc<Arena>> {
     let (arena, report) = read(name_or_path)?;
     if source_of(name_or_path).is_none() {
-        report.0.iter().for_each(|line| log::info!("{}: {line}", arena.name));
+        for line in &report.0 {
+            log::info!("{}: {line}", arena.name);
+        }
     }
     Ok(arena)
 }
 
 /// The same, but it returns the report.
 pub fn read(name_or_path: &str) -> Result<(Arc<Arena>, Report)> {
-    let (path, mut files) = (Path::new(name_or_path), Files::new());
+    let path = Path::new(name_or_path);
+    let mut files = Files::new();
     let (map, path) = match source_of(name_or_path) {
         Some((name, text)) => (files.parse(text.as_bytes(), MAP), Path::new(name)),
         None if path.exists() => (files.open(path, MAP), path),

@@ -141,7 +141,9 @@ impl Object {
             let team = self.element.property(&["team"]).into_iter().chain(self.class());
             let team = team.chain([name, layer.element.name()]).find_map(meaning::team_in);
             let direction = self.element.property(&["direction"]).map(str::to_owned);
-            let (figure, title, name) = (self.figure.clone(), self.title.clone(), name.to_lowercase());
+            let figure = self.figure.clone();
+            let title = self.title.clone();
+            let name = name.to_lowercase();
             draft.add_place(Place { meaning, figure, title, name, team, direction })?;
         } else if meaning != Meaning::Scenery {
             let figures = if self.colliders.is_empty() { std::slice::from_ref(&self.figure) } else { &self.colliders };

@@ -35,9 +35,12 @@ fn trapezoids(sides: &[(Vec2, Vec2)], levels: &[f32]) -> Vec<Vec<Vec2>> {
         let (a, b) = sides[side];
         Vec2::new(a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y), y)
     };
-    let (mut parts, mut open) = (Vec::<Vec<Vec2>>::new(), BTreeMap::new());
+    let mut parts = Vec::<Vec<Vec2>>::new();
+    let mut open = BTreeMap::new();
     for band in levels.windows(2) {
-        let (top, bottom, middle) = (band[0], band[1], band[0].midpoint(band[1]));
+        let top = band[0];
+        let bottom = band[1];
+        let middle = band[0].midpoint(band[1]);
         let spans = |&side: &usize| (sides[side].0.y <= top) != (sides[side].1.y <= top);
         let mut crossed = Vec::from_iter((0..sides.len()).filter(spans));
         crossed.sort_by(|&a, &b| at(a, middle).x.total_cmp(&at(b, middle).x));

@@ -70,11 +70,23 @@ pub fn picture(arena: &Arena) -> String {
             *shown = letter;
         }
     };
-    arena.hills.iter().for_each(|hill| mark(hill.centre, 'H'));
-    arena.spawns.iter().for_each(|spawn| mark(spawn.position, 'S'));
-    arena.pickups.iter().for_each(|it| mark(it.position, if it.item == Item::Health { '+' } else { 'w' }));
-    arena.pads.iter().for_each(|pad| mark(pad.position, '^'));
-    arena.warps().for_each(|(entrance, _)| mark(entrance, 'O'));
-    arena.flag_bases.iter().flatten().for_each(|&base| mark(base, 'F'));
+    for hill in &arena.hills {
+        mark(hill.centre, 'H');
+    }
+    for spawn in &arena.spawns {
+        mark(spawn.position, 'S');
+    }
+    for it in &arena.pickups {
+        mark(it.position, if it.item == Item::Health { '+' } else { 'w' });
+    }
+    for pad in &arena.pads {
+        mark(pad.position, '^');
+    }
+    for (entrance, _) in arena.warps() {
+        mark(entrance, 'O');
+    }
+    for &base in arena.flag_bases.iter().flatten() {
+        mark(base, 'F');
+    }
     Vec::from_iter(rows.into_iter().map(String::from_iter)).join("\n")
 }

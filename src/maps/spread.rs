@@ -22,7 +22,9 @@ pub fn spawns(arena: &Arena, players: usize) -> Vec<Spawn> {
         let best = candidates.iter().copied().max_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, chosen)) = best.filter(|&(room, _)| room >= 2.0 * TILE) else { break };
         spawns.push(chosen.into());
-        candidates.iter_mut().for_each(|(room, place)| *room = room.min(place.distance(chosen)));
+        for (room, place) in candidates.iter_mut() {
+            *room = room.min(place.distance(chosen));
+        }
     }
     spawns
 }

@@ -41,10 +41,12 @@ impl Chunk<'_> {
     /// Each tile that is not empty, with its place.
     pub fn tiles(&self) -> Result<impl Iterator<Item = (IVec2, u32)> + use<>> {
         let gids = self.decode()?;
-        let (count, area) = (gids.len() as u64, self.area());
+        let count = gids.len() as u64;
+        let area = self.area();
         ensure!(count >= area, "its data has fewer tiles than its size says; save it again from Tiled");
         ensure!(count == area, "its data has more tiles than its size says; save it again from Tiled");
-        let (corner, width) = (self.corner, self.size.x);
+        let corner = self.corner;
+        let width = self.size.x;
         let placed = (0..).zip(gids).map(move |(index, gid)| (corner + IVec2::new(index % width, index / width), gid));
         Ok(placed.filter(|&(_, gid)| !tileset::is_empty(gid)))
     }

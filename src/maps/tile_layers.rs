@@ -32,8 +32,11 @@ pub fn add(draft: &mut Draft, layer: &Layer, tilesets: &Tilesets) -> Result<Tall
         None => (Meaning::Wall, "default"),
     };
 
-    let (mut counts, mut walls, mut pits) = (BTreeMap::new(), Vec::new(), Vec::new());
-    let (plain, cell_size) = (Tile::default(), draft.cell_size);
+    let mut counts = BTreeMap::new();
+    let mut walls = Vec::new();
+    let mut pits = Vec::new();
+    let plain = Tile::default();
+    let cell_size = draft.cell_size;
     for (cell, gid) in tiles {
         let tile = tilesets.tile(gid).unwrap_or(&plain);
         let stated = meaning::agreed(tile.stated, layer.stated);
@@ -88,9 +91,11 @@ fn fills_cell(tile: &Tile, cell_size: Vec2) -> bool {
 /// Each run of cells in a row is one box, which grows downwards while the rows below have the same run.
 fn joined(mut cells: Vec<IVec2>) -> Vec<(IVec2, IVec2)> {
     cells.sort_by_key(|cell| (cell.y, cell.x));
-    let (mut boxes, mut by_bottom) = (Vec::new(), HashMap::new());
+    let mut boxes = Vec::new();
+    let mut by_bottom = HashMap::new();
     for run in cells.chunk_by(|&a, &b| b == a + IVec2::X) {
-        let (first, after) = (run[0], run[run.len() - 1] + 1);
+        let first = run[0];
+        let after = run[run.len() - 1] + 1;
         let index = by_bottom.remove(&(first, after.x)).unwrap_or_else(|| {
             boxes.push((first, after));
             boxes.len() - 1

@@ -97,7 +97,8 @@ impl Tile {
 
     /// From its own pixels to those of its picture as it is flipped, and the size of that.
     pub fn flipped(&self, gid: u32) -> (Affine2, Vec2) {
-        let (mut flip, mut size) = (Affine2::IDENTITY, self.size);
+        let mut flip = Affine2::IDENTITY;
+        let mut size = self.size;
         if gid & FLIPPED_DIAGONALLY != 0 {
             flip = Affine2::from_cols(Vec2::Y, Vec2::X, Vec2::ZERO);
             size = Vec2::new(size.y, size.x);

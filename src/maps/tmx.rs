@@ -48,7 +48,8 @@ pub fn read(map: &Element, path: &Path, files: &mut Files) -> Result<(Arena, Rep
     let mut report = Report::default();
     let (corner, size) = if is_infinite { content(&layers, &objects, cell_size)? } else { (Vec2::ZERO, given_size) };
     if is_infinite {
-        let (width, height) = (size.x, size.y);
+        let width = size.x;
+        let height = size.y;
         ensure!(
             check_size(size * TILE).is_ok(),
             "it is infinite, and its content is {width} by {height} tiles; each side must be from 4 to 1024"

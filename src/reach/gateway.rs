@@ -41,7 +41,8 @@ fn connections(router: &Gateway) -> Option<Vec<Gateway>> {
     let is_shallow = description.matches('<').count() <= MAX_TAGS;
     let root = is_shallow.then(|| Element::parse(description.as_bytes()))?.ok()?;
 
-    let (mut found, mut pending) = (Vec::new(), vec![&root]);
+    let mut found = Vec::new();
+    let mut pending = vec![&root];
     while let Some(element) = pending.pop() {
         pending.extend(element.children.iter().rev().filter_map(|child| child.as_element()));
         let text = |name| Some(element.get_child(name)?.get_text()?.trim().to_owned());

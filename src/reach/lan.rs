@@ -39,9 +39,11 @@ pub fn search() -> Result<Vec<Found>> {
     // Loopback last, so that a host on this machine is listed by an address that others can use too.
     networks.sort_by_key(Ipv4Addr::is_loopback);
 
-    let (mut found, mut buffer) = (Vec::<Found>::new(), [0; MAX_DATAGRAM]);
+    let mut found = Vec::<Found>::new();
+    let mut buffer = [0; MAX_DATAGRAM];
     for _ in 0..ROUNDS {
-        let (attempt, asked_at) = (handshake::random(), clock::now());
+        let attempt = handshake::random();
+        let asked_at = clock::now();
         let request = protocol().write(attempt, &Step::Search { padding: &[0; REQUEST_SIZE] });
         for &network in &networks {
             // One network that is down is no reason to skip the others.
@@ -54,7 +56,8 @@ pub fn search() -> Result<Vec<Found>> {
                 && let Ok(advert) = wire::decode::<Advert>(advert)
                 && !found.iter().any(|known| known.advert.bid.lot == advert.bid.lot)
             {
-                let (name, map) = (text::clean(&advert.name, 2 * MAX_NAME), text::clean(&advert.map, 2 * MAX_NAME));
+                let name = text::clean(&advert.name, 2 * MAX_NAME);
+                let map = text::clean(&advert.map, 2 * MAX_NAME);
                 found.push(Found { address, advert: Advert { name, map, ..advert }, ping: clock::now() - asked_at });
             }
         }

@@ -17,7 +17,8 @@ const WAIT: Duration = Duration::from_millis(400);
 pub fn answers(host: SocketAddr) -> io::Result<bool> {
     let socket = UdpSocket::bind((own_address_towards(host)?, 0))?;
     socket.set_read_timeout(Some(WAIT))?;
-    let (attempt, mut buffer) = (handshake::random(), [0; MAX_DATAGRAM]);
+    let attempt = handshake::random();
+    let mut buffer = [0; MAX_DATAGRAM];
     for _ in 0..TRIES {
         socket.send_to(&protocol().write(attempt, &Step::Hello { padding: &[0; REQUEST_SIZE] }), host)?;
         let answer = socket.recv(&mut buffer).ok().and_then(|length| protocol().read(&buffer[..length]));

@@ -22,7 +22,8 @@ Commands: players, rules, kick NAME|ID, ban NAME|ID, unban [NAME], say TEXT, inv
 /// Carries out one line, and returns what to say to it.
 pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &Stop, trace: &Trace) -> Result<String> {
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let (rest, server) = (rest.trim(), &hosting.server);
+    let rest = rest.trim();
+    let server = &hosting.server;
     let expel = |reason| server.with(|host| find(&host.roster(), rest).map(|id| host.expel(id, reason)));
     match word.to_lowercase().as_str() {
         "" => {}
@@ -67,7 +68,8 @@ pub fn obey(line: &str, hosting: &mut Hosting, invites: &InviteOptions, stop: &S
 }
 
 fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
-    let (mut terms, mut setup) = (host.rules().terms, host.setup());
+    let mut terms = host.rules().terms;
+    let mut setup = host.setup();
     let number = |most: u32| {
         value
             .parse::<u32>()
@@ -100,7 +102,8 @@ fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
 }
 
 fn describe_rules(host: &Match) -> String {
-    let (rules, setup) = (host.rules(), host.setup());
+    let rules = host.rules();
+    let setup = host.setup();
     let bans = Vec::from_iter(host.bans().iter().map(|ban| ban.name.as_str()));
     format!(
         "map {}, mode {}, score-limit {}, time-limit {}, fog {}, {} {}, banned: {}",
@@ -123,7 +126,8 @@ fn choice<T: ValueEnum>(rule: &str, value: &str) -> Result<T> {
 
 /// On a thread of its own, since a file on a share that has stalled must not keep the program from ending.
 fn load_map(pasted: &str, stop: &Stop) -> Result<Arc<Arena>> {
-    let (pasted, (sender, loaded)) = (pasted.to_owned(), mpsc::channel());
+    let pasted = pasted.to_owned();
+    let (sender, loaded) = mpsc::channel();
     std::thread::spawn(move || sender.send(maps::load(&maps::as_pasted(&pasted))));
     loop {
         match loaded.recv_timeout(Duration::from_millis(200)) {

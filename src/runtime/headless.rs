@@ -132,7 +132,8 @@ impl Headless {
     }
 
     fn draw_frames(&mut self, thread: &Arc<PlayerThread>, hosting: Option<&Hosting>) -> Result<Option<Frame>> {
-        let (mut due, mut last) = (0.0, None);
+        let mut due = 0.0;
+        let mut last = None;
         while !self.stop.is_due() && thread.with(|player| player.ended().is_none()) {
             self.trace.check(hosting)?;
             let frame = self.trace.draw(thread);
@@ -163,7 +164,9 @@ impl Headless {
             None => 0.0,
         };
         let next = handover.heir.as_ref().map(|heir| format!("{heir} is next in line to host"));
-        next.iter().for_each(|words| log::info!("{words}"));
+        if let Some(words) = &next {
+            log::info!("{words}");
+        }
         let stop = &self.stop;
         let found = succession::seek(&handover, &self.player.invites, patience, || stop.is_due());
         if found.is_some() || self.stop.is_due() {
@@ -171,9 +174,9 @@ impl Headless {
         }
         let hint = next.as_ref().map(|words| format!("; {words}, so ask for their address")).unwrap_or_default();
         ensure!(may_host, "the host has gone, and nobody within reach has taken the match over{hint}");
-        next.iter().for_each(|words| {
-            log::warn!("{words}, but cannot be found. If they host elsewhere, there are now two matches")
-        });
+        if let Some(words) = &next {
+            log::warn!("{words}, but cannot be found. If they host elsewhere, there are now two matches");
+        }
         match succession::take_over(
             handover,
             &self.player.invites,

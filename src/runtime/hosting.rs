@@ -57,7 +57,9 @@ impl Hosting {
         let (to_server, new_invites) = mpsc::channel();
         let server_trace = trace.clone();
         let server = Online::new(host, socket).spawn_with(move |host| {
-            new_invites.try_iter().for_each(|rendezvous| host.set_rendezvous(rendezvous));
+            for rendezvous in new_invites.try_iter() {
+                host.set_rendezvous(rendezvous);
+            }
             for report in host.reports.drain(..) {
                 server_trace.host_report(&report);
                 log_report(&report);
@@ -120,7 +122,8 @@ impl Hosting {
             return Ok(());
         }
         log::info!("Making an invite, through {}", options.whose_relay());
-        let (to_server, trace) = (self.to_server.clone(), self.trace.clone());
+        let to_server = self.to_server.clone();
+        let trace = self.trace.clone();
         let (inviter, tunnel) = Inviter::start(options, key, secret, move |status| match status {
             InviteStatus::Ready(rendezvous) => {
                 drop(to_server.send(rendezvous.clone()));
@@ -138,7 +141,9 @@ impl Hosting {
     /// Withdraws the invite, and makes another. Nobody is dropped.
     pub fn renew_invite(&self) {
         let playing = self.server.with(|host| host.transport().peer_addresses());
-        self.inviter.iter().for_each(|inviter| inviter.renew(&playing));
+        if let Some(inviter) = &self.inviter {
+            inviter.renew(&playing);
+        }
     }
 
     pub fn invite_status(&self) -> Option<InviteStatus> {

@@ -107,7 +107,9 @@ fn read(source: impl BufRead, target: &Mutex<Weak<PlayerThread>>) {
         if let Some(thread) = target.lock().ok().and_then(|target| target.upgrade()) {
             thread.with(|player| {
                 player.set_controls(held);
-                order.requests.into_iter().for_each(|request| player.ask(request));
+                for request in order.requests {
+                    player.ask(request);
+                }
                 if order.bump {
                     player.bump();
                 }

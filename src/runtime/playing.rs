@@ -48,7 +48,9 @@ impl PlayerOptions {
         };
         let trace = trace.clone();
         Ok(online.spawn_with(move |player| {
-            call.iter().for_each(|call| keep_in_step(call, player));
+            if let Some(call) = &call {
+                keep_in_step(call, player);
+            }
             for (time, report) in player.reports.drain(..) {
                 log_report(&report);
                 trace.guest_report(time, report);
@@ -82,8 +84,14 @@ fn log_report(report: &GuestReport) {
 
 impl Default for PlayerOptions {
     fn default() -> Self {
-        let (switches, link, invites) = Default::default();
-        Self { greeting: Greeting::new(""), password: String::new(), switches, link, autopilot: None, invites }
+        Self {
+            greeting: Greeting::new(""),
+            password: String::new(),
+            switches: Switches::default(),
+            link: Link::PERFECT,
+            autopilot: None,
+            invites: InviteOptions::default(),
+        }
     }
 }
 

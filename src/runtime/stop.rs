@@ -46,7 +46,8 @@ impl Stop {
 fn keeping_background_runs_alive<T>(install: impl FnOnce() -> T) -> T {
     // SAFETY: ignoring a signal runs no code of ours.
     let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
-    let (is_nohup, installed) = (ignore(libc::SIGHUP) == libc::SIG_IGN, install());
+    let is_nohup = ignore(libc::SIGHUP) == libc::SIG_IGN;
+    let installed = install();
     if is_nohup {
         ignore(libc::SIGHUP);
     }
@@ -86,7 +87,9 @@ mod windows {
             safe fn SetConsoleCtrlHandler(handler: extern "system" fn(u32) -> i32, adds: i32) -> i32;
         }
         extern "system" fn handler(event: u32) -> i32 {
-            STOP.get().into_iter().for_each(|stop| std::thread::sleep(handle(event, stop)));
+            if let Some(stop) = STOP.get() {
+                std::thread::sleep(handle(event, stop));
+            }
             1
         }
         STOP.get_or_init(|| stop);

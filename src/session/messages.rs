@@ -160,15 +160,14 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        let (match_id, skill) = (handshake::random(), Skill::default());
         Self {
-            match_id,
+            match_id: handshake::random(),
             rotates: false,
             max_players: 16,
             bots: 0,
             fills: false,
             warms_up: false,
-            skill,
+            skill: Skill::default(),
             snapshot_rate: 60,
             max_rewind_ms: 500,
         }

@@ -80,7 +80,8 @@ impl App {
             _ => false,
         };
         let stand_in = gamepad::as_key(event, is_playing);
-        let (shell, event) = (&mut self.shell, stand_in.as_ref().unwrap_or(event));
+        let shell = &mut self.shell;
+        let event = stand_in.as_ref().unwrap_or(event);
         let pressed = Key::of(event).filter(|&(_, is_down)| is_down).map(|(key, _)| key);
         let was_composing = display.is_composing();
 

@@ -227,7 +227,8 @@ fn in_pixels(mut event: Event, scale: f32) -> Event {
     if let Event::MouseMotion { x, y, .. } | Event::MouseButtonDown { x, y, .. } | Event::MouseButtonUp { x, y, .. } =
         &mut event
     {
-        (*x, *y) = ((*x as f32 * scale) as i32, (*y as f32 * scale) as i32);
+        *x = (*x as f32 * scale) as i32;
+        *y = (*y as f32 * scale) as i32;
     }
     event
 }

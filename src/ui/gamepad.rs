@@ -52,7 +52,8 @@ impl Gamepads {
     }
 
     pub fn release(&mut self) {
-        (self.axes, self.buttons) = Default::default();
+        self.axes.fill(0.0);
+        self.buttons.clear();
     }
 
     pub fn state(&self) -> PadState {
@@ -60,8 +61,8 @@ impl Gamepads {
             let (direction, tilt) = Vec2::new(self.axes[x as usize], self.axes[y as usize]).normalize_and_length();
             direction * ((tilt - DEAD_ZONE) / (0.9 - DEAD_ZONE)).clamp(0.0, 1.0)
         };
-        let (pulled, held) =
-            (|trigger: Axis| self.axes[trigger as usize] > 0.3, |button| self.buttons.contains(&button));
+        let pulled = |trigger: Axis| self.axes[trigger as usize] > 0.3;
+        let held = |button| self.buttons.contains(&button);
         PadState {
             movement: stick(Axis::LeftX, Axis::LeftY),
             aim: stick(Axis::RightX, Axis::RightY),
@@ -89,7 +90,11 @@ pub fn as_key(event: &Event, is_playing: bool) -> Option<Event> {
         Button::DPadRight => (Scancode::Right, Keycode::Right, Mod::NOMOD),
         _ => return None,
     };
-    let (timestamp, window_id, scancode, keycode, repeat) = (0, 0, Some(scancode), Some(keycode), false);
+    let timestamp = 0;
+    let window_id = 0;
+    let scancode = Some(scancode);
+    let keycode = Some(keycode);
+    let repeat = false;
     Some(match event {
         Event::ControllerButtonDown { .. } => {
             Event::KeyDown { timestamp, window_id, keycode, scancode, keymod, repeat }
@@ -108,9 +113,12 @@ mod tests {
     fn a_gamepad_plugged_in_later_plays_and_lets_go_when_pulled_out() {
         sdl2::hint::set("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1");
         let sdl = sdl2::init().unwrap();
-        let (mut pads, mut events) = (Gamepads::new(&sdl), sdl.event_pump().unwrap());
+        let mut pads = Gamepads::new(&sdl);
+        let mut events = sdl.event_pump().unwrap();
         let mut settle = || {
-            events.poll_iter().for_each(|event| pads.handle(&event));
+            for event in events.poll_iter() {
+                pads.handle(&event);
+            }
             pads.state()
         };
         assert_eq!(settle(), PadState::default());

@@ -75,7 +75,8 @@ impl Input {
 
     /// `camera` is that of the frame on screen. With the mouse outside the window, the aim stays as in `before`.
     pub fn controls(&self, camera: &Camera, before: Controls) -> Controls {
-        let (pad, axis) = (self.pads.state(), |less, more| f32::from(self.holds(more)) - f32::from(self.holds(less)));
+        let pad = self.pads.state();
+        let axis = |less, more| f32::from(self.holds(more)) - f32::from(self.holds(less));
         let by_mouse = self.pointer.map(|pointer| Aim::At(camera.to_world(pointer)));
         Controls {
             movement: Vec2::new(axis(Action::Left, Action::Right), axis(Action::Up, Action::Down)) + pad.movement,

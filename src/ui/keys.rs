@@ -192,7 +192,9 @@ impl Keys {
     }
 
     pub fn reset(&mut self) {
-        self.0.iter_mut().for_each(|(&action, key)| *key = ACTIONS[action as usize].1);
+        for (&action, key) in &mut self.0 {
+            *key = ACTIONS[action as usize].1;
+        }
     }
 
     /// The arrows move too, the number pad's Enter chats, and the right button swaps, unless they have been given something else to do.

@@ -47,7 +47,8 @@ pub enum Opening {
 /// Runs until the window is closed, or the run is stopped.
 pub fn run(mut display: Display, opening: Opening, launch: Launch) -> Result<()> {
     let mut app = App::new(&display, opening, launch);
-    let (mut next_frame, mut redraw_at) = (clock::now(), clock::now());
+    let mut next_frame = clock::now();
+    let mut redraw_at = clock::now();
     while !app.is_done() {
         app.shell.launch.trace.check(app.shell.hosting.as_ref())?;
         // Events are handled as they come, so a key press waits for no frame.

@@ -12,7 +12,9 @@ const LINE: usize = 44;
 /// Rearranges the players' own words in a frame, for drawing.
 pub fn arrange(frame: &mut Frame) {
     if frame.roster.values().any(|member| !member.name.is_ascii()) {
-        Arc::make_mut(&mut frame.roster).values_mut().for_each(|member| member.name = arranged(&member.name));
+        for member in Arc::make_mut(&mut frame.roster).values_mut() {
+            member.name = arranged(&member.name);
+        }
     }
     for effect in &mut frame.effects {
         if let Effect::Chat { name, line, .. } = effect {
@@ -27,7 +29,9 @@ pub fn arranged(text: &str) -> String {
     if paragraph.is_pure_ltr {
         return text.to_owned();
     }
-    let (mut lines, mut start, mut length) = (vec![Vec::new()], 0, 0);
+    let mut lines = vec![Vec::new()];
+    let mut start = 0;
+    let mut length = 0;
     for word in text.split(' ') {
         length += word.chars().count() + 1;
         if length > LINE && start > 0 {
@@ -35,7 +39,9 @@ pub fn arranged(text: &str) -> String {
             length = word.chars().count() + 1;
         }
         let level = paragraph.levels.get(start).copied().unwrap_or(paragraph.paragraph_level);
-        lines.last_mut().into_iter().for_each(|line| line.push((word, level)));
+        if let Some(line) = lines.last_mut() {
+            line.push((word, level));
+        }
         start += word.len() + 1;
     }
     let in_order = |line: Vec<(&str, _)>| {

@@ -32,13 +32,17 @@ impl AudioCallback for Mixer {
         output.fill(0.0);
         self.0.retain_mut(|sound| {
             for (pair, sample) in output.chunks_exact_mut(2).zip(&sound.samples[sound.played..]) {
-                pair.iter_mut().zip(sound.gains).for_each(|(out, gain)| *out += sample * gain);
+                for (out, gain) in pair.iter_mut().zip(sound.gains) {
+                    *out += sample * gain;
+                }
                 sound.played += 1;
             }
             sound.played < sound.samples.len()
         });
         // Rounds off the peaks of a loud moment, instead of clipping them.
-        output.iter_mut().for_each(|sample| *sample /= (1.0 + *sample * *sample).sqrt());
+        for sample in output.iter_mut() {
+            *sample /= (1.0 + *sample * *sample).sqrt();
+        }
     }
 }
 
@@ -80,10 +84,8 @@ impl Speaker {
 }
 
 fn gains(offset: Vec2) -> [f32; 2] {
-    let (right, loudness) = (
-        0.5 + 0.45 * (offset.x / HEARING).clamp(-1.0, 1.0),
-        1.0 / (1.0 + offset.length_squared() / (HEARING * HEARING)),
-    );
+    let right = 0.5 + 0.45 * (offset.x / HEARING).clamp(-1.0, 1.0);
+    let loudness = 1.0 / (1.0 + offset.length_squared() / (HEARING * HEARING));
     [1.0 - right, right].map(|share| share.sqrt() * loudness)
 }
 

@@ -79,11 +79,15 @@ impl Sound {
     }
 
     pub fn render(self) -> Vec<f32> {
-        let (rate, mut samples, mut dice) = (SAMPLE_RATE as f32, Vec::new(), fastrand::Rng::with_seed(1));
+        let rate = SAMPLE_RATE as f32;
+        let mut samples = Vec::new();
+        let mut dice = fastrand::Rng::with_seed(1);
         for Voice { start, length, pitch: (from, to), is_noise, level } in self.voices() {
-            let (first, count) = ((start * rate) as usize, (length * rate) as usize);
+            let first = (start * rate) as usize;
+            let count = (length * rate) as usize;
             samples.resize(samples.len().max(first + count), 0.0);
-            let (mut phase, mut filtered) = (0.0_f32, 0.0);
+            let mut phase = 0.0_f32;
+            let mut filtered = 0.0;
             for (index, sample) in samples[first..first + count].iter_mut().enumerate() {
                 let progress = index as f32 / count as f32;
                 let step = TAU * from * (to / from).powf(progress) / rate;

@@ -77,8 +77,11 @@ pub fn apply(context: &egui::Context) {
         style.interaction.selectable_labels = false;
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (FLOOR, PANEL, VOID);
-        (visuals.slider_trailing_fill, visuals.weak_text_color) = (true, Some(DIM));
+        visuals.panel_fill = FLOOR;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = VOID;
+        visuals.slider_trailing_fill = true;
+        visuals.weak_text_color = Some(DIM);
         visuals.selection = egui::style::Selection { bg_fill: rgb(0x16756e), stroke: Stroke::new(1.0, TEXT) };
         visuals.text_cursor.blink = false;
         visuals.widgets.noninteractive.fg_stroke.color = TEXT;
@@ -92,8 +95,10 @@ pub fn apply(context: &egui::Context) {
             (&mut widgets.active, WALL_EDGE),
             (&mut widgets.open, WALL),
         ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius, widget.fg_stroke.color) =
-                (fill, fill, CornerRadius::same(5), TEXT);
+            widget.bg_fill = fill;
+            widget.weak_bg_fill = fill;
+            widget.corner_radius = CornerRadius::same(5);
+            widget.fg_stroke.color = TEXT;
         }
     });
 }

@@ -32,7 +32,9 @@ impl Typing {
             }
             Event::KeyUp { keycode, scancode, keymod, .. } => {
                 self.set_modifiers(keymod);
-                key_of(keycode, scancode).into_iter().for_each(|key| self.push_key(key, false, false));
+                if let Some(key) = key_of(keycode, scancode) {
+                    self.push_key(key, false, false);
+                }
             }
             Event::TextEditing { ref text, .. } => {
                 self.is_composing = !text.is_empty();
@@ -105,7 +107,8 @@ mod tests {
     use super::*;
 
     fn down(keycode: Keycode, scancode: Scancode, keymod: Mod) -> Event {
-        let (keycode, scancode) = (Some(keycode), Some(scancode));
+        let keycode = Some(keycode);
+        let scancode = Some(scancode);
         Event::KeyDown { timestamp: 0, window_id: 1, keycode, scancode, keymod, repeat: false }
     }
 
@@ -119,11 +122,15 @@ mod tests {
 
     /// What a real text field holds after each event, and whether the last one submitted it.
     fn field_after(events: &[Event]) -> (Vec<String>, bool) {
-        let (context, mut content, mut is_submitted) = (egui::Context::default(), String::new(), false);
+        let context = egui::Context::default();
+        let mut content = String::new();
+        let mut is_submitted = false;
         let typing = context.plugin_or_default::<Typing>();
         let mut states = Vec::new();
         for event in [None, None].into_iter().chain(events.iter().map(Some)) {
-            event.into_iter().for_each(|event| assert!(typing.lock().handle(event, || "sesame\r\n".into())));
+            if let Some(event) = event {
+                assert!(typing.lock().handle(event, || "sesame\r\n".into()));
+            }
             let mut output = context.run_ui(egui::RawInput::default(), |ui| {
                 let field = ui.text_edit_singleline(&mut content);
                 is_submitted = field.lost_focus();

@@ -8,7 +8,8 @@ use crate::game::*;
 fn input_lines_move_and_shoot_and_both_traces_tell_of_it() {
     let host = Game::start(&format!("host --headless {SERVER} --practice --port 1 --port 0"));
     let mut guest = Game::join(&host, "--input - --lag 60 --loss 10");
-    let (own, other) = (guest.id(), host.id());
+    let own = guest.id();
+    let other = host.id();
     let (start, target) = wait_for("both players", || guest.sees(&own).zip(guest.sees(&other)));
 
     guest.type_line(&format!(

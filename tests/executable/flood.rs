@@ -16,13 +16,16 @@ fn resident_kib(game: &Game) -> u64 {
 #[test]
 fn ten_thousand_junk_datagrams_a_second_cost_no_memory_no_log_and_no_shot() {
     let server = Game::start(&format!("serve {SERVER} --practice"));
-    let (mut shooter, target) = (Game::join(&server, "--input -"), Game::join(&server, ""));
+    let mut shooter = Game::join(&server, "--input -");
+    let target = Game::join(&server, "");
     let (from, to) = wait_for("both players", || shooter.sees(&shooter.id()).zip(shooter.sees(&target.id())));
     shooter.type_line(&format!(r#"{{"aim": {}, "fire": true}}"#, (to - from).to_angle()));
-    let (memory, lines, port) = (resident_kib(&server), server.log().len(), server.port() as u16);
+    let memory = resident_kib(&server);
+    let lines = server.log().len();
+    let port = server.port() as u16;
 
-    let (sockets, mut dice) =
-        (Vec::from_iter((0..500).map(|_| UdpSocket::bind("127.0.0.1:0").unwrap())), fastrand::Rng::with_seed(1));
+    let sockets = Vec::from_iter((0..500).map(|_| UdpSocket::bind("127.0.0.1:0").unwrap()));
+    let mut dice = fastrand::Rng::with_seed(1);
     for _ in 0..100 {
         for socket in &sockets {
             let noise = Vec::from_iter((0..dice.usize(..1400)).map(|_| dice.u8(..)));

@@ -61,7 +61,8 @@ impl Game {
             .env_remove("HINDSIGHT_RELAY")
             .env_remove("HINDSIGHT_RELAY_CA");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (records, log) = (Arc::default(), Arc::default());
+        let records = Arc::default();
+        let log = Arc::default();
         let readers = vec![
             collect(child.stdout.take().unwrap(), &records, |line| serde_json::from_str(&line).unwrap()),
             collect(child.stderr.take().unwrap(), &log, |line| line),
@@ -110,7 +111,9 @@ impl Game {
 
     pub fn exit_code(&mut self) -> i32 {
         let status = wait_for("the exit", || self.process.0.try_wait().unwrap());
-        self.readers.drain(..).for_each(|reader| reader.join().unwrap());
+        for reader in self.readers.drain(..) {
+            reader.join().unwrap();
+        }
         status.code().unwrap()
     }
 }

@@ -112,7 +112,8 @@ fn is_in_touch(host: &Game, guest: &Game) {
 #[test]
 fn two_homes_talk_directly_and_play_on_without_the_relay() {
     let Some(mut internet) = Internet::new() else { return };
-    let (here, there) = (internet.home(PLAIN), internet.home(PLAIN));
+    let here = internet.home(PLAIN);
+    let there = internet.home(PLAIN);
     let mut host = here.host(&format!("{SERVE} --practice --bots 1"));
     let invite = invite_of(&host).to_uppercase();
     let mut guest = there.join(&format!("{} {}", &invite[..50], &invite[50..]), "--autopilot");
@@ -130,7 +131,9 @@ fn two_homes_talk_directly_and_play_on_without_the_relay() {
 #[test]
 fn strict_routers_leave_the_relay_and_so_does_a_direct_route_that_dies() {
     let Some(internet) = Internet::new() else { return };
-    let (here, strict, plain) = (internet.home(PLAIN), internet.home(STRICT), internet.home(PLAIN));
+    let here = internet.home(PLAIN);
+    let strict = internet.home(STRICT);
+    let plain = internet.home(PLAIN);
     let host = here.host(&format!("{SERVE} --practice --bots 1"));
     let [relayed, direct] = [&strict, &plain].map(|home| home.join(&invite_of(&host), "--autopilot"));
     wait_for_route(&direct, "direct");
@@ -146,7 +149,8 @@ fn strict_routers_leave_the_relay_and_so_does_a_direct_route_that_dies() {
 #[test]
 fn a_new_invite_stops_the_old_one_and_drops_nobody() {
     let Some(internet) = Internet::new() else { return };
-    let (here, there) = (internet.home(PLAIN), internet.home(PLAIN));
+    let here = internet.home(PLAIN);
+    let there = internet.home(PLAIN);
     let mut host = here.host(&format!("{SERVE} --practice --bots 1"));
     let old = invite_of(&host);
     let guest = there.join(&old, "--autopilot");
@@ -161,7 +165,8 @@ fn a_new_invite_stops_the_old_one_and_drops_nobody() {
 #[test]
 fn the_first_in_line_who_has_missed_a_new_invite_is_told_so_and_does_not_take_over() {
     let Some(internet) = Internet::new() else { return };
-    let (here, there) = (internet.home(PLAIN), internet.home(PLAIN));
+    let here = internet.home(PLAIN);
+    let there = internet.home(PLAIN);
     let mut host = here.host(SERVE);
     let mut guest = there.join(&invite_of(&host), "--takeover host");
     guest.id();
@@ -203,7 +208,8 @@ fn an_invited_guest_meets_the_password_the_limit_the_kick_and_the_ban() {
 #[test]
 fn a_failure_says_whether_it_is_the_host_the_relay_or_its_certificate() {
     let Some(mut internet) = Internet::new() else { return };
-    let (here, mut there) = (internet.home(PLAIN), internet.home(PLAIN));
+    let here = internet.home(PLAIN);
+    let mut there = internet.home(PLAIN);
     let invite = invite_of(&here.host(SERVE));
     there.is_refused(&invite, "", "the host has gone");
     internet.relay = None;
@@ -261,10 +267,14 @@ fn invited_guests_follow_the_successor_even_one_who_came_by_address() {
     let frames = third.all("frame").len();
     wait_for("a second for it to spread", || (third.all("frame").len() > frames + 10).then_some(()));
     host.type_line("quit");
-    [&heir, &second, &third].into_iter().for_each(|guest| is_among(guest, 2, 3));
+    for guest in [&heir, &second, &third] {
+        is_among(guest, 2, 3);
+    }
 
     drop(heir);
-    [&second, &third].into_iter().for_each(|guest| is_among(guest, 3, 2));
+    for guest in [&second, &third] {
+        is_among(guest, 3, 2);
+    }
     assert!(second.all("listening").len() == 1 && third.all("listening").is_empty());
 }
 

@@ -16,7 +16,9 @@ fn print_map(name: &str) -> (Option<i32>, String) {
 
 fn packed_layer(side: usize, mebibytes: usize) -> String {
     let mut packer = zstd::Encoder::new(Vec::new(), 1).unwrap();
-    (0..mebibytes).for_each(|_| packer.write_all(&[0; 1 << 20]).unwrap());
+    for _ in 0..mebibytes {
+        packer.write_all(&[0; 1 << 20]).unwrap();
+    }
     let data = data_encoding::BASE64.encode(&packer.finish().unwrap());
     format!(r#"<layer width="{side}" height="{side}"><data encoding="base64" compression="zstd">{data}</data></layer>"#)
 }
@@ -31,7 +33,8 @@ fn a_map_is_printed_as_rows_of_tiles_then_an_empty_line_then_its_layers() {
 
 #[test]
 fn a_file_that_would_cost_too_much_is_refused_within_a_cap_and_a_running_match_goes_on() {
-    let (small, large) = (format!(r#"{MAP} width="8" height="8">"#), format!(r#"{MAP} width="1024" height="1024">"#));
+    let small = format!(r#"{MAP} width="8" height="8">"#);
+    let large = format!(r#"{MAP} width="1024" height="1024">"#);
     let chequers = "1,0,".repeat(512) + &"0,1,".repeat(512);
     let zigzag =
         Vec::from_iter((0..998).map(|step| format!("{},{}", 1 + step % 2, -1 - step))).join(" ") + " 0,-999 0,-1";

@@ -18,7 +18,8 @@ impl Home {
     /// `network` is the first three numbers of the router's outside address.
     fn new(network: &str, permission: &str) -> Option<Self> {
         let router = first_machine(&["nft", "miniupnpd"])?;
-        let ([inside], outside) = (router.lan(), router.attach("wan", &format!("{network}.2")));
+        let [inside] = router.lan();
+        let outside = router.attach("wan", &format!("{network}.2"));
         router.run(&format!(
             "ip addr add {network}.1/24 dev wan; echo 1 > /proc/sys/net/ipv4/ip_forward
             nft 'add table inet filter; add chain inet filter miniupnpd
@@ -28,7 +29,8 @@ impl Home {
                 add rule inet filter pre jump prerouting_miniupnpd; add rule inet filter post oifname wan masquerade'"
         ));
         let folder = tempfile::tempdir().unwrap();
-        let (config, pid) = (folder.path().join("conf"), folder.path().join("pid"));
+        let config = folder.path().join("conf");
+        let pid = folder.path().join("pid");
         std::fs::write(&config, format!("ext_ifname=wan\nlistening_ip=lan\nenable_natpmp=no\nipv6_disable=yes\nsecure_mode=yes\n{permission} 0-65535 0.0.0.0/0 0-65535\n")).unwrap();
         let daemon = router
             .command("miniupnpd")
@@ -159,7 +161,8 @@ fn three_players_finish_a_round_after_their_host_is_killed() {
     });
     host.process.signal("KILL");
 
-    let (before, after) = (players[0].logged("Scores:"), players[0].logged("The round is over"));
+    let before = players[0].logged("Scores:");
+    let after = players[0].logged("The round is over");
     let kills = |line: &str, name: &str| {
         line.rsplit(&format!("{name} ")).next().unwrap().split(',').next().unwrap().parse::<u32>().unwrap()
     };

@@ -63,7 +63,9 @@ fn a_map_s_path_is_taken_as_a_terminal_pastes_it() {
         format!("'{home}/Bo'\\''s cave.tmx'"),
         format!("{home}/Bo\\'s\\ cave.tmx"),
     ];
-    pasted.iter().for_each(|path| server.type_line(&format!("map {path}")));
+    for path in pasted.iter() {
+        server.type_line(&format!("map {path}"));
+    }
     let rounds = || server.log().iter().filter(|line| line.contains("A round begins")).count();
     wait_for("a round for each", || (rounds() == pasted.len()).then_some(()));
 }

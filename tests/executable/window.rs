@@ -66,7 +66,8 @@ impl Desktop {
 /// Waits for the local player to stand still, and says where.
 fn at_rest(game: &Game) -> Vec2 {
     wait_for("the player at rest", || {
-        let (before, frame) = (game.sees(&game.id()), game.latest("frame")["frame"].as_u64()?);
+        let before = game.sees(&game.id());
+        let frame = game.latest("frame")["frame"].as_u64()?;
         wait_for("more frames", || game.latest("frame")["frame"].as_u64().filter(|&now| now > frame + 10));
         before.filter(|&before| game.sees(&game.id()).is_some_and(|now| now.distance(before) < 1e-3))
     })
@@ -88,7 +89,8 @@ fn wait_for_frames(game: &Game) {
 fn a_host_moves_by_key_and_switches_with_m_and_the_joiner_sees_it() {
     let desktop = Desktop::new();
     let (host, window) = desktop.open(&format!("host {SERVER}"));
-    let (guest, start) = (Game::join(&host, ""), at_rest(&host));
+    let guest = Game::join(&host, "");
+    let start = at_rest(&host);
     desktop.xdotool(&format!("keydown {}", inward_key(start)));
     wait_for("the host moving", || guest.sees(&host.id()).filter(|place| (place.x - start.x).abs() > 5.0));
 
@@ -178,7 +180,8 @@ fn in_a_window_of_another_shape_the_shot_goes_where_the_cursor_points() {
     desktop.xdotool(&format!(
         "windowsize --sync {window} 970 900 sleep 1 mousemove --window {window} 685 552 sleep 0.3 click 1"
     ));
-    let (shot, cursor) = (host.latest("shot"), Vec2::new(68.0, 37.0));
+    let shot = host.latest("shot");
+    let cursor = Vec2::new(68.0, 37.0);
     let direction = Vec2::from_angle(shot["angle"].as_f64().unwrap() as f32);
     assert!(
         direction.perp_dot(cursor - place(&shot)).abs() < 0.2 && direction.dot(cursor - place(&shot)) > 0.0,

@@ -11,9 +11,11 @@ use crate::common::*;
 /// three times a second, sweeps their aim all the time, and fires twice a second.
 fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize; 3] {
     let mut config = config();
-    (config.rules.tick_rate, config.setup.snapshot_rate) = (ticks.try_into().unwrap(), snapshots);
+    config.rules.tick_rate = ticks.try_into().unwrap();
+    config.setup.snapshot_rate = snapshots;
     config.setup.max_players = players as u8;
-    let (mut sim, mut dice) = (Sim::new(config), fastrand::Rng::with_seed(1));
+    let mut sim = Sim::new(config);
+    let mut dice = fastrand::Rng::with_seed(1);
     for player in 0..players {
         sim.join("", link);
         sim.guests[player].fps = 10.0;
@@ -23,8 +25,8 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
         sim.wiretap = sim.wiretap.take().or((step == 150).then(Vec::new));
         for (player, (movement, aim, sweep)) in hands.iter_mut().enumerate() {
             if dice.u8(..20) == 0 {
-                (*movement, *sweep) =
-                    (Vec2::from_angle(f32::from(dice.u8(..8)) * std::f32::consts::FRAC_PI_4), 6.0 * dice.f32() - 3.0);
+                *movement = Vec2::from_angle(f32::from(dice.u8(..8)) * std::f32::consts::FRAC_PI_4);
+                *sweep = 6.0 * dice.f32() - 3.0;
             }
             *aim += *sweep / 50.0;
             sim.guests[player].set_controls(Controls {

@@ -14,8 +14,10 @@ use crate::common::*;
 fn on_every_map_all_bots_find_fights_and_use_every_weapon_and_miss_some_shots() {
     for arena in maps::rotation() {
         let mut config = config();
-        (config.rules.arena, config.setup.bots) = (arena.clone(), 4);
-        let (mut sim, mut weapons) = (Sim::new(config), BTreeSet::new());
+        config.rules.arena = arena.clone();
+        config.setup.bots = 4;
+        let mut sim = Sim::new(config);
+        let mut weapons = BTreeSet::new();
         for _ in 0..900 {
             sim.run(0.2);
             weapons.extend(sim.host.world().players.iter().map(|player| player.shot.weapon as usize));
@@ -35,7 +37,8 @@ fn each_level_of_skill_beats_the_one_below_as_an_autopilot() {
         let mut sim = Sim::new(config);
         for (player, skill) in skills.into_iter().enumerate() {
             sim.join("", Link::WIFI);
-            (sim.guests[player].autopilot, sim.guests[player].fps) = (Some(Bot::new(skill, 1)), 60.0);
+            sim.guests[player].autopilot = Some(Bot::new(skill, 1));
+            sim.guests[player].fps = 60.0;
         }
         sim.run(240.0);
         let [better, worse] = [0, 1].map(|player| score(&sim, player).kills);
@@ -62,7 +65,8 @@ fn a_hurt_bot_takes_cover() {
 #[test]
 fn bots_make_room_only_when_the_server_is_full() {
     let mut config = config();
-    (config.setup.bots, config.setup.max_players) = (2, 3);
+    config.setup.bots = 2;
+    config.setup.max_players = 3;
     let mut sim = Sim::new(config);
     for expected in [2, 1, 0] {
         sim.join("", Link::LAN);
@@ -74,13 +78,17 @@ fn bots_make_room_only_when_the_server_is_full() {
 /// Damage a second by a bot with one weapon, against a target that sidesteps at a fixed range.
 fn damage_rate(weapon: Weapon, range: f32) -> f64 {
     let mut sim = standing(config(), Link::PERFECT, &[[20.0, 27.0], [20.0 + range, 27.0]]);
-    let (mut bot, mut dice, mut damage) = (Bot::new(Skill::Normal, 1), fastrand::Rng::with_seed(1), 0);
+    let mut bot = Bot::new(Skill::Normal, 1);
+    let mut dice = fastrand::Rng::with_seed(1);
+    let mut damage = 0;
     for _ in 0..15_000 {
         let shooter = truth(&mut sim, 0);
-        (shooter.carried, shooter.ammo) = (weapon, 5);
+        shooter.carried = weapon;
+        shooter.ammo = 5;
         let target = truth(&mut sim, 1);
         damage += u32::from(100 - std::mem::replace(&mut target.health, 100));
-        (target.position.x, target.velocity.x) = (20.0 + range, 0.0);
+        target.position.x = 20.0 + range;
+        target.velocity.x = 0.0;
         let off_centre = target.position.y - 27.0;
         if off_centre.abs() > range / 3.0 {
             run_towards(&mut sim, 1, Vec2::NEG_Y * off_centre);

@@ -46,7 +46,8 @@ fn the_rotation_goes_through_all_that_suit_the_players_and_no_other() {
 #[test]
 fn every_place_has_room_can_be_walked_to_and_no_spawn_is_in_a_corner_of_the_screen() {
     for arena in maps::rotation() {
-        let (spawns, name) = (Vec::from_iter(arena.spawns.iter().map(|spawn| spawn.position)), &arena.name);
+        let spawns = Vec::from_iter(arena.spawns.iter().map(|spawn| spawn.position));
+        let name = &arena.name;
         let places = spawns.iter().copied().chain(arena.pickups.iter().map(|pickup| pickup.position));
         let places = places.chain(arena.hills.iter().map(|hill| hill.centre));
         for place in places.chain(arena.pads.iter().map(|pad| pad.landing())) {
@@ -71,14 +72,16 @@ fn is_seen(arena: &Arena, world: &World, player: &Player, spot: Vec2) -> bool {
 fn nobody_is_stuck_few_fall_unaided_and_nobody_spawns_in_sight_while_a_spawn_is_hidden() {
     for arena in maps::rotation() {
         let mut sim = bots_on(&arena, arena.suits[0].midpoint(arena.suits[1]), Mode::Ffa);
-        let (mut anchors, mut spawns) = (BTreeMap::new(), 0);
+        let mut anchors = BTreeMap::new();
+        let mut spawns = 0;
         for _ in 0..180 * 120 {
             sim.run(1.0 / 120.0);
             let world = sim.host.world();
             for player in world.living() {
                 let (anchor, since) = anchors.entry(player.id).or_insert((player.position, sim.now));
                 if anchor.distance(player.position) > 5.0 || player.shot.tick == world.tick {
-                    (*anchor, *since) = (player.position, sim.now);
+                    *anchor = player.position;
+                    *since = sim.now;
                 }
                 assert!(sim.now - *since < 8.0, "{}: stuck at tile {}", arena.name, player.position / 2.0);
             }
@@ -100,7 +103,8 @@ fn nobody_is_stuck_few_fall_unaided_and_nobody_spawns_in_sight_while_a_spawn_is_
 #[test]
 fn no_side_of_a_team_map_gets_over_sixty_percent() {
     for arena in maps::rotation().iter().filter(|arena| arena.flag_bases.is_some()) {
-        let (mut orange, mut blue) = (0.0, 0.0);
+        let mut orange = 0.0;
+        let mut blue = 0.0;
         let mut sim = bots_on(arena, arena.suits[0].midpoint(arena.suits[1]).next_multiple_of(2), Mode::Teams);
         for _ in 0..10 {
             sim.run(120.0);
@@ -116,7 +120,9 @@ fn no_side_of_a_team_map_gets_over_sixty_percent() {
 /// Of the largest size, with one way between any two of its rooms.
 fn maze() -> Layout {
     const ROOMS: i32 = 128;
-    let (mut dice, mut path, mut doors) = (fastrand::Rng::with_seed(1), vec![IVec2::ZERO], BTreeSet::new());
+    let mut dice = fastrand::Rng::with_seed(1);
+    let mut path = vec![IVec2::ZERO];
+    let mut doors = BTreeSet::new();
     let mut seen = BTreeSet::from([[0, 0]]);
     while let Some(&room) = path.last() {
         let beside = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| room + step).into_iter();

@@ -31,7 +31,8 @@ impl Cheat {
     }
 
     fn send(&mut self, tick: Tick, steer: [i8; 2], presses: Vec<PressMessage<Rules>>) {
-        let (runs, first_press) = (vec![(Input { steer: Steer(steer), aim: None }, 1)], self.presses);
+        let runs = vec![(Input { steer: Steer(steer), aim: None }, 1)];
+        let first_press = self.presses;
         self.presses = self.presses.wrapping_add(presses.len() as u8);
         let message = InputMessage::<Rules> { tick: tick.short(), ack: self.now().short(), runs, first_press, presses };
         let transport = self.client.transport_mut();
@@ -127,6 +128,8 @@ fn absurd_ticks_huge_moves_huge_counts_and_weapons_not_held_are_ignored() {
 #[test]
 fn a_flood_of_chat_is_cut_to_a_few_lines() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    (0..500).for_each(|_| sim.guests[1].chat("spam"));
+    for _ in 0..500 {
+        sim.guests[1].chat("spam");
+    }
     assert_eq!(effects(&mut sim, 0, 0.9).len(), 5);
 }

@@ -18,7 +18,8 @@ pub const CUT: Link = Link::new(0.0, 0.0, 100.0);
 /// A real match on the map with no walls, with no limits.
 pub fn config() -> MatchConfig {
     let mut config = MatchConfig::new(hindsight::maps::built_in("open"), 1);
-    (config.rules.terms.score_limit, config.rules.terms.time_limit) = (ScoreLimit::NONE, 0);
+    config.rules.terms.score_limit = ScoreLimit::NONE;
+    config.rules.terms.time_limit = 0;
     config
 }
 
@@ -39,7 +40,9 @@ pub fn standing(config: MatchConfig, link: Link, places: &[[f32; 2]]) -> Sim {
     while sim.guests.iter().any(|player| player.last_frame.is_none() && player.ended().is_none()) {
         sim.run(0.5);
     }
-    places.iter().enumerate().for_each(|(index, &place)| truth(&mut sim, index).position = place.into());
+    for (index, &place) in places.iter().enumerate() {
+        truth(&mut sim, index).position = place.into();
+    }
     sim.run(2.0);
     sim
 }
@@ -49,7 +52,8 @@ pub fn score(sim: &Sim, player: usize) -> Score {
 }
 
 pub fn change_score(sim: &mut Sim, player: usize, change: impl FnOnce(&mut Score)) {
-    let (id, mut score) = (sim.id(player), score(sim, player));
+    let id = sim.id(player);
+    let mut score = score(sim, player);
     change(&mut score);
     sim.host.set_score(id, score);
 }

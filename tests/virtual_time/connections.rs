@@ -12,7 +12,8 @@ use hindsight_netcode::{HOST_ADDRESS, Link, Reason};
 use crate::common::*;
 
 fn time_to_join(sim: &mut Sim, link: Link) -> f64 {
-    let (player, began) = (sim.join("", link), sim.now);
+    let player = sim.join("", link);
+    let began = sim.now;
     while sim.guests[player].last_frame.is_none() {
         assert_eq!(sim.guests[player].ended(), None);
         sim.run(0.01);
@@ -25,13 +26,16 @@ fn joining_is_quick_on_a_lan_and_works_at_ten_percent_loss() {
     let mut sim = Sim::new(config());
     sim.run(1000.0);
     assert!(time_to_join(&mut sim, Link::LAN) < 0.1);
-    (0..15).for_each(|_| assert!(time_to_join(&mut sim, Link::AWFUL) < 4.0));
+    for _ in 0..15 {
+        assert!(time_to_join(&mut sim, Link::AWFUL) < 4.0);
+    }
 }
 
 #[test]
 fn each_refusal_has_its_own_reason() {
     let mut config = config();
-    (config.setup.max_players, config.password) = (1, "sesame".into());
+    config.setup.max_players = 1;
+    config.password = "sesame".into();
     let mut sim = standing(config, Link::LAN, &[[10.0, 10.0]]);
     for (password, link, reason) in [
         ("sesame", Link::LAN, Reason::Full),
@@ -122,7 +126,8 @@ fn a_kicked_player_may_return_and_a_banned_address_may_not() {
 #[test]
 fn one_who_joins_mid_round_sees_the_same_names_scores_pickups_and_clock() {
     let mut config = config();
-    (config.rules.arena, config.setup.bots) = (hindsight::maps::built_in("arcade"), 6);
+    config.rules.arena = hindsight::maps::built_in("arcade");
+    config.setup.bots = 6;
     let mut sim = Sim::new(config);
     sim.join("Early", Link::LAN);
     sim.run(40.0);
@@ -147,8 +152,10 @@ fn a_huge_map_and_128_players_arrive_whole_at_ten_percent_loss_in_small_datagram
     let mut config = config();
     config.rules.arena =
         Arc::new(Layout { size: Vec2::splat(1010.0), walls, spawns, ..Layout::default() }.try_into().unwrap());
-    (config.setup.bots, config.setup.max_players) = (128, 128);
-    let (mut sim, mut progress) = (Sim::new(config), Vec::new());
+    config.setup.bots = 128;
+    config.setup.max_players = 128;
+    let mut sim = Sim::new(config);
+    let mut progress = Vec::new();
     sim.wiretap = Some(Vec::new());
     sim.join("", Link::new(100.0, 10.0, 10.0));
     while sim.guests[0].last_frame.is_none() && sim.now < 10.0 {

@@ -27,20 +27,25 @@ fn seeded(cases: u32) -> Config {
 
 fn bot_match() -> Sim {
     let mut config = config();
-    (config.rules.arena, config.setup.bots) = (hindsight::maps::built_in("duel"), 8);
+    config.rules.arena = hindsight::maps::built_in("duel");
+    config.setup.bots = 8;
     Sim::new(config)
 }
 
 #[test]
 fn every_view_of_a_match_survives_the_codec_to_the_bit_against_any_baseline() {
-    let (mut sim, mut dice) = (bot_match(), fastrand::Rng::with_seed(1));
+    let mut sim = bot_match();
+    let mut dice = fastrand::Rng::with_seed(1);
     sim.run(1.0);
     for _ in 0..3000 {
         sim.run(0.03);
-        let (rules, history) = (sim.host.rules(), sim.host.host.history());
+        let rules = sim.host.rules();
+        let history = sim.host.host.history();
         let mut present = history.newest().unwrap().world.clone();
         let mut guess = history.at_or_before(present.tick - dice.i64(1..60)).unwrap().world.clone();
-        [&mut present, &mut guess].into_iter().for_each(|world| world.players.retain(|_| dice.u8(..4) > 0));
+        for world in [&mut present, &mut guess] {
+            world.players.retain(|_| dice.u8(..4) > 0);
+        }
         (guess.tick.0 + 1..=present.tick.0).for_each(|tick| rules.step(&mut guess, Tick(tick)));
         let decoded = rules.decode(&rules.encode(&present, &guess), &guess).unwrap();
         assert_eq!(wire::encode(&decoded), wire::encode(&present));
@@ -51,9 +56,11 @@ fn every_view_of_a_match_survives_the_codec_to_the_bit_against_any_baseline() {
 fn a_damaged_snapshot_is_refused_or_is_a_world_that_can_be_played_on() {
     let mut sim = bot_match();
     sim.run(10.0);
-    let (rules, present) = (sim.host.rules(), sim.host.world());
+    let rules = sim.host.rules();
+    let present = sim.host.world();
     let guess = hindsight::arena::World { tick: present.tick, ..rules.empty_world() };
-    let (packed, plain) = (rules.encode(present, &guess), wire::encode(present));
+    let packed = rules.encode(present, &guess);
+    let plain = wire::encode(present);
     for undamaged in [rules.decode(&packed, &guess), wire::decode(&plain)] {
         assert!(rules.is_sane(&undamaged.unwrap()));
     }
@@ -92,7 +99,9 @@ fn a_hostile_host_s_map_or_nonsense_is_refused() {
 #[test]
 fn a_stream_of_new_games_is_refused_but_an_honest_host_may_restart_at_any_pace() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
-    (0..100).for_each(|_| sim.host.restart());
+    for _ in 0..100 {
+        sim.host.restart();
+    }
     sim.run(1.0);
     assert!(sim.guests[0].ended().is_none() && sim.now - sim.frame(0).now < 0.1);
 
@@ -101,7 +110,9 @@ fn a_stream_of_new_games_is_refused_but_an_honest_host_may_restart_at_any_pace()
     let length = rules.len() as u16;
     let game = [&[1][..], &length.to_le_bytes(), &(!length).to_le_bytes(), &rules].concat();
     let start: ToGuest<Rules> = ToGuest::Start { you: PlayerId(1), is_delta: false, game: &game };
-    (0..100).for_each(|_| sim.host.transport_mut().send(PeerId(1), Channel::Reliable, &wire::encode(&start)).unwrap());
+    for _ in 0..100 {
+        sim.host.transport_mut().send(PeerId(1), Channel::Reliable, &wire::encode(&start)).unwrap();
+    }
     sim.run(0.1);
     assert_eq!(sim.guests[0].ended(), Some(Reason::Misbehaved));
 }
@@ -109,7 +120,8 @@ fn a_stream_of_new_games_is_refused_but_an_honest_host_may_restart_at_any_pace()
 #[test]
 fn a_hostile_host_s_text_stays_text() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0]]);
-    let (nasty, mut rules) = ("\u{1b}]0;x\u{7}\u{202e}", sim.host.rules().clone());
+    let nasty = "\u{1b}]0;x\u{7}\u{202e}";
+    let mut rules = sim.host.rules().clone();
     rules.arena =
         std::sync::Arc::new(Layout { name: nasty.into(), ..Layout::from((*rules.arena).clone()) }.try_into().unwrap());
     sim.host.start_round(rules.arena);

@@ -12,11 +12,14 @@ use crate::common::*;
 #[test]
 fn watching_or_leaving_and_coming_back_gains_no_place_no_dash_and_no_reload() {
     for leaves in [false, true] {
-        let (mut sim, greeting) = (standing(config(), Link::LAN, &[[44.0, 27.0]]), Greeting::new("Ada"));
+        let mut sim = standing(config(), Link::LAN, &[[44.0, 27.0]]);
+        let greeting = Greeting::new("Ada");
         let mut player = sim.add(LocalPlayer::new(&greeting, ""), Link::LAN);
         sim.run(2.0);
         let body = truth(&mut sim, player);
-        (body.position, body.carried, body.ammo) = (Vec2::new(40.0, 10.0), Weapon::Rocket, 3);
+        body.position = Vec2::new(40.0, 10.0);
+        body.carried = Weapon::Rocket;
+        body.ammo = 3;
         sim.run(0.5);
         click(&mut sim, player, Vec2::ZERO);
         dash(&mut sim, player);
@@ -53,7 +56,8 @@ fn the_wounded_cannot_flee_into_the_audience() {
 fn a_shoved_shooter_s_rocket_flies_as_drawn_past_an_enemy_who_is_far_aside() {
     let mut sim = standing(config(), SLOW, &[[20.0, 27.0], [21.2, 47.0]]);
     let shooter = truth(&mut sim, 0);
-    (shooter.carried, shooter.ammo) = (Weapon::Rocket, 1);
+    shooter.carried = Weapon::Rocket;
+    shooter.ammo = 1;
     sim.run(0.5);
     knock(truth(&mut sim, 0), Vec2::NEG_Y * 20.0);
     click(&mut sim, 0, Vec2::new(90.0, 27.0));
@@ -64,10 +68,12 @@ fn a_shoved_shooter_s_rocket_flies_as_drawn_past_an_enemy_who_is_far_aside() {
 
 #[test]
 fn no_shove_turns_a_shot_that_misses_either_way() {
-    let (arena, mut dice) = (arena_with(&[]), fastrand::Rng::with_seed(1));
+    let arena = arena_with(&[]);
+    let mut dice = fastrand::Rng::with_seed(1);
     let at = |id, position| Player { id: PlayerId(id), position, health: 1, ..Player::default() };
     for _ in 0..10_000 {
-        let (shooter, drawn) = (at(1, Vec2::new(30.0, 27.0)), Angle(0));
+        let shooter = at(1, Vec2::new(30.0, 27.0));
+        let drawn = Angle(0);
         let enemy = shooter.position + Vec2::new(1.2 + 20.0 * dice.f32(), 2.1 + 20.0 * dice.f32());
         let seen = World { players: vec![shooter, at(2, enemy)], ..World::default() };
         let mark = weapons::mark(&seen, &shooter, drawn).unwrap();
@@ -79,7 +85,8 @@ fn no_shove_turns_a_shot_that_misses_either_way() {
 /// When each shot of a burst of half a second does its harm.
 fn harm_times(silence: f64) -> Vec<f64> {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 27.0], [94.9, 27.0]]);
-    let (mut times, mut health) = (Vec::new(), 100);
+    let mut times = Vec::new();
+    let mut health = 100;
     let began = sim.now;
     hold(&mut sim, 0, |held| Controls { fire: true, ..held });
     while sim.now < began + 2.0 {
@@ -96,7 +103,8 @@ fn harm_times(silence: f64) -> Vec<f64> {
 
 #[test]
 fn shots_that_were_held_back_hurt_no_sooner_and_no_faster_than_shots_that_were_not() {
-    let (honest, held_back) = (harm_times(0.0), harm_times(0.47));
+    let honest = harm_times(0.0);
+    let held_back = harm_times(0.47);
     assert!(honest.len() >= 4 && held_back.len() >= 4, "{honest:?} {held_back:?}");
     assert!(held_back.windows(2).all(|pair| pair[1] - pair[0] > 0.14), "{held_back:?}");
     assert!(honest.iter().zip(&held_back).all(|(honest, late)| honest < late));
@@ -108,11 +116,14 @@ fn losing_the_race_for_a_health_pack_is_no_wound() {
     config.rules.arena = hindsight::maps::built_in("duel");
     let at = config.rules.arena.pickups.iter().find(|pickup| pickup.item == Item::Health).unwrap().position;
     let mut sim = standing(config, Link::FAR, &[[at.x, at.y - 4.0], [at.x, at.y + 3.0]]);
-    (0..2).for_each(|player| truth(&mut sim, player).health = 30);
+    for player in 0..2 {
+        truth(&mut sim, player).health = 30;
+    }
     sim.run(1.0);
     run_towards(&mut sim, 0, Vec2::Y);
     run_towards(&mut sim, 1, Vec2::NEG_Y);
-    let (mut healths, mut wounds) = (Vec::new(), 0);
+    let mut healths = Vec::new();
+    let mut wounds = 0;
     sim.run_with(1.5, |sim, player| {
         healths.extend(sim.frame(0).own().map(|own| own.health));
         wounds += sim.frame(player).effects.iter().filter(|effect| matches!(effect, Effect::Hurt { .. })).count();
@@ -165,7 +176,8 @@ fn one_who_pushes_another_on_a_far_link_is_never_drawn_inside_them_and_hits_what
 fn no_bump_draws_a_runner_inside_a_wall() {
     let mut config = config();
     config.rules.arena = hindsight::maps::built_in("duel");
-    let (mut sim, mut dice) = (standing(config, Link::LAN, &[[5.0, 5.0]]), fastrand::Rng::with_seed(1));
+    let mut sim = standing(config, Link::LAN, &[[5.0, 5.0]]);
+    let mut dice = fastrand::Rng::with_seed(1);
     for _ in 0..200 {
         run_towards(&mut sim, 0, Vec2::from_angle(6.3 * dice.f32()));
         sim.guests[0].bump();

@@ -50,7 +50,8 @@ fn a_press_shows_within_14_ms_on_any_link() {
         let mut sim = standing(config(), link, &[[40.0, 27.0]]);
         let waits = (0..21).map(|press| {
             sim.run(1.0 + f64::from(press) / 2500.0);
-            let (rest, pressed) = (seen(&sim, 0, 0), sim.now);
+            let rest = seen(&sim, 0, 0);
+            let pressed = sim.now;
             run_towards(&mut sim, 0, Vec2::X);
             while seen(&sim, 0, 0).distance(rest) < 1e-3 {
                 sim.run(0.0002);
@@ -73,9 +74,11 @@ fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand(
             stall: dice.choice([0.0, 0.0, 0.0, 0.06]).unwrap(),
             ..Link::new(20.0 + 130.0 * dice.f64(), 10.0 * dice.f64(), 3.0 * dice.f64())
         };
-        let (ticks, mut config) = (dice.u16(20..=240), Duel::config(seed));
+        let ticks = dice.u16(20..=240);
+        let mut config = Duel::config(seed);
         let snapshots = dice.u16(10..=ticks);
-        (config.rules.tick_rate, config.setup.snapshot_rate) = (ticks.try_into().unwrap(), snapshots);
+        config.rules.tick_rate = ticks.try_into().unwrap();
+        config.setup.snapshot_rate = snapshots;
         // So that the slowest rates on the slowest link stay within the bound.
         config.setup.max_rewind_ms = 1000;
         let mut duel = Duel::new(Sim::new(config), link, seed);
@@ -89,7 +92,8 @@ fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand(
 
         // The way up pays for jitter, stalls and the ticks that it takes to repeat a lost input, and the way down
         // for jitter, stalls and the snapshots that it waits for.
-        let (tick, snapshot) = (1.0 / f64::from(ticks), f64::from(ticks.div_ceil(snapshots)) / f64::from(ticks));
+        let tick = 1.0 / f64::from(ticks);
+        let snapshot = f64::from(ticks.div_ceil(snapshots)) / f64::from(ticks);
         let demanded = 2.0 * (link.jitter + link.stall) + 2.0 * link.burst * tick + link.burst * snapshot + 0.015;
         let case = format!("seed {seed}, {ticks} ticks, {snapshots} snapshots, {link:?}: {figures:?}");
         assert!(figures.added_delay_ms <= 1000.0 * demanded, "{case}");
@@ -100,7 +104,8 @@ fn random_links_and_rates_are_smooth_and_true_at_no_more_delay_than_they_demand(
 
 #[test]
 fn of_ten_thousand_shots_by_running_shooters_past_cover_nearly_all_are_ruled_as_drawn() {
-    let (mut shots, mut disputed) = (0, 0);
+    let mut shots = 0;
+    let mut disputed = 0;
     for seed in 0..50 {
         let mut config = Duel::config(seed);
         config.rules.arena = arena_with(&[[36.0, 18.0, 2.0, 4.0], [40.0, 26.0, 2.0, 2.0], [36.0, 32.0, 2.0, 4.0]]);
@@ -114,7 +119,8 @@ fn of_ten_thousand_shots_by_running_shooters_past_cover_nearly_all_are_ruled_as_
 
 #[test]
 fn a_shooter_who_is_being_shoved_about_still_hits_what_they_saw() {
-    let (mut duel, mut dice) = (settled_duel(Duel::config(1), Link::FAR), fastrand::Rng::with_seed(1));
+    let mut duel = settled_duel(Duel::config(1), Link::FAR);
+    let mut dice = fastrand::Rng::with_seed(1);
     duel.watcher_moves = true;
     let figures = duel.measure_with(200.0, |sim| {
         if dice.u32(..60) == 0 {
@@ -129,8 +135,11 @@ fn with_nobody_in_the_way_and_no_loss_prediction_needs_no_correction() {
     for (map, ticks, lag) in [("arcade", 120, 0.0), ("prism", 20, 150.0), ("portals", 240, 300.0), ("arcade", 77, 80.0)]
     {
         let mut config = config();
-        (config.rules.arena, config.rules.tick_rate) = (hindsight::maps::built_in(map), ticks.try_into().unwrap());
-        let (mut sim, mut dice, mut travelled) = (Sim::new(config), fastrand::Rng::with_seed(7), 0.0);
+        config.rules.arena = hindsight::maps::built_in(map);
+        config.rules.tick_rate = ticks.try_into().unwrap();
+        let mut sim = Sim::new(config);
+        let mut dice = fastrand::Rng::with_seed(7);
+        let mut travelled = 0.0;
         sim.join("Alone", Link::new(lag, 0.0, 0.0));
         sim.run(2.5);
         for _ in 0..200 {

@@ -29,7 +29,9 @@ fn known_to(sim: &Sim, viewer: usize) -> Vec<usize> {
 fn nobody_behind_a_wall_is_sent_unless_a_team_mate_sees_them() {
     let places = [[45.0, 10.0], [51.0, 10.0], [10.0, 5.0]];
     let mut sim = standing(foggy(Mode::Teams), Link::PERFECT, &places);
-    sim.guests.iter_mut().for_each(|player| player.set_link(Link::FAR));
+    for player in &mut sim.guests {
+        player.set_link(Link::FAR);
+    }
     sim.run(3.0);
     assert_eq!([known_to(&sim, 0), known_to(&sim, 1)], [vec![0, 2], vec![1]]);
     truth(&mut sim, 2).position = Vec2::new(80.0, 20.0);
@@ -77,9 +79,14 @@ fn nobody_pops_in_late_even_on_the_far_link_and_on_a_lan_few_who_are_hidden_are_
         sim.guests[0].autopilot = Some(Bot::new(Skill::Hard, 1));
         sim.guests[0].fps = 60.0;
         sim.run(8.0);
-        let (mut in_sight, mut sightings, mut late, mut hidden, mut leaked) = (BTreeSet::new(), 0, 0, 0, 0);
+        let mut in_sight = BTreeSet::new();
+        let mut sightings = 0;
+        let mut late = 0;
+        let mut hidden = 0;
+        let mut leaked = 0;
         sim.run_with(180.0, |sim, _| {
-            let (frame, arena) = (sim.frame(0), &sim.host.rules().arena);
+            let frame = sim.frame(0);
+            let arena = &sim.host.rules().arena;
             let was_in_sight = std::mem::take(&mut in_sight);
             let Some(own) = frame.own().filter(|own| own.is_alive() && frame.own_tick - own.spawned_at > 120) else {
                 return;

@@ -46,8 +46,10 @@ impl Rig {
     /// Returns whether the two are still connected.
     fn feed(&mut self, victim: Victim, data: &[u8]) -> bool {
         let Some((layer, rest)) = data.split_first() else { return true };
-        let (sim, bytes) = (&mut self.sim, &rest[..rest.len().min(1100)]);
-        let (tick, address) = (sim.host.world().tick, sim.guests[0].address);
+        let sim = &mut self.sim;
+        let bytes = &rest[..rest.len().min(1100)];
+        let tick = sim.host.world().tick;
+        let address = sim.guests[0].address;
         let baseline = sim.guests[0].guest.snapshots().and_then(|it| it.newest()).map_or(tick, |it| it.tick);
         // With a likely start in front, more of what follows gets read.
         let snapshot = |encoding| {

@@ -22,13 +22,16 @@ fn play(rules: &Rules) -> Vec<u8> {
     let mut world = World { players: (1..=3).map(player).collect(), ..rules.empty_world() };
     let mut sent = Vec::new();
     for tick in 1..600 {
-        let (mut guess, id) = (world.clone(), PlayerId(1 + (tick / 20 % 3) as u16));
+        let mut guess = world.clone();
+        let id = PlayerId(1 + (tick / 20 % 3) as u16);
         let angle = Angle((tick / 20 * 9000) as u16);
         rules.steer(&mut world, id, Input { steer: Steer::of(angle.direction()), aim: Some(tick as u8) });
         for press in [Press::Dash(angle), Press::Fire(Weapon::Beam, angle, None)] {
             rules.press(&mut world, id, press, Tick(tick));
         }
-        [&mut world, &mut guess].into_iter().for_each(|world| rules.step(world, Tick(tick)));
+        for world in [&mut world, &mut guess] {
+            rules.step(world, Tick(tick));
+        }
         world.rockets = vec![rocket; usize::from(tick % 100 == 0)];
         sent.extend(rules.encode(&world, &guess));
     }
@@ -36,7 +39,8 @@ fn play(rules: &Rules) -> Vec<u8> {
 }
 
 fn messages() -> Vec<u8> {
-    let (id, place) = (PlayerId(1), Vec2::X);
+    let id = PlayerId(1);
+    let place = Vec2::X;
     let evidence = Evidence {
         shooter: id,
         weapon: Weapon::Scatter,

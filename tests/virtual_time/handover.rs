@@ -10,10 +10,14 @@ use crate::common::*;
 #[test]
 fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
     let mut config = config();
-    (config.rules.arena, config.rules.terms.mode, config.setup.bots) =
-        (hindsight::maps::built_in("duel"), Mode::Teams, 3);
-    let (mut sim, greetings) = (Sim::new(config), ["A", "B", "C"].map(Greeting::new));
-    greetings.iter().for_each(|greeting| _ = sim.add(LocalPlayer::new(greeting, ""), Link::WIFI));
+    config.rules.arena = hindsight::maps::built_in("duel");
+    config.rules.terms.mode = Mode::Teams;
+    config.setup.bots = 3;
+    let mut sim = Sim::new(config);
+    let greetings = ["A", "B", "C"].map(Greeting::new);
+    for greeting in greetings.iter() {
+        _ = sim.add(LocalPlayer::new(greeting, ""), Link::WIFI);
+    }
     sim.run(30.0);
     for player in 0..3 {
         change_score(&mut sim, player, |score| score.kills = 10 + player as u16);
@@ -52,7 +56,8 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
 #[test]
 fn whenever_the_host_dies_one_player_at_most_is_first_in_line_and_the_others_know_who() {
     for seed in 0..40 {
-        let (mut sim, mut dice) = (Sim::new(config()), fastrand::Rng::with_seed(seed));
+        let mut sim = Sim::new(config());
+        let mut dice = fastrand::Rng::with_seed(seed);
         // The hosting player, somebody who cannot host, and friends who come and go.
         sim.join("Host", Link::LAN);
         sim.guests[0].address = ([127, 0, 0, 1], 1).into();

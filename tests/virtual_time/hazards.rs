@@ -11,7 +11,8 @@ use hindsight_netcode::Link;
 use crate::common::*;
 
 fn playing_on(change: impl FnOnce(&mut Layout), places: &[[f32; 2]]) -> Sim {
-    let (mut layout, mut config) = (Layout::clone(&arena_with(&[])), config());
+    let mut layout = Layout::clone(&arena_with(&[]));
+    let mut config = config();
     change(&mut layout);
     config.rules.arena = Arc::new(layout.try_into().unwrap());
     standing(config, SLOW, places)
@@ -36,7 +37,8 @@ fn whoever_walks_into_a_pit_falls_at_once_on_their_own_screen_and_nobody_scores(
     run_towards(&mut sim, 0, Vec2::X);
     let shown = effects(&mut sim, 0, 0.33);
     assert!(sim.frame(0).own().unwrap().is_falling() && !truth(&mut sim, 0).is_falling() && corrections(&shown) == 0);
-    let (me, shown) = (sim.id(0), effects(&mut sim, 0, 1.0));
+    let me = sim.id(0);
+    let shown = effects(&mut sim, 0, 1.0);
     assert_eq!(kills(&shown), [Kill { victim: me, killer: me, cause: Cause::Pit }]);
     assert_eq!((score(&sim, 0).kills, score(&sim, 0).deaths), (0, 1));
 }
@@ -83,13 +85,15 @@ fn a_pad_throws_over_a_pit_and_needs_no_correction() {
 
 #[test]
 fn a_teleporter_sends_once_with_no_correction_no_slide_and_nobody_popping_in_at_the_far_end() {
-    let (entrance, exit) = (Vec2::new(20.0, 10.0), Vec2::new(380.0, 10.0));
+    let entrance = Vec2::new(20.0, 10.0);
+    let exit = Vec2::new(380.0, 10.0);
     let widen = |layout: &mut Layout| {
         layout.size.x = 400.0;
         layout.teleporters.push([entrance, exit]);
     };
     let mut sim = playing_on(widen, &[[5.0, 10.0], [370.0, 40.0], [30.0, 30.0]]);
-    let (runner, bystander) = (sim.id(0), sim.id(1));
+    let runner = sim.id(0);
+    let bystander = sim.id(1);
     assert!(sim.frame(0).position(bystander).is_none());
     run_towards(&mut sim, 0, Vec2::X);
     let mut shown = Vec::new();
@@ -124,7 +128,8 @@ fn a_runner_slides_round_a_disc_and_along_a_slope_as_predicted_and_never_enters_
 #[test]
 fn bots_take_a_teleporter_or_a_pad_where_it_is_the_only_way() {
     for by_pad in [false, true] {
-        let (mut layout, mut config) = (Layout::clone(&arena_with(&[])), config());
+        let mut layout = Layout::clone(&arena_with(&[]));
+        let mut config = config();
         if by_pad {
             add_pit(&mut layout);
             // So that they cannot fight across it.

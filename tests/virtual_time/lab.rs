@@ -32,7 +32,8 @@ fn a_step_about_shots_has_no_figure_if_no_verdict_arrives() {
 #[test]
 fn the_table_is_the_same_for_a_seed_and_follows_the_link() {
     let table = |lag| Table::measure(Link::new(lag, 5.0, 1.0), TickRate::new(TICK_RATE), 3).unwrap();
-    let (slow, quick) = (table(150.0), table(50.0));
+    let slow = table(150.0);
+    let quick = table(50.0);
     assert_eq!(slow, table(150.0));
     assert!((85.0..115.0).contains(&(slow.rows[0].off - quick.rows[0].off)));
     assert_eq!(Table::measure(Link::new(0.0, 0.0, 100.0), TickRate::new(TICK_RATE), 3), None);

@@ -25,7 +25,9 @@ fn read(text: &str, others: &[(&str, &str)]) -> Result<(Arc<Arena>, String), Str
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("château.tmx");
     std::fs::write(&path, text).unwrap();
-    others.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in others.iter() {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     let (arena, report) = maps::read(path.to_str().unwrap()).map_err(|error| format!("{error:#}"))?;
     Ok((arena, report.to_string()))
 }

@@ -24,7 +24,8 @@ fn config_of(mode: Mode, arena: &std::sync::Arc<Arena>, bots: u8) -> MatchConfig
 /// Returns how long it took.
 #[track_caller]
 fn play_to_the_end(sim: &mut Sim, mut each_second: impl FnMut(&mut Sim)) -> f64 {
-    let (began, rules) = (sim.now, sim.host.rules().clone());
+    let began = sim.now;
+    let rules = sim.host.rules().clone();
     while !sim.host.world().round.is_over() {
         sim.run(1.0);
         each_second(sim);
@@ -72,7 +73,9 @@ fn join_autopilot(sim: &mut Sim, name: &str) {
 fn people_and_bots_finish_every_mode_over_the_far_link_and_all_agree_on_the_scores() {
     for mode in Mode::ALL {
         let mut sim = Sim::new(config_of(mode, &maps::built_in("chasm"), 3));
-        (0..3).for_each(|player| join_autopilot(&mut sim, &format!("P{player}")));
+        for player in 0..3 {
+            join_autopilot(&mut sim, &format!("P{player}"));
+        }
         let mut left_with_flag = 0;
         play_to_the_end(&mut sim, |sim| {
             let flags = sim.host.world().round.flags;
@@ -111,7 +114,8 @@ fn about_to_steal() -> Sim {
 #[test]
 fn a_flag_is_picked_up_without_waiting_for_the_server_and_a_capture_counts_once() {
     let mut sim = about_to_steal();
-    let (mut shown, me) = (effects(&mut sim, 0, 0.2), sim.id(0));
+    let mut shown = effects(&mut sim, 0, 0.2);
+    let me = sim.id(0);
     assert_eq!(sim.frame(0).world.round.flags[1].state, FlagState::Carried(me));
     assert_eq!(sim.host.world().round.flags[1].state, FlagState::Home);
     run_towards(&mut sim, 0, Vec2::ZERO);

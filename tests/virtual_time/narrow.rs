@@ -26,8 +26,10 @@ struct Figures {
 /// Autopilots who all reach the host through one link, of 40 ms and these kilobits a second towards them and back.
 fn fight(people: usize, bots: u8, map: &str, widths: [f64; 2], seed: u64) -> Sim {
     let mut config = config();
-    (config.rules.arena, config.seed) = (maps::built_in(map), seed);
-    (config.setup.bots, config.setup.max_players) = (bots, 128);
+    config.rules.arena = maps::built_in(map);
+    config.seed = seed;
+    config.setup.bots = bots;
+    config.setup.max_players = 128;
     let mut sim = Sim::new(config);
     set_widths(&mut sim, widths);
     for player in 0..people {
@@ -48,7 +50,8 @@ fn set_widths(sim: &mut Sim, [up_kbit, down_kbit]: [f64; 2]) {
 }
 
 fn measure(sim: &mut Sim, seconds: f64) -> Figures {
-    let (before, mut ages) = (sim.host.transport().emulator.queue_stats(), Vec::new());
+    let before = sim.host.transport().emulator.queue_stats();
+    let mut ages = Vec::new();
     sim.run_with(seconds, |sim, player| {
         let frame = sim.frame(player);
         ages.push(sim.now - frame.view.time(frame.rules.tick_rate));
@@ -184,14 +187,15 @@ fn huge_map() -> Arc<Arena> {
         let min = cell(index) + 4.0 + tiles(2);
         Shape::Box { min, max: min + 2.0 + tiles(2) }
     };
-    let (walls, spawns) =
-        ((0..20_000).map(wall).collect(), (0..64).map(|index| (cell(3 * index) + 2.0).into()).collect());
+    let walls = (0..20_000).map(wall).collect();
+    let spawns = (0..64).map(|index| (cell(3 * index) + 2.0).into()).collect();
     Arc::new(Layout { size: Vec2::splat(1940.0), walls, spawns, ..Layout::default() }.try_into().unwrap())
 }
 
 #[test]
 fn a_huge_map_reaches_everybody_once_and_nobody_is_in_play_before_they_can_see() {
-    let (mut sim, map) = (fight(16, 0, "arcade", [1000.0, WIDE], 1), huge_map());
+    let mut sim = fight(16, 0, "arcade", [1000.0, WIDE], 1);
+    let map = huge_map();
     sim.run(3.0);
     sim.host.start_round(map.clone());
     let began = sim.now;
@@ -231,7 +235,9 @@ fn a_newcomer_s_map_yields_to_those_who_play_and_a_slow_one_is_waited_for() {
 fn a_crowd_that_joins_a_narrow_uplink_in_a_rush_plays_well_on_a_short_or_a_long_way() {
     for seed in 0..8 {
         let mut dice = fastrand::Rng::with_seed(seed);
-        let (up_kbit, lag_ms, gap) = (250.0 + 200.0 * dice.f64(), [40.0, 250.0][seed as usize % 2], 0.3 * dice.f64());
+        let up_kbit = 250.0 + 200.0 * dice.f64();
+        let lag_ms = [40.0, 250.0][seed as usize % 2];
+        let gap = 0.3 * dice.f64();
         let mut sim = fight(0, 0, "arcade", [WIDE; 2], seed);
         sim.host.set_link(Link { up_kbit, ..Link::new(lag_ms, 0.0, 0.0) });
         for player in 0..16 {

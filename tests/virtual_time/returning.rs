@@ -38,7 +38,9 @@ fn give_kills(sim: &mut Sim, player: usize, kills: u16) {
 #[test]
 fn a_player_whose_router_changes_their_port_plays_on() {
     let mut duel = settled_duel(Duel::config(1), Link::WIFI);
-    duel.sim.guests.iter_mut().for_each(|player| player.address.set_port(1234));
+    for player in &mut duel.sim.guests {
+        player.address.set_port(1234);
+    }
     assert_smooth_and_true(duel.measure(5.0), 45.0);
 }
 
@@ -49,7 +51,8 @@ fn a_link_that_comes_back_from_a_new_address_plays_on_within_a_second() {
         join_from_home(&mut sim, "Ada", 1);
         sim.run(2.0);
         give_kills(&mut sim, 0, 7);
-        let (id, start) = (sim.id(0), truth(&mut sim, 0).position);
+        let id = sim.id(0);
+        let start = truth(&mut sim, 0).position;
         sim.guests[0].set_link(CUT);
         sim.run(outage);
         sim.guests[0].address = (address, 2).into();
@@ -86,7 +89,8 @@ fn one_who_drops_out_comes_back_to_a_full_server_with_their_score_and_their_woun
     // By token from anywhere, or, after a restart of the program, by name from the same address.
     for (keeps_token, name) in [(true, "Ada"), (false, "Ada"), (false, "")] {
         for absence in [0.0, 20.0] {
-            let (mut sim, greeting) = (with_places(2), Greeting::new(name));
+            let mut sim = with_places(2);
+            let greeting = Greeting::new(name);
             join_from_home(&mut sim, name, 1);
             sim.add(LocalPlayer::new(&greeting, ""), Link::WIFI);
             sim.guests[1].address = (HOME, 2).into();
@@ -144,7 +148,8 @@ fn a_namesake_who_joins_during_a_stall_takes_neither_seat_nor_score() {
 
 #[test]
 fn a_score_that_was_claimed_by_name_goes_back_to_its_owner() {
-    let (mut sim, ada) = (with_places(16), Greeting::new("Ada"));
+    let mut sim = with_places(16);
+    let ada = Greeting::new("Ada");
     sim.add(LocalPlayer::new(&ada, ""), Link::WIFI);
     sim.guests[0].address = (HOME, 1).into();
     sim.run(2.0);
@@ -169,7 +174,9 @@ fn friends_behind_one_router_take_every_place_at_once_and_all_come_back_when_it_
         sim.run(7.0);
         assert!(all_play(&sim), "{friends}");
 
-        sim.guests.iter_mut().for_each(|player| player.frozen_until = f64::MAX);
+        for player in &mut sim.guests {
+            player.frozen_until = f64::MAX;
+        }
         sim.run(10.0);
         for (port, player) in (100..).zip(&mut sim.guests) {
             player.frozen_until = 0.0;
@@ -202,7 +209,8 @@ fn one_who_reconnects_has_the_password_that_was_set_meanwhile_and_is_still_watch
 
 #[test]
 fn a_kick_whose_word_is_lost_holds_and_the_player_may_still_choose_to_return() {
-    let (mut sim, ada) = (with_places(2), Greeting::new("Ada"));
+    let mut sim = with_places(2);
+    let ada = Greeting::new("Ada");
     sim.add(LocalPlayer::new(&ada, ""), Link::WIFI);
     sim.run(2.0);
     let id = sim.id(0);

@@ -33,8 +33,9 @@ fn a_death_scores_and_the_victim_returns_far_away_and_briefly_protected() {
 fn a_limit_ends_the_round_and_the_next_is_on_the_next_map() {
     for by_score in [true, false] {
         let mut config = config();
-        (config.rules.terms.score_limit, config.rules.terms.time_limit, config.setup.rotates) =
-            (ScoreLimit::Fixed(1), 12, true);
+        config.rules.terms.score_limit = ScoreLimit::Fixed(1);
+        config.rules.terms.time_limit = 12;
+        config.setup.rotates = true;
         let mut sim = standing(config, Link::WIFI, &[[10.0, 27.0], [50.0, 27.0]]);
         if by_score {
             kill(&mut sim, 0, 1)
@@ -52,7 +53,8 @@ fn a_limit_ends_the_round_and_the_next_is_on_the_next_map() {
 #[test]
 fn in_practice_shots_are_judged_but_do_nothing_and_the_round_never_ends() {
     let mut config = config();
-    (config.rules.terms.practice, config.rules.terms.time_limit) = (true, 1);
+    config.rules.terms.practice = true;
+    config.rules.terms.time_limit = 1;
     let mut sim = standing(config, Link::LAN, &[[10.0, 27.0], [50.0, 27.0]]);
     kill(&mut sim, 0, 1);
     assert!(verdicts(&mut sim)[0].hit.is_some() && !sim.host.world().round.is_over());
@@ -75,7 +77,8 @@ fn teams_are_even_and_shots_pass_through_team_mates() {
 #[test]
 fn the_host_changes_map_restarts_and_shuffles_and_nobody_is_disconnected() {
     let mut config = config();
-    (config.rules.terms.mode, config.setup.bots) = (Mode::Teams, 6);
+    config.rules.terms.mode = Mode::Teams;
+    config.setup.bots = 6;
     let mut sim = standing(config, Link::AWFUL, &[[10.0, 27.0], [50.0, 27.0]]);
     let oranges = |sim: &Sim| {
         let oranges = sim.frame(0).world.players.iter().filter(|player| player.team == Some(Team::Orange));

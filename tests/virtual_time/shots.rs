@@ -12,7 +12,8 @@ use crate::common::*;
 
 fn arm(sim: &mut Sim, player: usize, weapon: Weapon) {
     let player = truth(sim, player);
-    (player.carried, player.ammo) = (weapon, weapon.stats().ammo);
+    player.carried = weapon;
+    player.ammo = weapon.stats().ammo;
     sim.run(0.5);
 }
 
@@ -30,7 +31,8 @@ fn a_graze_of_either_edge_of_a_running_or_dashing_target_is_ruled_as_drawn() {
                 }
                 sim.run(0.03);
             }
-            let (target, line) = (seen(&sim, 0, 1), (seen(&sim, 0, 1) - seen(&sim, 0, 0)).normalize());
+            let target = seen(&sim, 0, 1);
+            let line = (seen(&sim, 0, 1) - seen(&sim, 0, 0)).normalize();
             click(&mut sim, 0, target + line.perp() * aside);
             sim.run(1.0);
             assert_eq!(verdicts(&mut sim)[0].hit.is_some(), hits, "dashes {dashes}, {aside} aside");
@@ -77,7 +79,9 @@ fn a_rocket_leaves_at_once_flies_evenly_and_hits_what_its_shooter_saw_it_hit() {
             sim.run(0.002);
         }
         click(&mut sim, 0, Vec2::new(40.0, 27.0));
-        let (pressed, mut flight, mut blasts) = (sim.now, Vec::new(), Vec::new());
+        let pressed = sim.now;
+        let mut flight = Vec::new();
+        let mut blasts = Vec::new();
         sim.run_with(2.5, |sim, player| {
             let frame = sim.frame(0);
             if player == 0 {
@@ -133,7 +137,9 @@ fn a_picked_up_weapon_can_be_swapped_for_the_beam_and_gives_way_to_it_when_empty
     let mut sim = standing(config(), SLOW, &[[10.0, 27.0]]);
     arm(&mut sim, 0, Weapon::Rocket);
     for expected in [Weapon::Beam, Weapon::Rocket] {
-        [true, false].into_iter().for_each(|swap| sim.guests[0].set_controls(Controls { swap, ..Controls::default() }));
+        for swap in [true, false] {
+            sim.guests[0].set_controls(Controls { swap, ..Controls::default() });
+        }
         sim.run(0.05);
         assert_eq!(sim.frame(0).weapon, expected);
     }
@@ -149,9 +155,11 @@ fn nobody_slides_to_a_respawn_and_a_shot_between_the_two_places_hits_nothing() {
     let mut config = config();
     config.setup.snapshot_rate = 10;
     let mut sim = standing(config, SLOW, &[[10.0, 27.0], [20.0, 27.0]]);
-    let (id, tick) = (sim.id(1), sim.host.world().tick);
+    let id = sim.id(1);
+    let tick = sim.host.world().tick;
     let victim = truth(&mut sim, 1);
-    (victim.position, victim.spawned_at) = (Vec2::new(20.0, 50.0), tick);
+    victim.position = Vec2::new(20.0, 50.0);
+    victim.spawned_at = tick;
     sim.run_with(1.0, |sim, _| {
         assert!([27.0, 50.0].contains(&sim.frame(0).position(id).unwrap().y));
         click(sim, 0, Vec2::new(20.0, 38.0));
@@ -165,7 +173,9 @@ fn nobody_slides_to_a_respawn_and_a_shot_between_the_two_places_hits_nothing() {
 fn two_shots_in_one_tick_both_count_and_the_dead_fire_no_more() {
     for (delay, deaths) in [(0.0, [1, 1]), (0.05, [0, 1])] {
         let mut sim = standing(config(), SLOW, &[[10.0, 27.0], [50.0, 27.0]]);
-        [0, 1].into_iter().for_each(|player| truth(&mut sim, player).health = 1);
+        for player in [0, 1] {
+            truth(&mut sim, player).health = 1;
+        }
         let tick_of = |sim: &Sim, player: usize| sim.guests[player].guest.prediction().unwrap().tick;
         while tick_of(&sim, 0) != tick_of(&sim, 1) {
             sim.run(0.001);
@@ -198,9 +208,12 @@ fn the_kill_cam_shows_the_very_frame_that_the_shooter_drew() {
     for link in [Link::LAN, Link::FAR] {
         let mut sim = standing(config(), link, &[[10.0, 27.0], [60.0, 5.0], [30.0, 5.0]]);
         truth(&mut sim, 1).health = 1;
-        [1, 2].into_iter().for_each(|player| run_towards(&mut sim, player, Vec2::Y));
+        for player in [1, 2] {
+            run_towards(&mut sim, player, Vec2::Y);
+        }
         sim.run(0.8);
-        let (drawn, ids) = ([0, 1, 2].map(|player| seen(&sim, 0, player)), [0, 1, 2].map(|player| sim.id(player)));
+        let drawn = [0, 1, 2].map(|player| seen(&sim, 0, player));
+        let ids = [0, 1, 2].map(|player| sim.id(player));
         shoot(&mut sim, 0, 1);
         sim.run(1.0);
 

@@ -25,15 +25,19 @@ fn plain() -> MatchConfig {
 fn nobody_pops_in_or_seems_to_spawn_and_nothing_far_off_screen_is_sent() {
     for (link, margin) in [(Link::LAN, 13.0), (Link::FAR, 24.0)] {
         let mut config = plain();
-        (config.setup.bots, config.setup.max_players) = (40, 64);
+        config.setup.bots = 40;
+        config.setup.max_players = 64;
         let mut sim = Sim::new(config);
         sim.join("", link);
         sim.guests[0].autopilot = Some(Bot::new(Skill::Hard, 1));
         sim.run(7.0);
-        let (mut entries, mut last) = (0, sim.frame(0).clone());
+        let mut entries = 0;
+        let mut last = sim.frame(0).clone();
         sim.run_with(90.0, |sim, _| {
-            let (frame, size) = (sim.frame(0), sim.host.rules().arena.size);
-            let (own, seconds) = (frame.own().unwrap(), |ticks| frame.rules.tick_rate.seconds(ticks));
+            let frame = sim.frame(0);
+            let size = sim.host.rules().arena.size;
+            let own = frame.own().unwrap();
+            let seconds = |ticks| frame.rules.tick_rate.seconds(ticks);
             // After a respawn the camera cuts, and all on screen is new.
             let has_settled = seconds(frame.world.tick - own.spawned_at) > 0.2;
             for other in frame.world.living().filter(|other| has_settled && last.world.player(other.id).is_none()) {

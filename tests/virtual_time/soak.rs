@@ -9,17 +9,20 @@ use hindsight_netcode::{Endpoint, Link};
 fn no_queue_grows_in_a_long_and_restless_match() {
     let minutes: u32 = std::env::var("HINDSIGHT_SOAK_MINUTES").map_or(5, |minutes| minutes.parse().unwrap());
     let mut config = MatchConfig::new(hindsight::maps::built_in("arcade"), 1);
-    (config.setup.rotates, config.setup.max_players) = (true, 24);
+    config.setup.rotates = true;
+    config.setup.max_players = 24;
     config.rules.terms.time_limit = 70;
-    let (mut sim, mut dice, mut rounds) = (Sim::new(config), fastrand::Rng::with_seed(1), 0);
+    let mut sim = Sim::new(config);
+    let mut dice = fastrand::Rng::with_seed(1);
+    let mut rounds = 0;
     let links =
         [Link::LAN, Link::BROADBAND, Link::WIFI, Link::FAR, Link::AWFUL, Link { stall: 0.1, burst: 4.0, ..Link::WIFI }];
 
     for second in 0..60 * minutes {
         while sim.guests.len() < 16 {
             let player = sim.join(&format!("P{second}"), dice.choice(links).unwrap());
-            (sim.guests[player].autopilot, sim.guests[player].fps) =
-                (Some(Bot::new(Skill::Normal, dice.u64(..))), 30.0);
+            sim.guests[player].autopilot = Some(Bot::new(Skill::Normal, dice.u64(..)));
+            sim.guests[player].fps = 30.0;
         }
         let chosen = dice.usize(..16);
         match dice.u8(..8) {
@@ -37,7 +40,8 @@ fn no_queue_grows_in_a_long_and_restless_match() {
             .filter(|report| matches!(report, hindsight::session::HostReport::RoundBegan { .. }))
             .count();
 
-        let (host, transport) = (&sim.host.host, sim.host.transport());
+        let host = &sim.host.host;
+        let transport = sim.host.transport();
         assert!(host.history().iter().len() <= 181 && host.world().rockets.len() < 30);
         let unsent: usize = host.players().into_iter().map(|id| host.link_stats(id).map_or(0, |it| it.unsent)).sum();
         assert!(transport.peer_addresses().len() < 40 && unsent < 100_000);

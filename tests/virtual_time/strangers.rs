@@ -22,9 +22,11 @@ fn contains(haystack: &[u8], needle: &[u8]) -> bool {
 
 #[test]
 fn an_address_that_has_not_proved_itself_gets_no_more_than_it_sent() {
-    let (mut sim, mut answered) = (Sim::new(config()), 0);
+    let mut sim = Sim::new(config());
+    let mut answered = 0;
     for index in 0..3000 {
-        let (padding, attempt) = (&[0; 300][..index as usize % 300], [index as u8; 8]);
+        let padding = &[0; 300][..index as usize % 300];
+        let attempt = [index as u8; 8];
         let steps = [
             Step::Hello { padding },
             Step::Search { padding },
@@ -58,7 +60,8 @@ fn a_search_is_answered_on_the_lan_and_not_from_the_internet() {
 
 #[test]
 fn two_players_keep_their_figures_under_ten_thousand_junk_datagrams_a_second() {
-    let (mut duel, mut dice) = (settled_duel(Duel::config(1), Link::WIFI), fastrand::Rng::with_seed(1));
+    let mut duel = settled_duel(Duel::config(1), Link::WIFI);
+    let mut dice = fastrand::Rng::with_seed(1);
     let figures = duel.measure_with(10.0, |sim| {
         for _ in 0..40 {
             let mut bytes = Vec::from_iter((0..dice.usize(1..200)).map(|_| dice.u8(..)));
@@ -127,7 +130,8 @@ fn the_wire_shows_no_password_name_or_chat() {
 #[test]
 fn nothing_that_a_player_decrypts_has_another_player_s_address() {
     let mut sim = standing(config(), Link::LAN, &[[10.0, 10.0], [20.0, 20.0]]);
-    let (mut curious, mut heard) = (sim.guests.remove(1), Vec::new());
+    let mut curious = sim.guests.remove(1);
+    let mut heard = Vec::new();
     sim.join("Newcomer", Link::LAN);
     sim.guests[0].chat("hello");
     for _ in 0..100 {
@@ -135,7 +139,9 @@ fn nothing_that_a_player_decrypts_has_another_player_s_address() {
         sim.run(0.01);
         let transport = curious.transport_mut();
         transport.set_time(sim.now);
-        sim.wiretap.iter().flatten().for_each(|it| transport.handle_datagram(HOST_ADDRESS, &it.bytes, sim.now));
+        for it in sim.wiretap.iter().flatten() {
+            transport.handle_datagram(HOST_ADDRESS, &it.bytes, sim.now);
+        }
         transport.update();
         while let Some((_, LinkEvent::Received { bytes, .. })) = transport.poll_event() {
             heard.extend(bytes);
@@ -148,7 +154,9 @@ fn nothing_that_a_player_decrypts_has_another_player_s_address() {
 #[test]
 fn replayed_altered_and_misdirected_datagrams_change_nothing() {
     let play = |is_attacked: bool| {
-        let (mut sim, mut dice, mut recorded) = (Sim::new(config()), fastrand::Rng::with_seed(1), Vec::<Tapped>::new());
+        let mut sim = Sim::new(config());
+        let mut dice = fastrand::Rng::with_seed(1);
+        let mut recorded = Vec::<Tapped>::new();
         sim.wiretap = Some(Vec::new());
         sim.join("A", Link::PERFECT);
         sim.join("B", Link::PERFECT);
@@ -179,7 +187,8 @@ fn replayed_altered_and_misdirected_datagrams_change_nothing() {
         );
         (sim.host.roster().len(), truth(&mut sim, 0).position)
     };
-    let ((players, place), (players_in_peace, place_in_peace)) = (play(true), play(false));
+    let (players, place) = play(true);
+    let (players_in_peace, place_in_peace) = play(false);
     assert!(players == players_in_peace && place.distance(place_in_peace) < 0.5, "{place} {place_in_peace}");
 }
 

@@ -69,7 +69,8 @@ fn extrapolation_is_bounded_and_stops_at_walls() {
 #[test]
 fn players_push_each_other_and_nobody_passes_a_thin_wall() {
     let mut config = config();
-    (config.rules.arena, config.rules.tick_rate) = (arena_with(&[[50.0, 0.0, 0.05, 54.0]]), 20.try_into().unwrap());
+    config.rules.arena = arena_with(&[[50.0, 0.0, 0.05, 54.0]]);
+    config.rules.tick_rate = 20.try_into().unwrap();
     let mut sim = standing(config, Link::LAN, &[[30.0, 27.0], [36.0, 27.0]]);
     run_towards(&mut sim, 0, Vec2::X);
     for _ in 0..40 {

@@ -8,7 +8,9 @@ use hindsight_netcode::Link;
 use crate::common::*;
 
 fn set_links(duel: &mut Duel, link: Link) {
-    duel.sim.guests.iter_mut().for_each(|player| player.set_link(link));
+    for player in &mut duel.sim.guests {
+        player.set_link(link);
+    }
 }
 
 #[test]
@@ -18,7 +20,9 @@ fn nothing_shows_when_counters_wrap_after_thirty_days() {
         let mut duel = Duel::new(Sim::new(Duel::config(1)), Link::new(40.0, 2.0, 0.0), 1);
         duel.sim.host.clock_offset = uptime;
         duel.play(8.0);
-        (0..10).for_each(|_| assert_smooth_and_true(duel.measure(58.0), 30.0));
+        for _ in 0..10 {
+            assert_smooth_and_true(duel.measure(58.0), 30.0);
+        }
         assert_eq!(duel.sim.frame(RUNNER).net.corrections, 0);
     }
 }
@@ -27,10 +31,14 @@ fn nothing_shows_when_counters_wrap_after_thirty_days() {
 fn a_clock_half_a_percent_off_keeps_the_delay_level_for_an_hour() {
     for rate in [0.995, 1.005] {
         let mut duel = Duel::new(Sim::new(Duel::config(1)), Link::new(40.0, 2.0, 0.0), 1);
-        duel.sim.guests.iter_mut().for_each(|player| (player.clock_rate, player.fps) = (rate, 30.0));
+        for player in &mut duel.sim.guests {
+            (player.clock_rate, player.fps) = (rate, 30.0);
+        }
         duel.play(10.0);
         let first = duel.measure(30.0);
-        (0..60).for_each(|_| drop(duel.play(60.0)));
+        for _ in 0..60 {
+            drop(duel.play(60.0));
+        }
         assert_smooth_and_true(duel.measure(30.0), (first.added_delay_ms + 2.0).min(40.0));
         assert_eq!(duel.sim.frame(RUNNER).net.corrections, 0);
     }
@@ -44,7 +52,9 @@ fn within_five_seconds_of_a_step_in_the_round_trip_the_figures_are_those_of_the_
         let change_at = duel.sim.now + 1.3;
         let figures = duel.measure_with(2.0, |sim| {
             if sim.now > change_at {
-                sim.guests.iter_mut().for_each(|player| player.set_link(Link::new(lag, 2.0, 0.0)));
+                for player in &mut sim.guests {
+                    player.set_link(Link::new(lag, 2.0, 0.0));
+                }
             }
         });
         assert_eq!(figures.remote_backwards_frames, 0, "{figures:?}");
@@ -54,7 +64,8 @@ fn within_five_seconds_of_a_step_in_the_round_trip_the_figures_are_those_of_the_
 
 #[test]
 fn others_keep_an_even_pace_when_the_client_catches_up_after_slow_frames() {
-    let (mut duel, mut dice) = (settled_duel(Duel::config(1), Link::BROADBAND), fastrand::Rng::with_seed(1));
+    let mut duel = settled_duel(Duel::config(1), Link::BROADBAND);
+    let mut dice = fastrand::Rng::with_seed(1);
     let figures = duel.measure_with(20.0, |sim| {
         if dice.u32(..300) == 0 {
             sim.guests[WATCHER].frozen_until = sim.now + 0.07;

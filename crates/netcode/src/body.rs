@@ -103,7 +103,8 @@ impl Pose {
     }
 
     pub fn minus(self, other: Self) -> Self {
-        let ([x, y, z, w], turn) = (other.rotation, self.heading - other.heading);
+        let [x, y, z, w] = other.rotation;
+        let turn = self.heading - other.heading;
         Self {
             position: std::array::from_fn(|axis| self.position[axis] - other.position[axis]),
             heading: if turn.abs() > PI { (turn + PI).rem_euclid(TAU) - PI } else { turn },
@@ -171,7 +172,8 @@ pub(crate) fn blend<G: Game>(from: &G::World, to: &G::World, share: f32) -> G::W
     if share >= 1.0 {
         return to.clone();
     }
-    let (mut world, ends) = (from.clone(), poses::<G>(&mut to.clone()));
+    let mut world = from.clone();
+    let ends = poses::<G>(&mut to.clone());
     repose::<G>(&mut world, |id, start| Some(start.towards(*ends.get(&id)?, share, G::TELEPORT)));
     world
 }

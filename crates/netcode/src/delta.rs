@@ -27,7 +27,9 @@ pub fn encode(baseline: &[u8], bytes: &[u8]) -> Vec<u8> {
         moved.unwrap_or((expected, length))
     };
 
-    let (mut delta, mut at, mut expected) = (Vec::new(), 0, 0);
+    let mut delta = Vec::new();
+    let mut at = 0;
+    let mut expected = 0;
     while at < bytes.len() {
         let (source, length) = find_copy(at, expected);
         let has_moved = source != expected;
@@ -35,18 +37,21 @@ pub fn encode(baseline: &[u8], bytes: &[u8]) -> Vec<u8> {
         if has_moved {
             wire::append(&mut delta, &(source as i64 - expected as i64));
         }
-        (at, expected) = (at + length, source + length);
+        at += length;
+        expected = source + length;
 
         let is_new = |&ahead: &usize| find_copy(at + ahead, expected + ahead).1 < MIN_COPY;
         let count = (0..bytes.len() - at).take_while(is_new).count();
         wire::append(&mut delta, &&bytes[at..at + count]);
-        (at, expected) = (at + count, expected + count);
+        at += count;
+        expected += count;
     }
     delta
 }
 
 pub fn decode(baseline: &[u8], mut delta: &[u8], limit: usize) -> Result<Vec<u8>, Malformed> {
-    let (mut bytes, mut source) = (Vec::with_capacity(baseline.len()), 0_usize);
+    let mut bytes = Vec::with_capacity(baseline.len());
+    let mut source = 0_usize;
     while !delta.is_empty() {
         let head: u32 = wire::decode_first(&mut delta)?;
         if head % 2 == 1 {
@@ -104,7 +109,8 @@ mod tests {
     #[test]
     fn a_change_costs_a_few_bytes_even_if_it_moves_all_that_follows() {
         let crates = Vec::from_iter((0..200_u8).map(|index| (f32::from(index % 20), f32::from(index / 20), 3_u8)));
-        let (mut damaged, mut fewer) = (crates.clone(), crates.clone());
+        let mut damaged = crates.clone();
+        let mut fewer = crates.clone();
         damaged[100].2 = 2;
         fewer.remove(50);
         let [crates, damaged, fewer] = [crates, damaged, fewer].map(|list| wire::encode(&list));
@@ -117,8 +123,11 @@ mod tests {
         let mut dice = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
             let mut noise = |most| Vec::from_iter((0..dice.usize(..most)).map(|_| dice.u8(..4)));
-            let (baseline, inserted, junk) = (noise(200), noise(20), noise(12));
-            let (start, end) = (dice.usize(..=baseline.len()), dice.usize(..=baseline.len()));
+            let baseline = noise(200);
+            let inserted = noise(20);
+            let junk = noise(12);
+            let start = dice.usize(..=baseline.len());
+            let end = dice.usize(..=baseline.len());
             size(&baseline, &[&baseline[..start], &inserted, &baseline[end..]].concat());
             assert!(decode(&baseline, &junk, 3).map_or(0, |bytes| bytes.len()) <= 3);
         }

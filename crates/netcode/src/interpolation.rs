@@ -53,13 +53,15 @@ impl View {
 
 /// The world as a view shows it, or `None` if its snapshots are gone.
 pub fn interpolate<G: Game>(game: &G, snapshots: &Snapshots<G>, view: View) -> Option<G::World> {
-    let (from, to) = (snapshots.get(view.from)?, snapshots.get(view.to)?);
+    let from = snapshots.get(view.from)?;
+    let to = snapshots.get(view.to)?;
     let ticks = view.progress as f32 / PARTS_OF_A_TICK as f32;
     if to.tick > from.tick {
         return Some(game.blend(&from.world, &to.world, ticks / (to.tick - from.tick) as f32));
     }
     // The game's own step makes the guess, so nobody is drawn running through a wall.
-    let (tick, mut before) = (from.tick + ticks as i64, from.world.clone());
+    let tick = from.tick + ticks as i64;
+    let mut before = from.world.clone();
     extrapolate(game, &mut before, from.tick, tick);
     let mut after = before.clone();
     extrapolate(game, &mut after, tick, tick + 1);

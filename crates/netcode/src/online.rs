@@ -119,14 +119,17 @@ impl<E: Endpoint> Online<E> {
         E: Send + 'static,
     {
         let socket = self.socket.clone();
-        let (online, stopping) = (Arc::new(Mutex::new(self)), Arc::new(AtomicBool::new(false)));
-        let (shared, stop) = (online.clone(), stopping.clone());
+        let online = Arc::new(Mutex::new(self));
+        let stopping = Arc::new(AtomicBool::new(false));
+        let shared = online.clone();
+        let stop = stopping.clone();
         let thread = std::thread::spawn(move || {
             let is_stopping = || stop.load(Ordering::Relaxed);
             while !is_stopping() {
                 let mut online = lock(&shared);
                 online.turn(&mut each_turn);
-                let (wake_at, is_busy) = (online.next_wake(), online.transport().is_busy());
+                let wake_at = online.next_wake();
+                let is_busy = online.transport().is_busy();
                 drop(online);
                 if is_busy && Socket::STAMPS_ARRIVALS {
                     clock::sleep_until(wake_at);

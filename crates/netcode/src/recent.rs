@@ -46,7 +46,8 @@ impl Recent {
             return;
         }
         let split = self.slices.len() - SLICES_OF_A_CHANGE;
-        let (old, new) = (extremes(self.slices.range(..split)), extremes(self.slices.range(split..)));
+        let old = extremes(self.slices.range(..split));
+        let new = extremes(self.slices.range(split..));
         if new.1 + SMALLEST_CHANGE < self.usual() || new.0 - SMALLEST_CHANGE > old.1 {
             self.slices.drain(..split);
         }
@@ -62,7 +63,8 @@ impl Recent {
     /// It is the mean of the worst few slices. But a single spell of delay that is over is not worth paying for
     /// afterwards, so none counts for more than has happened at another time, or is still happening.
     pub fn worth_covering(&self) -> Seconds {
-        let (slices, worst) = (self.worst_first(), self.worst());
+        let slices = self.worst_first();
+        let worst = self.worst();
         let spell = self.spell_of(worst);
         let apart = self.slices.iter().enumerate().filter(|(place, _)| !spell.contains(place));
         let ongoing = extremes(self.slices.iter().rev().skip(usize::from(self.slices.len() > 1)).take(2)).0;

@@ -39,7 +39,9 @@ pub struct Machine<E> {
 
 impl<E: Endpoint> Machine<E> {
     fn new(endpoint: E, address: SocketAddr, next_frame: Seconds) -> Self {
-        let (clock_offset, clock_rate, frozen_until) = (0.0, 1.0, 0.0);
+        let clock_offset = 0.0;
+        let clock_rate = 1.0;
+        let frozen_until = 0.0;
         Self { endpoint, address, fps: FPS, clock_offset, clock_rate, frozen_until, next_frame, inbox: Vec::new() }
     }
 
@@ -55,7 +57,8 @@ impl<E: Endpoint> Machine<E> {
     /// Returns what it sends.
     fn turn(&mut self, now: Seconds) -> Vec<Tapped> {
         self.set_time(now);
-        let (local_now, from) = (self.now(), self.address);
+        let local_now = self.now();
+        let from = self.address;
         for (from, bytes) in self.inbox.drain(..) {
             self.endpoint.transport_mut().handle_datagram(from, &bytes, local_now);
         }
@@ -109,7 +112,9 @@ impl<H: Endpoint, G: Endpoint> Sim<H, G> {
 
     /// Delivers a datagram at once, whoever it claims to be from.
     pub fn send(&mut self, datagram: Tapped) {
-        self.wiretap.iter_mut().for_each(|wiretap| wiretap.push(datagram.clone()));
+        if let Some(wiretap) = &mut self.wiretap {
+            wiretap.push(datagram.clone());
+        }
         if datagram.to == self.host.address {
             self.host.inbox.push((datagram.from, datagram.bytes));
         } else if let Some(guest) = self.guests.iter_mut().find(|guest| guest.address == datagram.to) {
@@ -144,11 +149,15 @@ impl<H: Endpoint, G: Endpoint> Sim<H, G> {
                     guest.turn(self.now)
                 }
             };
-            sent.into_iter().for_each(|datagram| self.send(datagram));
+            for datagram in sent {
+                self.send(datagram);
+            }
         }
         if drawer.is_none() {
             self.host.set_time(self.now);
-            self.guests.iter_mut().for_each(|guest| guest.set_time(self.now));
+            for guest in &mut self.guests {
+                guest.set_time(self.now);
+            }
         }
         drawer
     }

@@ -34,7 +34,8 @@ fn messages_arrive_once_and_in_order_even_those_sent_before_joining() {
 #[test]
 fn each_limit_is_an_error_that_names_it_and_the_connection_lives_on() {
     let mut sim = two_guests(Toy, SLOW);
-    let (guest, words) = (&mut sim.guests[0], |length| "x".repeat(length));
+    let guest = &mut sim.guests[0];
+    let words = |length| "x".repeat(length);
     let errors = [
         (guest.send(&words(20_000)), "the message is 20004 bytes, and the limit is 16384"),
         (guest.broadcast(&words(2000)), "the limit is 1024"),

@@ -125,7 +125,8 @@ pub fn two_guests<const STEPS: bool>(game: Toys<STEPS>, link: Link) -> ToySim<ST
 
 /// Where each of a guest's frames draws a runner.
 pub fn track(sim: &mut ToySim<false>, viewer: usize, id: PlayerId, seconds: Seconds) -> Vec<f32> {
-    let (end, mut drawn) = (sim.now + seconds, Vec::new());
+    let end = sim.now + seconds;
+    let mut drawn = Vec::new();
     while let Some(guest) = sim.next_frame(end) {
         if guest == viewer {
             drawn.push(sim.guests[viewer].picture().unwrap().world.x(id));

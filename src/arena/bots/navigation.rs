@@ -64,7 +64,9 @@ impl Navigator {
         let paths = arena.paths();
         self.planned_at = now;
         if let Some(route) = paths.short_route(arena, from, goal) {
-            (self.route, self.goal, self.is_long_way) = (route, goal, false);
+            self.route = route;
+            self.goal = goal;
+            self.is_long_way = false;
             return;
         }
         if self.is_long_way && self.route.len() > 1 {

@@ -91,7 +91,8 @@ impl ModeRules for Flags {
 
     fn step(&self, rules: &Rules, world: &mut World) {
         for team in Team::ALL {
-            let (position, now) = (place(&rules.arena, world, team), world.round.elapsed);
+            let position = place(&rules.arena, world, team);
+            let now = world.round.elapsed;
             let touches = |player: &&Player| player.is_on_their_feet() && player.position.distance(position) < REACH;
             let (friend, enemy) = {
                 let touching = || world.players.iter().filter(touches);
@@ -128,7 +129,8 @@ impl ModeRules for Flags {
     }
 
     fn goal(&self, rules: &Rules, world: &World, bot: &Player) -> Option<Goal> {
-        let (team, map) = (bot.team?, &rules.arena);
+        let team = bot.team?;
+        let map = &rules.arena;
         let [ours, theirs] = [team, team.other()].map(|team| world.round.flags[team as usize].state);
         let [our_flag, their_flag] = [team, team.other()].map(|team| place(map, world, team));
         let goal = |centre, radius, is_urgent| Some(Goal { zone: Zone { centre, radius }, is_urgent });

@@ -18,7 +18,8 @@ pub enum Holder {
 
 /// Where the hill is, or will be after so many `moves`. It follows from the round's clock, so nothing is sent.
 pub fn zone(rules: &Rules, round: &Round, moves: usize) -> Zone {
-    let (hills, turn) = (&rules.arena.hills, (rules.played(round) / STAY) as usize + moves);
+    let hills = &rules.arena.hills;
+    let turn = (rules.played(round) / STAY) as usize + moves;
     hills.get(turn % hills.len().max(1)).copied().unwrap_or_default()
 }
 

@@ -66,7 +66,8 @@ impl ModeRules for Survivor {
     }
 
     fn judge(&self, rules: &Rules, world: &mut World, ruling: &mut Ruling) {
-        let (Round { bout, elapsed, .. }, rate) = (world.round, rules.tick_rate);
+        let Round { bout, elapsed, .. } = world.round;
+        let rate = rules.tick_rate;
         let is_over = bout.ended_at > 0;
         if bout.began_at == 0 || (is_over && rate.seconds(elapsed.saturating_sub(bout.ended_at).into()) > BETWEEN_BOUTS)
         {
@@ -104,7 +105,8 @@ fn burn(rules: &Rules, world: &mut World, ruling: &mut Ruling) {
     if i64::from(world.round.elapsed) % rules.tick_rate.ticks(BURN_INTERVAL) != 0 {
         return;
     }
-    let (safe, tick) = (ring(rules, &world.round, 0.0), world.tick);
+    let safe = ring(rules, &world.round, 0.0);
+    let tick = world.tick;
     for player in world.players.iter_mut().filter(|player| player.is_alive() && !safe.contains(player.position)) {
         player.health = player.health.saturating_sub(BURN);
         player.hurt_by = player.id;

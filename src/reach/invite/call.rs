@@ -58,7 +58,8 @@ impl Call {
         })?);
 
         let (report, outcome) = mpsc::channel();
-        let (shared, inlet) = (state.clone(), tunnel.clone());
+        let shared = state.clone();
+        let inlet = tunnel.clone();
         let worker = Worker::start(builder, async move |endpoint| {
             let endpoint = match endpoint {
                 Ok(endpoint) => endpoint,

@@ -67,7 +67,9 @@ impl Inviter {
 
         let builder = endpoint::builder(options.relay.as_deref(), &options.certificates)?;
         let builder = builder.secret_key(SecretKey::from_bytes(&key)).alpns(vec![ALPN.to_vec()]);
-        let (host, inlet, options) = (shared.clone(), tunnel.clone(), options.clone());
+        let host = shared.clone();
+        let inlet = tunnel.clone();
+        let options = options.clone();
         let worker = Worker::start(builder, async move |endpoint| match endpoint {
             Ok(endpoint) => drop(tokio::join!(host.stay_at_relay(endpoint, &options), accept(endpoint, &host, &inlet))),
             Err(error) => host.set_status(|_| InviteStatus::Failed(format!("{error:#}"))),
@@ -171,7 +173,8 @@ async fn accept(endpoint: &Endpoint, host: &Arc<Shared>, tunnel: &Arc<Tunnel>) {
             incoming.ignore();
             continue;
         };
-        let (host, tunnel) = (host.clone(), tunnel.clone());
+        let host = host.clone();
+        let tunnel = tunnel.clone();
         tokio::spawn(async move {
             let admitted = timeout(TIME_FOR_HELLO, host.admit(incoming)).await;
             drop(turn);

@@ -75,7 +75,9 @@ impl Forwarding {
     /// For a socket that is bound to `bound`.
     pub fn start(bound: SocketAddr) -> Self {
         let status = Arc::new(Mutex::new(Status::Asking));
-        let ((stop, stopping), (finished, stopped), shared) = (mpsc::channel(), mpsc::channel::<()>(), status.clone());
+        let (stop, stopping) = mpsc::channel();
+        let (finished, stopped) = mpsc::channel::<()>();
+        let shared = status.clone();
         std::thread::spawn(move || {
             let _finished = finished;
             let report = |new: Status| {

@@ -53,16 +53,21 @@ fn serve(stream: TcpStream, outside: [&str; 2]) {
 
 /// What a host is told by a router whose two connections give these outside addresses.
 fn status_with(outside: [&'static str; 2]) -> Status {
-    let (searches, web) = (UdpSocket::bind("127.0.0.1:0").unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let (group, location) = (searches.local_addr().unwrap(), web.local_addr().unwrap());
+    let searches = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let web = TcpListener::bind("127.0.0.1:0").unwrap();
+    let group = searches.local_addr().unwrap();
+    let location = web.local_addr().unwrap();
     std::thread::spawn(move || {
         let (_, from) = searches.recv_from(&mut [0; 1500]).unwrap();
         searches
             .send_to(format!("HTTP/1.1 200 OK\r\nLOCATION: http://{location}/root\r\n\r\n").as_bytes(), from)
             .unwrap();
-        web.incoming().for_each(|stream| serve(stream.unwrap(), outside));
+        for stream in web.incoming() {
+            serve(stream.unwrap(), outside);
+        }
     });
-    let ((_, stopping), (reports, reported)) = (mpsc::channel(), mpsc::channel());
+    let (_, stopping) = mpsc::channel();
+    let (reports, reported) = mpsc::channel();
     keep_open(([127, 0, 0, 1], 5000).into(), group, &stopping, |status| reports.send(status).unwrap());
     reported.recv().unwrap()
 }

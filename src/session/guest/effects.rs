@@ -93,7 +93,9 @@ pub fn between(rules: &Rules, before: &World, after: &World, me: PlayerId, predi
     // What has only just come into view may have happened long ago.
     let is_recent = |tick| rules.tick_rate.seconds(after.tick - tick) < RECENT;
     for (place, now) in after.players.iter().enumerate() {
-        let (who, at, by) = (now.id, now.position, now.hurt_by);
+        let who = now.id;
+        let at = now.position;
+        let by = now.hurt_by;
         let was = before.player_near(place, who);
         if now.is_alive() && was.map_or(is_recent(now.spawned_at), |was| was.spawned_at != now.spawned_at) {
             effects.push(Effect::Spawn { who, at });
@@ -152,10 +154,13 @@ pub fn wound(was: &Player, now: &Player) -> Option<Effect> {
 
 /// Its shooter saw everybody elsewhere, so it ends where the server says, not at whoever is in its way here.
 fn remote_shot(rules: &Rules, shooter: &Player) -> Effect {
-    let (origin, fired) = (shooter.position, shooter.shot);
+    let origin = shooter.position;
+    let fired = shooter.shot;
     let mut effect = shot(rules, &World::default(), shooter, fired.weapon, origin, fired.angle);
     if let (Effect::Shot { rays, .. }, 1..) = (&mut effect, fired.reach) {
-        rays.iter_mut().for_each(|ray| *ray = weapons::shortened(ray, fired.reach.into()));
+        for ray in rays.iter_mut() {
+            *ray = weapons::shortened(ray, fired.reach.into());
+        }
     }
     effect
 }

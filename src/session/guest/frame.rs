@@ -118,7 +118,8 @@ impl LocalPlayer {
     /// What to draw now. `None` until the first snapshot of a round has come.
     pub fn draw(&mut self) -> Option<Frame> {
         self.advance();
-        let (rules, now) = (self.guest.game()?.clone(), self.now());
+        let rules = self.guest.game()?.clone();
+        let now = self.now();
         let Picture { mut world, me, view, own_time } = self.guest.picture()?;
         let predicted = Some(me).filter(|_| self.is_on(Technique::Prediction));
         let elapsed = self.last_frame.as_ref().map_or(0.0, |last| now - last.now);

@@ -43,7 +43,8 @@ impl Recorder {
             let view = View::of(time.min(rate.time_of(evidence.tick) - 1e-4), snapshots, rate, false)?;
             interpolate(rules, snapshots, view).as_ref().map(World::positions)
         };
-        let (shot_time, (last_drawn, _)) = (rate.time_of(evidence.tick), self.drawn.back()?);
+        let shot_time = rate.time_of(evidence.tick);
+        let (last_drawn, _) = self.drawn.back()?;
         let steps = || (0..=CLIP_STEPS).rev().map(|step| CLIP_LENGTH * f64::from(step) / f64::from(CLIP_STEPS));
 
         let as_you_saw_it = steps().map(|before| self.drawn_at(last_drawn - before)).collect();
@@ -66,7 +67,8 @@ impl Recorder {
 
     fn drawn_at(&self, time: Seconds) -> Positions {
         let after = self.drawn.partition_point(|(at, _)| *at < time).min(self.drawn.len() - 1);
-        let ((start, from), (end, to)) = (&self.drawn[after.saturating_sub(1)], &self.drawn[after]);
+        let (start, from) = &self.drawn[after.saturating_sub(1)];
+        let (end, to) = &self.drawn[after];
         let share = ((time - start) / (end - start).max(1e-6)).clamp(0.0, 1.0) as f32;
         to.iter().map(|&(id, position)| (id, position_in(from, id).unwrap_or(position).lerp(position, share))).collect()
     }

@@ -245,9 +245,12 @@ impl LocalPlayer {
 
     /// Hands the guest what the player does in the next tick, and shows that at once.
     fn command(&mut self) -> Option<()> {
-        let (rules, world, me) = (self.guest.game()?, self.guest.prediction()?, self.guest.me()?);
+        let rules = self.guest.game()?;
+        let world = self.guest.prediction()?;
+        let me = self.guest.me()?;
         let command = self.controller.command(rules, world, me, self.guest.now());
-        let (tick, own) = (world.tick + 1, world.player(me).copied());
+        let tick = world.tick + 1;
+        let own = world.player(me).copied();
         self.guest.set_input(command.input).expect("a controller steers no harder than is legal");
         if let Some(fire) = command.fire {
             self.fire(fire, &own?, tick);
@@ -262,8 +265,10 @@ impl LocalPlayer {
 
     /// Does nothing if the host has so many presses to catch up on that it takes no more.
     fn fire(&mut self, Fire { weapon, aim, aimed_in }: Fire, own: &Player, tick: Tick) -> Option<()> {
-        let (rules, origin) = (self.guest.game()?.clone(), own.position + self.contact_offset);
-        let (own, angle) = (&Player { position: origin, ..*own }, aim.from(origin));
+        let rules = self.guest.game()?.clone();
+        let origin = own.position + self.contact_offset;
+        let own = &Player { position: origin, ..*own };
+        let angle = aim.from(origin);
         let mark = self.drawn().and_then(|drawn| weapons::mark(drawn, own, angle));
         // A rocket is flown against the frames to come, so it names the view of now and not of the last frame.
         let view = if weapon.is_rocket() { self.guest.view() } else { aimed_in.map(|aimed_in| aimed_in.view) };

@@ -125,7 +125,9 @@ impl LocalPlayer {
             News::ShotFromOutside(shot) if is_sane(&shot) => {
                 // Just outside the screen, the snapshots have the shooter and their shot after all.
                 if self.drawn().is_some_and(|drawn| drawn.player(shot.shooter).is_none()) {
-                    let (by, weapon, origin) = (shot.shooter, shot.weapon, shot.origin());
+                    let by = shot.shooter;
+                    let weapon = shot.weapon;
+                    let origin = shot.origin();
                     self.show(Effect::Shot { by, weapon, origin, rays: vec![shot.way] });
                 }
             }

@@ -94,7 +94,8 @@ impl Match {
         let seat = self.lobby.seats.get_mut(&id).expect("they have just been seated");
         // Whoever joins a round that is on has not come to wait.
         seat.member.is_ready = !self.host.world().round.is_warm_up;
-        let (member, kept) = (seat.member.clone(), &mut seat.kept);
+        let member = seat.member.clone();
+        let kept = &mut seat.kept;
         for owner in displaced {
             match kept.loans.iter_mut().find(|loan| loan.owner == owner) {
                 Some(loan) => loan.has_seat = true,

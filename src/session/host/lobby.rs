@@ -127,7 +127,9 @@ impl Lobby {
         self.departed = Departed::default();
         for seat in self.seats.values_mut() {
             seat.kept = Belongings { loans: std::mem::take(&mut seat.kept.loans), ..Belongings::default() };
-            seat.kept.loans.iter_mut().for_each(|loan| loan.score = Score::default());
+            for loan in &mut seat.kept.loans {
+                loan.score = Score::default();
+            }
         }
     }
 

@@ -226,7 +226,8 @@ impl Match {
     fn play_tick(&mut self) {
         self.steer_bots();
         self.referee.blind = self.host.still_blind();
-        let (mut rulings, mut too_slow) = (Rulings::default(), Vec::new());
+        let mut rulings = Rulings::default();
+        let mut too_slow = Vec::new();
         self.host.play_tick(|world, actions, history, _| {
             too_slow.extend(actions.iter().filter(|action| action.is_beyond_bound).map(|action| action.player));
             rulings = self.referee.judge(world, actions, history);
@@ -251,13 +252,20 @@ impl Match {
             let wound = rulings.wounds.iter().find(|wound| wound.is_fatal && wound.victim == kill.victim);
             self.last_kill = self.cut_replay(kill, wound.map(|wound| &wound.evidence));
         }
-        rulings.wounds.into_iter().for_each(|wound| self.tell_of(wound));
-        rulings.kills.into_iter().for_each(|kill| self.tell_all(News::Kill(kill)));
-        rulings.feats.into_iter().for_each(|feat| self.tell_all(News::Feat(feat)));
+        for wound in rulings.wounds {
+            self.tell_of(wound);
+        }
+        for kill in rulings.kills {
+            self.tell_all(News::Kill(kill));
+        }
+        for feat in rulings.feats {
+            self.tell_all(News::Feat(feat));
+        }
     }
 
     fn tell_of(&mut self, Wound { victim, is_fatal, mut evidence, .. }: Wound) {
-        let (rules, world) = (self.rules(), self.world());
+        let rules = self.rules();
+        let world = self.world();
         let eye = sight::focus_of(rules, world, victim);
         let area = Area::around(rules.arena.size, eye, 0.0);
         let is_hidden = |place| rules.terms.fog && rules.arena.hides(place, eye);
@@ -278,14 +286,18 @@ impl Match {
     fn steer_bots(&mut self) {
         let now = self.rules().tick_rate.time_of(self.host.tick());
         for (&id, seat) in self.lobby.seats.range_mut(PlayerId::FIRST_LOCAL..) {
-            let (rules, world) = (self.host.game(), self.host.world());
-            let (Occupant::Bot(bot), Some(me)) = (&mut seat.occupant, world.player(id)) else { continue };
+            let rules = self.host.game();
+            let world = self.host.world();
+            let Occupant::Bot(bot) = &mut seat.occupant else { continue };
+            let Some(me) = world.player(id) else { continue };
             let (bot, controller) = &mut **bot;
             controller.set(bot.act(rules, world, me, controller.weapon(me), now), now);
             let command = controller.command(rules, world, id, now);
             let fire = command.fire.map(|fire| Press::Fire(fire.weapon, fire.aim.from(me.position), None));
             self.host.set_input(id, command.input);
-            fire.into_iter().chain(command.dash).for_each(|press| self.host.press(id, press));
+            for press in fire.into_iter().chain(command.dash) {
+                self.host.press(id, press);
+            }
         }
     }
 

@@ -12,7 +12,8 @@ const MAX_BYSTANDERS: usize = 8;
 
 impl Match {
     pub(super) fn cut_replay(&self, kill: Kill, shot: Option<&Evidence>) -> Option<Replay> {
-        let (world, rate) = (self.world(), self.rules().tick_rate);
+        let world = self.world();
+        let rate = self.rules().tick_rate;
         let scene = world.player(kill.victim)?.position;
         let near = world.living().filter(|other| other.position.distance(scene) < BYSTANDER_REACH);
         let bystanders = near.map(|other| other.id).filter(|&id| id != kill.killer).take(MAX_BYSTANDERS);

@@ -85,7 +85,8 @@ impl Match {
     /// `reason` is [`Reason::Kicked`], or [`Reason::Banned`] to keep their address out as well.
     pub fn expel(&mut self, player: PlayerId, reason: Reason) {
         let Some(seat) = self.lobby.seats.get(&player) else { return };
-        let (name, Occupant::Person(household)) = (seat.member.name.clone(), &seat.occupant) else { return };
+        let Occupant::Person(household) = &seat.occupant else { return };
+        let name = seat.member.name.clone();
         if reason == Reason::Banned {
             self.bans.retain(|ban| ban.household != *household);
             self.bans.push(Ban { name: name.clone(), household: *household });
@@ -102,7 +103,9 @@ impl Match {
     /// Lifts the bans whose names are `wanted`, and says how many there were.
     pub fn unban(&mut self, wanted: impl Fn(&str) -> bool) -> usize {
         let lifted = Vec::from_iter(self.bans.extract_if(.., |ban| wanted(&ban.name)));
-        lifted.iter().for_each(|ban| self.transport_mut().unban(ban.household));
+        for ban in lifted.iter() {
+            self.transport_mut().unban(ban.household);
+        }
         lifted.len()
     }
 }

@@ -50,7 +50,8 @@ impl Match {
             let is_fit = check_fit(terms.mode, &arena).is_ok();
             self.start_with(terms, if is_fit { arena } else { self.next_maps(terms.mode).remove(0) });
         } else if terms != before {
-            let (rules, world) = (Rules { terms, ..self.rules().clone() }, self.world().clone());
+            let rules = Rules { terms, ..self.rules().clone() };
+            let world = self.world().clone();
             self.host.restart(rules, world).expect("every arena can be sent");
             self.tell_all(News::Chat(None, "The host has changed the rules.".into()));
         }
@@ -103,7 +104,9 @@ impl Match {
             self.even_out_people();
         }
         self.even_out_bots();
-        players.into_keys().for_each(|id| self.enter_world(id));
+        for id in players.into_keys() {
+            self.enter_world(id);
+        }
         self.advertise();
     }
 
@@ -125,8 +128,8 @@ impl Match {
     }
 
     fn keep_warm_up(&mut self) {
-        let (may_start, countdown) =
-            (self.is_start_forced || self.is_everybody_ready(), self.rules().tick_rate.ticks(COUNTDOWN));
+        let may_start = self.is_start_forced || self.is_everybody_ready();
+        let countdown = self.rules().tick_rate.ticks(COUNTDOWN);
         let round = &mut self.host.world_mut().round;
         match round.starts_at {
             _ if !may_start => round.starts_at = 0,
@@ -137,7 +140,8 @@ impl Match {
     }
 
     fn close_round(&mut self) {
-        let (rules, round) = (self.rules().clone(), self.world().round);
+        let rules = self.rules().clone();
+        let round = self.world().round;
         let winners = match rules.standing(&round, self.scores()).0 {
             _ if self.has_counted_wins => Vec::new(),
             Outcome::Team(team) => self.scores().members_of(team).collect(),

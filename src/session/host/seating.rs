@@ -41,7 +41,9 @@ impl Match {
                 due.push(id);
             }
         }
-        due.into_iter().for_each(|id| self.stop_playing(id));
+        for id in due {
+            self.stop_playing(id);
+        }
     }
 
     /// See [`Setup::fills`](crate::session::Setup::fills).
@@ -63,7 +65,8 @@ impl Match {
         let room = usize::from(self.setup.max_players).saturating_sub(people);
         let wanted = usize::from(self.setup.bots).saturating_sub(replaced);
         // A bot that left in mid-bout could decide it.
-        let (rules, world) = (self.rules(), self.world());
+        let rules = self.rules();
+        let world = self.world();
         let is_mid_bout = world.round.bout.ended_at == 0 && !rules.lets_respawn(world);
         let staying = if is_mid_bout { self.lobby.seats.len() - people } else { 0 };
         let wanted = wanted.max(staying).min(room);

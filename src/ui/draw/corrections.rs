@@ -95,7 +95,8 @@ impl Corrections {
         if opacity <= 0.0 {
             return;
         }
-        let (start, direction) = (trail.drawn[0], trail.correction.normalize_or(Vec2::X));
+        let start = trail.drawn[0];
+        let direction = trail.correction.normalize_or(Vec2::X);
         let other = self.other_trail.as_ref().filter(|other| trail.began - other.began < MEMORY);
         let offset = trail.offset_of_neighbour(&frame.rules.arena, direction);
         let side = offset.normalize();

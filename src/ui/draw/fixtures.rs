@@ -35,7 +35,8 @@ fn teleporter_colour(pair: usize) -> Color32 {
 pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
     let beat = (now % 60.0) as f32;
     for pad in arena.pads.iter().filter(|pad| pen.camera.sees(pad.position)) {
-        let (at, ahead) = (pad.position, pad.angle.direction());
+        let at = pad.position;
+        let ahead = pad.angle.direction();
         for phase in [0.0, 0.33, 0.67].map(|start| (start + 1.2 * beat).fract()) {
             let tip = at + ahead * (2.1 * phase - 0.7);
             let wings = [tip - ahead * 0.6 + ahead.perp() * 0.75, tip, tip - ahead * 0.6 - ahead.perp() * 0.75];
@@ -44,7 +45,8 @@ pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
     }
     // A pair has one colour, and the same number of arms.
     for (pair, ends) in arena.teleporters.iter().enumerate() {
-        let (colour, arms) = (teleporter_colour(pair), 2 + pair % 5);
+        let colour = teleporter_colour(pair);
+        let arms = 2 + pair % 5;
         for &at in ends.iter().filter(|&&at| pen.camera.sees(at)) {
             for start in (0..arms).map(|arm| TAU * arm as f32 / arms as f32) {
                 pen.arc(at, DEVICE_REACH, (start + 1.5 * beat, 0.8 * TAU / arms as f32), 0.22, colour);
@@ -57,7 +59,8 @@ pub fn devices(pen: &Pen, arena: &Arena, now: Seconds) {
 pub fn pickups(pen: &Pen, frame: &Frame) {
     let rate = frame.rules.tick_rate;
     for (pickup, taken) in frame.rules.arena.pickups.iter().zip(&frame.world.pickups) {
-        let (at, colour) = (pickup.position, weapons::item_colour(pickup.item));
+        let at = pickup.position;
+        let colour = weapons::item_colour(pickup.item);
         if !pen.camera.sees(at) {
             continue;
         }

@@ -73,7 +73,8 @@ fn cells(pen: &Pen, arena: &Arena, size: Vec2) -> impl Iterator<Item = (IVec2, V
 
 fn plates(sheet: &mut Sheet, pen: &Pen, arena: &Arena, Colours { floor, wall, accent }: Colours) {
     let pixel = pen.pixel();
-    let (seam, stud) = (floor.lerp_to_gamma(wall, 0.28), floor.lerp_to_gamma(accent, 0.3));
+    let seam = floor.lerp_to_gamma(wall, 0.28);
+    let stud = floor.lerp_to_gamma(accent, 0.3);
     for (cell, corner) in cells(pen, arena, Vec2::splat(PLATE)) {
         match noise(cell) % 9 {
             0 => sheet.rect(corner, corner + PLATE, floor.lerp_to_gamma(wall, 0.11)),
@@ -99,7 +100,8 @@ fn markings(pen: &Pen, arena: &Arena, Colours { floor, accent, .. }: Colours) {
     }
     let first = (-arena.size / 2.0 / SECTOR).floor().as_ivec2();
     for (cell, corner) in cells(pen, arena, SECTOR) {
-        let (place, at) = (cell - first, pen.camera.to_screen(corner + SECTOR / 2.0));
+        let place = cell - first;
+        let at = pen.camera.to_screen(corner + SECTOR / 2.0);
         let name = format!("{}{}", char::from(b'A' + (place.x % 26) as u8), place.y + 1);
         pen.painter.text(at, Align2::CENTER_CENTER, name, FontId::monospace(64.0), paint);
     }
@@ -124,7 +126,9 @@ fn pits(pen: &Pen, arena: &Arena, colours: Colours) {
         for outline in pits.iter().filter(|_| pen.camera.scale > DETAILED) {
             stripes(sheet, outline);
         }
-        pits.iter().for_each(|outline| sheet.polygon(outline, Color32::BLACK));
+        for outline in pits.iter() {
+            sheet.polygon(outline, Color32::BLACK);
+        }
         if pits.is_empty() || pen.camera.scale <= DETAILED {
             return;
         }
@@ -182,9 +186,12 @@ fn wall_sides(pen: &Pen, arena: &Arena, Colours { wall, accent, .. }: Colours) {
 pub fn wall_tops(pen: &Pen, arena: &Arena) {
     let Colours { wall, accent, .. } = Colours::of(arena);
     let walls = outlines(pen, &arena.walls);
-    let (size, rim) = (arena.size, rim_width(pen));
+    let size = arena.size;
+    let rim = rim_width(pen);
     let edge = wall.lerp_to_gamma(accent, 0.7);
-    walls.iter().for_each(|outline| pen.outline(outline, 2.0 * rim, edge));
+    for outline in walls.iter() {
+        pen.outline(outline, 2.0 * rim, edge);
+    }
     // By the place on the map, so that walls which touch have one shade there.
     let lit = |at: Vec2| wall.lerp_to_gamma(accent, 0.11 + 0.09 * (at.dot(Vec2::new(0.05, 0.11))).cos());
     Sheet::draw(pen, |sheet| {

@@ -34,7 +34,8 @@ impl Marks {
     /// Drops of paint, out to `reach`.
     pub fn splash(&mut self, at: Vec2, colour: Color32, drops: usize, reach: f32, now: Seconds) {
         for _ in 0..drops {
-            let (angle, out) = (self.dice.f32() * std::f32::consts::TAU, self.dice.f32());
+            let angle = self.dice.f32() * std::f32::consts::TAU;
+            let out = self.dice.f32();
             let at = at + Vec2::from_angle(angle) * out * reach;
             self.add(Mark { at, radius: 0.25 * reach * (1.3 - out), colour: faded(colour, 0.45), made: now });
         }

@@ -23,7 +23,8 @@ fn mode_of(frame: &Frame) -> Mode {
 
 /// Where to look, with a colour and a word for each.
 pub fn marks(frame: &Frame) -> Vec<(Vec2, Color32, &'static str)> {
-    let (rules, world) = (&frame.rules, &frame.world);
+    let rules = &frame.rules;
+    let world = &frame.world;
     match mode_of(frame) {
         Mode::Flags => {
             let own = frame.team_of(frame.me);
@@ -54,17 +55,20 @@ fn hill_colour(frame: &Frame) -> Color32 {
 
 /// What lies under the walls and the players.
 pub fn below(pen: &Pen, frame: &Frame) {
-    let (rules, round) = (&frame.rules, &frame.world.round);
+    let rules = &frame.rules;
+    let round = &frame.world.round;
     match mode_of(frame) {
         Mode::Flags => {
             for team in Team::ALL {
-                let (base, colour) = (flags::base(&rules.arena, team), theme::team_colour(team));
+                let base = flags::base(&rules.arena, team);
+                let colour = theme::team_colour(team);
                 Sheet::draw(pen, |sheet| sheet.glow(base, 9.0, faded(colour, 0.3)));
                 pen.dashed_ring(base, 2.6, 0.25, colour);
             }
         }
         Mode::Hill => {
-            let (Zone { centre, radius }, colour) = (hill::zone(rules, round, 0), hill_colour(frame));
+            let Zone { centre, radius } = hill::zone(rules, round, 0);
+            let colour = hill_colour(frame);
             let left = hill::moves_in(rules, round);
             pen.disc(centre, radius, faded(colour, 0.16));
             pen.ring(centre, radius, 0.12, faded(colour, 0.6));
@@ -88,11 +92,14 @@ pub fn above(pen: &Pen, frame: &Frame) {
 }
 
 fn flag(pen: &Pen, frame: &Frame, team: Team) {
-    let (round, colour) = (&frame.world.round, theme::team_colour(team));
-    let (flag, place) = (round.flags[team as usize], flags::place(&frame.rules.arena, &frame.world, team));
+    let round = &frame.world.round;
+    let colour = theme::team_colour(team);
+    let flag = round.flags[team as usize];
+    let place = flags::place(&frame.rules.arena, &frame.world, team);
     let foot =
         if matches!(flag.state, FlagState::Carried(_)) { place + Vec2::new(0.9, -0.3) } else { place + Vec2::Y * 0.9 };
-    let (top, wave) = (foot - Vec2::Y * 3.2, 0.18 * (7.0 * frame.now).sin() as f32);
+    let top = foot - Vec2::Y * 3.2;
+    let wave = 0.18 * (7.0 * frame.now).sin() as f32;
     Sheet::draw(pen, |sheet| sheet.glow(place, 4.0, faded(colour, 0.35)));
     pen.line(foot, top, 0.22, theme::TEXT);
     // A point for orange and a square for blue, as on their players.
@@ -111,8 +118,9 @@ fn ring(pen: &Pen, frame: &Frame) {
     const SIDES: u8 = 72;
     let Zone { centre, radius } = survivor::ring(&frame.rules, &frame.world.round, 0.0);
     let rim = |side: u8, radius: f32| centre + Vec2::from_angle(TAU * f32::from(side) / f32::from(SIDES)) * radius;
-    let (hot, burnt, far) =
-        (faded(theme::DANGER, 0.45), faded(theme::DANGER, 0.17), 2.0 * frame.rules.arena.size.length());
+    let hot = faded(theme::DANGER, 0.45);
+    let burnt = faded(theme::DANGER, 0.17);
+    let far = 2.0 * frame.rules.arena.size.length();
     let inside = pen.within(frame.rules.arena.size);
     Sheet::draw(&inside, |sheet| {
         for side in 0..SIDES {

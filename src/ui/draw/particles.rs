@@ -69,7 +69,8 @@ impl Particles {
 impl Particle {
     /// `age` runs from 0 to 1.
     fn draw(&self, pen: &Pen, sheet: &mut Sheet, age: f32) {
-        let (at, left) = (self.at, 1.0 - age);
+        let at = self.at;
+        let left = 1.0 - age;
         let colour = faded(self.colour, left);
         match self.kind {
             Kind::Beam { to, width } => {

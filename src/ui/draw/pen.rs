@@ -59,7 +59,9 @@ impl Pen {
     }
 
     pub fn dashed_ring(&self, centre: Vec2, radius: f32, width: f32, colour: Color32) {
-        (0..8).for_each(|dash| self.arc(centre, radius, (dash as f32 * TAU / 8.0, TAU / 13.0), width, colour));
+        for dash in 0..8 {
+            self.arc(centre, radius, (dash as f32 * TAU / 8.0, TAU / 13.0), width, colour);
+        }
     }
 
     /// From an angle, and clockwise for so many radians.

@@ -26,13 +26,17 @@ pub fn under(sheet: &mut Sheet, frame: &Frame, player: &Player) {
 }
 
 pub fn draw(pen: &Pen, frame: &Frame, player: &Player, flash: f32) {
-    let (at, livery, is_me) = (player.position, Livery::of(frame, player.id), player.id == frame.me);
-    let (now, rate) = (if is_me { frame.own_tick } else { frame.world.tick }, frame.rules.tick_rate);
+    let at = player.position;
+    let livery = Livery::of(frame, player.id);
+    let is_me = player.id == frame.me;
+    let now = if is_me { frame.own_tick } else { frame.world.tick };
+    let rate = frame.rules.tick_rate;
     if player.is_falling() {
         let left = (1.0 - rate.seconds(now - player.fell_at) / FALL_TIME).clamp(0.0, 1.0) as f32;
         return pen.disc(at, RADIUS * left, faded(livery.colour(), left));
     }
-    let (weapon, ahead) = (if is_me { frame.weapon } else { player.carried }, player.aim.direction());
+    let weapon = if is_me { frame.weapon } else { player.carried };
+    let ahead = player.aim.direction();
     let recoil = (1.0 - rate.seconds(now - player.shot.tick) / RECOIL_TIME).clamp(0.0, 1.0) as f32;
     let colour = if weapon == Weapon::Beam { theme::TEXT } else { weapons::colour(weapon) };
     weapons::draw(pen, weapon, at + ahead * (1.75 - 0.4 * recoil), ahead * 0.9, colour);
@@ -58,8 +62,10 @@ pub fn health_colour(player: &Player) -> Color32 {
 
 /// Health on the left, shots on the right, and the dash below.
 fn gauges(pen: &Pen, frame: &Frame, own: &Player, health: f32) {
-    let (at, track) = (own.position, faded(theme::TEXT, 0.16));
-    let (left, right) = (PI - GAUGE_SWEEP / 2.0, GAUGE_SWEEP / 2.0);
+    let at = own.position;
+    let track = faded(theme::TEXT, 0.16);
+    let left = PI - GAUGE_SWEEP / 2.0;
+    let right = GAUGE_SWEEP / 2.0;
     pen.arc(at, GAUGE, (left, GAUGE_SWEEP), 0.34, track);
     pen.arc(at, GAUGE, (left, GAUGE_SWEEP * health), 0.34, health_colour(own));
 

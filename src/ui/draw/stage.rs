@@ -75,9 +75,9 @@ impl Stage {
         }
         if (now - self.smoked_at).abs() > 0.015 {
             self.smoked_at = now;
-            frame.rockets.iter().for_each(|rocket| {
-                self.particles.add(Kind::Glow { radius: 0.6 }, rocket.position, weapons::colour(rocket.weapon), 0.3)
-            });
+            for rocket in &frame.rockets {
+                self.particles.add(Kind::Glow { radius: 0.6 }, rocket.position, weapons::colour(rocket.weapon), 0.3);
+            }
         }
         let is_unseen = |effect: &&Effect| match **effect {
             Effect::Dash { who, .. } | Effect::Hurt { who, .. } | Effect::Spawn { who, .. } => {
@@ -85,11 +85,15 @@ impl Stage {
             }
             _ => false,
         };
-        frame.effects.iter().filter(|effect| !is_unseen(effect)).for_each(|effect| self.show(effect, frame));
+        for effect in frame.effects.iter().filter(|effect| !is_unseen(effect)) {
+            self.show(effect, frame);
+        }
     }
 
     fn show(&mut self, effect: &Effect, frame: &Frame) {
-        let (particles, now, colour) = (&mut self.particles, frame.now, |id| Livery::of(frame, id).colour());
+        let particles = &mut self.particles;
+        let now = frame.now;
+        let colour = |id| Livery::of(frame, id).colour();
         let mut jolt = 0.0;
         match *effect {
             Effect::Shot { by, weapon, ref rays, .. } => {
@@ -180,7 +184,9 @@ impl Stage {
         tiles::draw(pen, &frame.rules.arena);
         Sheet::draw(&pen.within(frame.rules.arena.size), |sheet| {
             self.marks.draw(sheet, pen.camera, frame.now);
-            visible().filter(|it| !it.is_falling()).for_each(|player| player::under(sheet, frame, player));
+            for player in visible().filter(|it| !it.is_falling()) {
+                player::under(sheet, frame, player);
+            }
         });
         objectives::below(pen, frame);
         fixtures::devices(pen, &frame.rules.arena, frame.now);

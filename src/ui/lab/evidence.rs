@@ -91,7 +91,9 @@ impl Evidence {
         }
         let jolt = |three: &[(Seconds, Vec2)]| (three[2].1 - 2.0 * three[1].1 + three[0].1).length();
         let mut jolts = track.windows(3).filter(|three| self.now - three[2].0 < PATH_TIME && jolt(three) > JOLT);
-        jolts.clone().for_each(|three| pen.disc(three[2].1, 0.2, theme::WARNING));
+        for three in jolts.clone() {
+            pen.disc(three[2].1, 0.2, theme::WARNING);
+        }
         // A large correction of A's has a trail and a word of its own.
         if let Some(first) = jolts.next().filter(|&first| subject == B || jolt(first) < 2.0 * RADIUS) {
             pen.text(first[2].1 + Vec2::Y * 2.0 * RADIUS, Align2::CENTER_TOP, 16.0, word, theme::WARNING);
@@ -116,7 +118,8 @@ impl Evidence {
 
     /// The latest shot that was aimed at its target, unless a recent one found them in cover.
     fn telling_shot(&self, shooter: usize) -> Option<Shot> {
-        let (frames, target) = (&self.recent.frames[shooter], self.id(1 - shooter));
+        let frames = &self.recent.frames[shooter];
+        let target = self.id(1 - shooter);
         let path = self.recent.truth(target);
         let shots = self.recent.shots[shooter].iter().filter_map(|shot| {
             let (_, frame) = frames.iter().find(|(_, frame)| frame.number == shot.frame)?;
@@ -140,7 +143,8 @@ impl Evidence {
 
     /// The step's own figure, over the last few seconds.
     pub fn show_figure(&self, ui: &mut Ui, scene: &Scene, colour: Color32) {
-        let ((what, unit), value) = (scene.figure, (scene.figure_of)(&self.recent));
+        let (what, unit) = scene.figure;
+        let value = (scene.figure_of)(&self.recent);
         let decimals = if unit == "radii" { 2 } else { 0 };
         let figure = if value.is_finite() { format!("{value:.decimals$} {unit}") } else { "...".into() };
         ui.label(egui::RichText::new(figure).size(30.0).color(colour));
@@ -150,8 +154,8 @@ impl Evidence {
     pub fn show_plot(&self, ui: &mut Ui, focus: Focus, height: f32) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
         let plot = rect.with_min_y(rect.top() + 20.0);
-        let (painter, x) =
-            (ui.painter(), |time: Seconds| plot.right() - plot.width() * ((self.now - time) / SPAN) as f32);
+        let painter = ui.painter();
+        let x = |time: Seconds| plot.right() - plot.width() * ((self.now - time) / SPAN) as f32;
         painter.rect_filled(plot, 0.0, theme::VOID);
         let shade = |time: Seconds, colour| {
             let band = Rect::from_x_y_ranges(x(time)..=x(time + 0.01), plot.y_range());
@@ -185,10 +189,14 @@ impl Evidence {
         let mut key = "";
         if focus == Focus::Keys {
             key = "   shaded: a key is held";
-            self.recent.is_pushing.iter().filter(|(_, holds)| *holds).for_each(|(time, _)| shade(*time, theme::WALL));
+            for (time, _) in self.recent.is_pushing.iter().filter(|(_, holds)| *holds) {
+                shade(*time, theme::WALL);
+            }
         } else if !self.recent.outages.is_empty() {
             key = "   shaded: all is lost";
-            self.recent.outages.iter().for_each(|time| shade(*time, theme::WALL));
+            for time in &self.recent.outages {
+                shade(*time, theme::WALL);
+            }
         }
         caption(&[(["A's", "B's"][subject], theme::TEXT), (" speed on A's screen", theme::TEXT), (key, theme::DIM)]);
         let track = self.recent.drawn(A, self.id(subject));

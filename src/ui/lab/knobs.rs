@@ -11,12 +11,15 @@ use crate::ui::keys::Action;
 const WIDE_KBIT: f64 = 80.0;
 
 pub fn make_compact(ui: &mut Ui) {
-    let (width, style) = (ui.available_width(), ui.style_mut());
+    let width = ui.available_width();
+    let style = ui.style_mut();
     [TextStyle::Body, TextStyle::Button]
         .into_iter()
         .for_each(|text| drop(style.text_styles.insert(text, egui::FontId::proportional(14.0))));
-    (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(12.0, 5.0), vec2(8.0, 2.0));
-    (style.spacing.interact_size, style.spacing.slider_width) = (vec2(68.0, 20.0), (width / 3.0 - 190.0).max(60.0));
+    style.spacing.item_spacing = vec2(12.0, 5.0);
+    style.spacing.button_padding = vec2(8.0, 2.0);
+    style.spacing.interact_size = vec2(68.0, 20.0);
+    style.spacing.slider_width = (width / 3.0 - 190.0).max(60.0);
 }
 
 /// A slider for a value that is shown `scale` times as large.
@@ -29,7 +32,8 @@ fn slider(ui: &mut Ui, value: &mut f64, scale: f64, most: f64, unit: &str, name:
 }
 
 fn snapshot_rate(ui: &mut Ui, lab: &mut Lab) {
-    let (mut hz, most) = (lab.sim.host.setup().snapshot_rate, lab.sim.host.rules().tick_rate.hz());
+    let mut hz = lab.sim.host.setup().snapshot_rate;
+    let most = lab.sim.host.rules().tick_rate.hz();
     if ui.add(Slider::new(&mut hz, 10..=most).suffix("/s").text("snapshots")).changed() {
         lab.sim.host.set_snapshot_rate(hz);
     }

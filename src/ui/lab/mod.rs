@@ -45,7 +45,8 @@ pub struct LabScreen {
 
 impl LabScreen {
     pub fn new(link: Link, tick_rate: TickRate) -> Box<Self> {
-        let (lab, last_shown) = (TOUR[0].set_up(link, tick_rate, false, 1), clock::now());
+        let lab = TOUR[0].set_up(link, tick_rate, false, 1);
+        let last_shown = clock::now();
         Box::new(Self {
             step: 0,
             lab,
@@ -64,7 +65,9 @@ impl LabScreen {
     }
 
     fn go_to(&mut self, step: usize) {
-        (self.step, self.driven, self.is_paused) = (step, A, false);
+        self.step = step;
+        self.driven = A;
+        self.is_paused = false;
         self.lab = self.scene().set_up(self.link, self.tick_rate, step == TOUR.len(), 1);
         self.panels = panels_for(step);
     }
@@ -77,12 +80,14 @@ impl LabScreen {
         for (new, old) in self.lab.sim.guests.iter_mut().zip(&old.sim.guests) {
             new.guest.switches = old.guest.switches;
         }
-        (self.tick_rate, self.is_paused) = (tick_rate, false);
+        self.tick_rate = tick_rate;
+        self.is_paused = false;
         self.panels = Panels::new(None, self.panels.overlays);
     }
 
     fn drive(&mut self, player: usize) {
-        (self.driven, self.lab.scripts) = (player, self.scene().scripts.map(Some));
+        self.driven = player;
+        self.lab.scripts = self.scene().scripts.map(Some);
     }
 
     pub fn handle(&mut self, shell: &Shell, action: Option<Action>) {
@@ -128,7 +133,9 @@ impl LabScreen {
         self.last_shown = clock::now();
         // So that slow motion is as smooth as full speed.
         let fps = 120.0 / self.speed;
-        self.lab.sim.guests.iter_mut().for_each(|player| player.fps = fps);
+        for player in &mut self.lab.sim.guests {
+            player.fps = fps;
+        }
         if !self.is_paused {
             self.advance(elapsed * self.speed);
             ui.ctx().request_repaint();
@@ -178,7 +185,8 @@ impl LabScreen {
     }
 
     fn tour(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let (scene, is_tour) = (self.scene(), self.step < TOUR.len());
+        let scene = self.scene();
+        let is_tour = self.step < TOUR.len();
         let is_cured = self.is_cured();
         ui.horizontal(|ui| {
             if is_tour {

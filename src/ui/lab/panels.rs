@@ -29,8 +29,8 @@ pub struct Overlays {
 impl Overlays {
     /// Only what the step's words point to.
     pub fn for_step(technique: Option<Technique>) -> Self {
-        let (inputs, blended) =
-            (technique == Some(Technique::InputReplay), technique == Some(Technique::Interpolation));
+        let inputs = technique == Some(Technique::InputReplay);
+        let blended = technique == Some(Technique::Interpolation);
         let corrections = technique == Some(Technique::Smoothing);
         Self { ghosts: inputs, inputs, blended, rewound: false, corrections }
     }
@@ -83,7 +83,8 @@ impl Panels {
         self.verdict = recording.verdicts.last().copied().or(self.verdict);
         self.evidence.absorb(recording, lab.sim.now);
         let Some(frame) = &lab.sim.guests[A].last_frame else { return };
-        let (world, nobody) = (lab.sim.host.world().clone(), hindsight_netcode::PlayerId(u16::MAX));
+        let world = lab.sim.host.world().clone();
+        let nobody = hindsight_netcode::PlayerId(u16::MAX);
         let effects = self
             .truth
             .iter()
@@ -118,10 +119,14 @@ impl Panels {
             self.evidence.draw_on_screen(&pen, focus, player);
         }
         if self.overlays.inputs {
-            lab.unacknowledged_path(player).into_iter().for_each(|place| pen.disc(place, 0.09, theme::TEXT));
+            for place in lab.unacknowledged_path(player) {
+                pen.disc(place, 0.09, theme::TEXT);
+            }
         }
         if self.overlays.blended {
-            lab.blended_places(player).into_iter().for_each(|place| pen.ring(place, 0.25, 0.1, theme::TEXT));
+            for place in lab.blended_places(player) {
+                pen.ring(place, 0.25, 0.1, theme::TEXT);
+            }
         }
         if let Some(other) = frame.world.living().find(|other| other.id != frame.me) {
             self.clients[player].stage.draw_hit_marker(&pen, other.position, frame.now);

@@ -50,7 +50,8 @@ impl Announcer {
                 self.own_kill = Some((frame.now, kill.victim));
             }
         }
-        let (of_clock, of_score) = (self.of_clock(frame), self.of_score(frame));
+        let of_clock = self.of_clock(frame);
+        let of_score = self.of_score(frame);
         let call = match (of_feats, of_score) {
             (Some(feat), Some(score)) => Some(Call { detail: format!("{}: {}", score.words, score.detail), ..feat }),
             (feat, score) => of_clock.or(feat).or(score),
@@ -62,7 +63,8 @@ impl Announcer {
     }
 
     fn of_clock(&mut self, frame: &Frame) -> Option<Call> {
-        let (round, facts) = (frame.world.round, frame.rules.terms.mode.facts());
+        let round = frame.world.round;
+        let facts = frame.rules.terms.mode.facts();
         let left = frame.rules.tick_rate.seconds(round.starts_at.saturating_sub(round.elapsed).into()).ceil() as u32;
         let countdown = (round.is_warm_up && left > 0).then_some(left);
         let has_counted = countdown != self.countdown;
@@ -77,8 +79,10 @@ impl Announcer {
     }
 
     fn of_score(&mut self, frame: &Frame) -> Option<Call> {
-        let (round, rules) = (&frame.world.round, &frame.rules);
-        let ((leader, best), limit) = (rules.standing(round, &frame.scores), rules.score_limit(round));
+        let round = &frame.world.round;
+        let rules = &frame.rules;
+        let (leader, best) = rules.standing(round, &frame.scores);
+        let limit = rules.score_limit(round);
         // One second would be gone before it was read.
         let margin = if rules.terms.mode == Mode::Hill { 10 } else { 1 };
         let is_match_point = round.is_live() && best > 0 && limit > margin && best >= limit - margin;

@@ -38,7 +38,8 @@ pub fn framing(rect: Rect, frame: &Frame, places: impl Iterator<Item = Vec2>, sh
 
 pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Option<&Evidence>, progress: f32) {
     let step = progress.min(1.0) * (clip.len() - 1) as f32;
-    let (from, to) = (&clip[step as usize], &clip[(step as usize + 1).min(clip.len() - 1)]);
+    let from = &clip[step as usize];
+    let to = &clip[(step as usize + 1).min(clip.len() - 1)];
     let after = ((progress - 1.0) / AFTERMATH).min(1.0);
     draw::tiles::draw(pen, &frame.rules.arena);
     draw::fixtures::devices(pen, &frame.rules.arena, 0.0);
@@ -49,7 +50,8 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Opti
         draw_shot(pen, shot, Livery::of(frame, kill.killer).colour(), progress);
     }
     for &(id, start) in from {
-        let (at, livery) = (start.lerp(position_in(to, id).unwrap_or(start), step.fract()), Livery::of(frame, id));
+        let at = start.lerp(position_in(to, id).unwrap_or(start), step.fract());
+        let livery = Livery::of(frame, id);
         if id != kill.victim && id != kill.killer {
             pen.disc(at, 1.0, faded(livery.colour(), 0.35));
             continue;

@@ -54,7 +54,8 @@ impl Graph {
                 self.largest_correction = self.largest_correction.max(from.distance(*to));
             }
         }
-        let (timing, traffic) = (frame.net.timing, frame.net.link);
+        let timing = frame.net.timing;
+        let traffic = frame.net.link;
         let (then, bytes_in, bytes_out) = *self.last.get_or_insert((frame.now, traffic.bytes_in, traffic.bytes_out));
         if frame.now - then < STEP {
             return;
@@ -78,7 +79,8 @@ impl Graph {
         if self.samples.len() > STEPS {
             self.samples.pop_front();
         }
-        (self.last, self.largest_correction) = (Some((frame.now, traffic.bytes_in, traffic.bytes_out)), 0.0);
+        self.last = Some((frame.now, traffic.bytes_in, traffic.bytes_out));
+        self.largest_correction = 0.0;
     }
 
     /// Every series, down the left of the arena.

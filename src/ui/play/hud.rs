@@ -24,7 +24,8 @@ pub fn write(painter: &Painter, at: Pos2, anchor: Align2, size: f32, pieces: &[(
 /// The same on a dark backing, over the arena. It makes way for any player who is under it.
 pub fn plaque(pen: &Pen, frame: &Frame, at: Pos2, anchor: Align2, size: f32, pieces: &[(&str, Color32)]) -> Rect {
     let galley = pen.painter.layout_job(theme::job(size, pieces));
-    let (rect, opacity) = (anchor.anchor_size(at, galley.size()), pieces.first().map_or(0, |(_, colour)| colour.a()));
+    let rect = anchor.anchor_size(at, galley.size());
+    let opacity = pieces.first().map_or(0, |(_, colour)| colour.a());
     let painter = making_way(pen, frame, rect);
     painter.rect_filled(rect.expand2(vec2(0.5 * size, 2.0)), 4.0, faded(theme::VOID, f32::from(opacity) / 400.0));
     painter.galley(rect.min, galley, theme::TEXT);
@@ -37,7 +38,8 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         .frame(egui::Frame::new().fill(theme::VOID))
         .show_separator_line(false);
     bar.show(ui, |ui| {
-        let (painter, rect) = (ui.painter(), ui.max_rect().shrink2(vec2(12.0, 0.0)));
+        let painter = ui.painter();
+        let rect = ui.max_rect().shrink2(vec2(12.0, 0.0));
         let shared = hosting
             .and_then(|hosting| hosting.addresses().first().copied())
             .filter(|(reach, _)| *reach != Reach::ThisMachine);
@@ -50,7 +52,8 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         write(painter, rect.left_center(), Align2::LEFT_CENTER, 14.0, &[(label, theme::DIM), (&detail, colour)]);
 
         let played = frame.rules.tick_rate.seconds(frame.world.round.elapsed.into());
-        let (left, seconds) = (frame.rules.time_left(&frame.world), |time: f64| time.ceil() as u64);
+        let left = frame.rules.time_left(&frame.world);
+        let seconds = |time: f64| time.ceil() as u64;
         let clock = format!("{}:{:02}", seconds(left.unwrap_or(played)) / 60, seconds(left.unwrap_or(played)) % 60);
         let clock = if frame.world.round.is_warm_up { "-:--".into() } else { clock };
         let colour = if left.is_some_and(|left| left < 20.0) { theme::WARNING } else { theme::TEXT };
@@ -59,8 +62,8 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
         write(painter, rect.center() - vec2(44.0, 0.0), Align2::RIGHT_CENTER, 16.0, &[(&ours, our_colour)]);
         write(painter, rect.center() + vec2(44.0, 0.0), Align2::LEFT_CENTER, 16.0, &[(&theirs, their_colour)]);
 
-        let (ping, loss) =
-            (format!("{:.0} ms", 1000.0 * frame.net.link.round_trip), format!("{:.0}%", 100.0 * frame.net.link.loss));
+        let ping = format!("{:.0} ms", 1000.0 * frame.net.link.round_trip);
+        let loss = format!("{:.0}%", 100.0 * frame.net.link.loss);
         let loss_colour = if frame.net.link.loss > 0.05 { theme::WARNING } else { theme::TEXT };
         let route = match frame.net.route {
             Some(route) => (route.name(), if route == Route::Direct { theme::GOOD } else { theme::WARNING }),
@@ -74,7 +77,8 @@ pub fn top_bar(ui: &mut Ui, frame: &Frame, hosting: Option<&Hosting>) {
 
 /// The two scores that matter: both teams', or the player's and their best rival's.
 fn standing(frame: &Frame) -> [(String, Color32); 2] {
-    let (limit, facts) = (frame.rules.score_limit(&frame.world.round), frame.rules.terms.mode.facts());
+    let limit = frame.rules.score_limit(&frame.world.round);
+    let facts = frame.rules.terms.mode.facts();
     let out_of = |score: u16| if limit > 0 { format!("{score}/{limit}") } else { score.to_string() };
     if frame.rules.terms.practice {
         return [("Practice".into(), theme::DIM), ("no damage".into(), theme::DIM)];
@@ -161,7 +165,8 @@ fn watching(frame: &Frame, next: &str) -> String {
 
 /// One line: whatever most needs saying.
 pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: bool, keys: &Keys) {
-    let (movement, dash) = (keys.movement_label(), keys.label(Action::Dash));
+    let movement = keys.movement_label();
+    let dash = keys.label(Action::Dash);
     let (words, colour) = match explanation {
         _ if frame.net.silence > 1.0 => {
             (format!("Nothing from the host for {:.0} s. Reconnecting...", frame.net.silence), theme::WARNING)

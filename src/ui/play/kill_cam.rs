@@ -49,7 +49,8 @@ impl Screening {
 }
 
 fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, progress: f32) {
-    let (shot, field) = (&cam.evidence, painter.clip_rect());
+    let shot = &cam.evidence;
+    let field = painter.clip_rect();
     let kill = Kill { victim: frame.me, killer: shot.shooter, cause: Cause::Weapon(shot.weapon) };
     let theirs = format!("As {} saw it", frame.name(kill.killer));
     let all = [
@@ -92,7 +93,8 @@ fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, prog
 
 fn write_headline(painter: &Painter, top: egui::Pos2, size: f32, frame: &Frame, kill: Kill, more: &str) {
     let named = |id, you| (if id == frame.me { you } else { frame.name(id) }, Livery::of(frame, id).colour());
-    let (killer, victim) = (named(kill.killer, "You"), named(kill.victim, "you"));
+    let killer = named(kill.killer, "You");
+    let victim = named(kill.victim, "you");
     let how = if let Cause::Weapon(weapon) = kill.cause {
         format!(" with the {}", weapon.stats().name)
     } else {

@@ -50,7 +50,8 @@ impl KillFeed {
         for line in &self.0 {
             let text =
                 |(name, colour): &(String, Color32)| pen.painter.layout_job(theme::job(14.0, &[(name, *colour)]));
-            let (killer, victim) = (text(&line.killer), text(&line.victim));
+            let killer = text(&line.killer);
+            let victim = text(&line.victim);
             let size = vec2(killer.size().x + ICON_WIDTH + victim.size().x + 14.0, 22.0);
             let rect = Align2::RIGHT_TOP.anchor_size(corner, size);
             let mut painter = hud::making_way(pen, frame, rect);
@@ -58,8 +59,8 @@ impl KillFeed {
             let (fill, rim) =
                 if line.is_own { (theme::PANEL, theme::TEXT) } else { (faded(theme::VOID, 0.7), Color32::TRANSPARENT) };
             painter.rect(rect, 4.0, fill, Stroke::new(1.5, rim), StrokeKind::Inside);
-            let (top, middle) =
-                (rect.center().y - victim.size().y / 2.0, rect.left() + 7.0 + killer.size().x + ICON_WIDTH / 2.0);
+            let top = rect.center().y - victim.size().y / 2.0;
+            let middle = rect.left() + 7.0 + killer.size().x + ICON_WIDTH / 2.0;
             let icon = Rect::from_center_size(pos2(middle, rect.center().y), vec2(ICON_WIDTH, 22.0));
             draw_cause(&Pen::new(&painter, Camera::framing(icon, Vec2::ZERO, Vec2::splat(2.1))), line.cause);
             painter.galley(pos2(rect.left() + 7.0, top), killer, theme::TEXT);

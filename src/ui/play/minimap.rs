@@ -18,7 +18,8 @@ const MAX_SHAPES: usize = 1000;
 const MARKER_INSET: f32 = 26.0;
 
 pub fn draw(pen: &Pen, frame: &Frame) {
-    let (arena, (min, max)) = (&frame.rules.arena, pen.camera.shown());
+    let arena = &frame.rules.arena;
+    let (min, max) = pen.camera.shown();
     if min.cmple(Vec2::ZERO).all() && max.cmpge(arena.size).all() || arena.size.cmple(max - min + 2.0).all() {
         return;
     }
@@ -27,14 +28,17 @@ pub fn draw(pen: &Pen, frame: &Frame) {
     let corner = pen.camera.screen.right_bottom() - vec2(12.0, 12.0);
     let rect = Align2::RIGHT_BOTTOM.anchor_size(corner, size.to_array().into());
     let painter = hud::making_way(pen, frame, rect);
-    let (map, colours) = (Pen::new(&painter, Camera::framing(rect, arena.size / 2.0, arena.size)), Colours::of(arena));
+    let map = Pen::new(&painter, Camera::framing(rect, arena.size / 2.0, arena.size));
+    let colours = Colours::of(arena);
     painter.rect(rect, 0.0, faded(theme::VOID, 0.85), Stroke::new(1.0, colours.accent), StrokeKind::Outside);
     Sheet::draw(&map, |sheet| {
         for (shapes, colour) in [(&arena.pits, faded(theme::WARNING, 0.3)), (&arena.walls, faded(colours.accent, 0.55))]
         {
             let shortest = if shapes.len() > MAX_SHAPES { 6.0 / map.camera.scale } else { 0.0 };
             let is_long = |shape: &&Shape| (shape.bounds().1 - shape.bounds().0).max_element() > shortest;
-            shapes.iter().filter(is_long).take(MAX_SHAPES).for_each(|shape| sheet.polygon(&shape.outline(), colour));
+            for shape in shapes.iter().filter(is_long).take(MAX_SHAPES) {
+                sheet.polygon(&shape.outline(), colour);
+            }
         }
     });
     let shown = Rect::from_min_max(map.camera.to_screen(min), map.camera.to_screen(max)).intersect(rect);
@@ -52,7 +56,8 @@ pub fn draw(pen: &Pen, frame: &Frame) {
 
 /// At the screen's edge, for each objective that is beyond it.
 fn markers(pen: &Pen, frame: &Frame) {
-    let (camera, inner) = (pen.camera, pen.camera.screen.shrink(MARKER_INSET));
+    let camera = pen.camera;
+    let inner = pen.camera.screen.shrink(MARKER_INSET);
     for (place, colour, word) in objectives::marks(frame) {
         if !camera.screen.contains(camera.to_screen(place)) {
             let at = camera.to_world(inner.clamp(camera.to_screen(place)));

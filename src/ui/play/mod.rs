@@ -170,11 +170,14 @@ impl Playing {
     }
 
     fn depart(&mut self, shell: &mut Shell, ends_match: bool, closes_window: bool) {
-        self.thread.iter().for_each(|thread| thread.with(|player| player.transport_mut().close()));
+        if let Some(thread) = &self.thread {
+            thread.with(|player| player.transport_mut().close());
+        }
         if ends_match {
             shell.hosting = None;
         }
-        (shell.next, shell.is_closing) = (Some(Next::Menu), closes_window);
+        shell.next = Some(Next::Menu);
+        shell.is_closing = closes_window;
     }
 
     fn send_controls(&self, shell: &Shell) {
@@ -217,7 +220,8 @@ impl Playing {
         }
         let mut player = shell.player();
         if !self.lookup.is_running() {
-            let (destination, invites) = (self.destination.clone(), player.invites.clone());
+            let destination = self.destination.clone();
+            let invites = player.invites.clone();
             self.lookup = Task::start_with(move |is_dropped| destination.find(&invites, is_dropped));
         }
         let Some(way) = self.lookup.poll(ui) else { return };
@@ -259,7 +263,9 @@ impl Playing {
         if let (Destination::Address(address), None, false) = (&self.destination, &self.frame, self.is_home) {
             shell.recent.update(|recent| recent.add(address.to_string()));
         }
-        frame.roster.values().for_each(|member| shell.fonts.cover(ui.ctx(), &member.name));
+        for member in frame.roster.values() {
+            shell.fonts.cover(ui.ctx(), &member.name);
+        }
         for effect in &frame.effects {
             if let Effect::Chat { line, .. } = effect {
                 shell.fonts.cover(ui.ctx(), line);

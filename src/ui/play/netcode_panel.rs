@@ -30,7 +30,9 @@ const ROWS: [(Action, &str); 11] = [
 ];
 
 pub fn link_in_words(link: Link) -> String {
-    let (lag, jitter, loss) = (1000.0 * link.lag, 1000.0 * link.jitter, 100.0 * link.loss);
+    let lag = 1000.0 * link.lag;
+    let jitter = 1000.0 * link.jitter;
+    let loss = 100.0 * link.loss;
     format!("{lag:.0} ms of ping, ±{jitter:.0} ms of jitter and {loss:.0}% loss")
 }
 

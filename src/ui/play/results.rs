@@ -86,9 +86,11 @@ fn podium(ui: &mut Ui, frame: &Frame) {
     for (rank, (id, score)) in
         frame.scores.ranked().into_iter().filter(|&(_, score)| has_scored(score)).take(3).enumerate()
     {
-        let (middle, height) = (rect.center().x + [0.0, -130.0, 130.0][rank], [118.0, 92.0, 72.0][rank]);
+        let middle = rect.center().x + [0.0, -130.0, 130.0][rank];
+        let height = [118.0, 92.0, 72.0][rank];
         let step = Rect::from_min_max(pos2(middle - 62.0, rect.bottom() - height), pos2(middle + 62.0, rect.bottom()));
-        let (painter, livery) = (ui.painter(), Livery::of(frame, id));
+        let painter = ui.painter();
+        let livery = Livery::of(frame, id);
         painter.rect_filled(step, 4.0, faded(MEDALS[rank], 0.16));
         painter.rect_filled(step.with_max_y(step.top() + 4.0), 2.0, MEDALS[rank]);
         livery.badge(painter, step.center_top() - vec2(0.0, 25.0), 21.0);

@@ -84,7 +84,8 @@ fn draw_heading(painter: &Painter, line: Rect, frame: &Frame, team: Option<Team>
 }
 
 fn draw_row(painter: &Painter, line: Rect, frame: &Frame, (rank, (id, score)): Row) {
-    let (livery, cells) = (Livery::of(frame, id), cells(frame, line.width(), id, score));
+    let livery = Livery::of(frame, id);
+    let cells = cells(frame, line.width(), id, score);
     if id == frame.me {
         painter.rect_filled(line, 3.0, faded(theme::TEXT, 0.14));
     }

@@ -42,7 +42,8 @@ impl Switchboard {
         }
         let words = match (action, action.technique()) {
             (_, Some(Technique::Smoothing)) if thread.with(|player| player.guest.is_bumping()) => {
-                return self.is_switch_waiting ^= true;
+                self.is_switch_waiting ^= true;
+                return;
             }
             (_, Some(Technique::Smoothing)) => switch_smoothing(thread, keys, frame),
             (_, Some(technique)) => {
@@ -120,7 +121,8 @@ fn why_no_bump(keys: &Keys, frame: &Frame) -> Option<String> {
     }
     let off = [Technique::Prediction, Technique::InputReplay].into_iter().find(|&it| !frame.switches.is_on(it))?;
     let action = Action::switching(off);
-    let (title, panel) = (action.title().to_lowercase(), keys.label(Action::NetcodePanel));
+    let title = action.title().to_lowercase();
+    let panel = keys.label(Action::NetcodePanel);
     Some(format!("To see a bump, turn {title} on in the netcode panel ({panel})."))
 }
 
@@ -143,7 +145,8 @@ fn what_changed(technique: Technique, on: bool) -> &'static str {
 
 /// Names the key that makes the fault large enough to see, unless it is already.
 fn how_to_see(technique: Technique, keys: &Keys, frame: &Frame, is_host: bool) -> String {
-    let (link, rate) = (keys.label(Action::Link), keys.label(Action::SnapshotRate));
+    let link = keys.label(Action::Link);
+    let rate = keys.label(Action::SnapshotRate);
     let to_do = match technique {
         Technique::Smoothing | Technique::Prediction | Technique::InputReplay => "start, stop and turn",
         Technique::Interpolation | Technique::Extrapolation => "watch somebody run",
@@ -180,7 +183,8 @@ fn next_link(thread: &PlayerThread) -> String {
 
 fn next_snapshot_rate(hosting: &Hosting) -> String {
     let hz = hosting.server.with(|host| {
-        let (current, most) = (host.setup().snapshot_rate, host.rules().tick_rate.hz());
+        let current = host.setup().snapshot_rate;
+        let most = host.rules().tick_rate.hz();
         let next =
             SNAPSHOT_RATES.map(|hz| hz.min(most)).into_iter().find(|&hz| hz > current).unwrap_or(SNAPSHOT_RATES[0]);
         host.set_snapshot_rate(next);

@@ -84,7 +84,8 @@ impl MatchView {
     }
 
     pub fn draw(&mut self, ui: &mut Ui, frame: &Frame, around: &Surroundings) -> Clicks {
-        let (settings, mut clicks) = (around.settings, Clicks::default());
+        let settings = around.settings;
+        let mut clicks = Clicks::default();
         hud::top_bar(ui, frame, around.hosting);
         netcode_panel::show_hints(ui, &self.switchboard, frame, &settings.keys);
         self.panel = self.switchboard.shows_panel.then(|| {

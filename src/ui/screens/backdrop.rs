@@ -48,7 +48,8 @@ impl Backdrop {
             ui.ctx().request_repaint_after_secs(1.0 / f32::from(FPS) + ui.input(|input| input.predicted_dt));
         }
         let Some(frame) = &self.sim.guests[0].last_frame else { return };
-        let (screen, size) = (ui.max_rect(), frame.rules.arena.size);
+        let screen = ui.max_rect();
+        let size = frame.rules.arena.size;
         let camera = Camera::new(screen, size / 2.0, (screen.width() / size.x).max(screen.height() / size.y));
         self.stage.draw(&Pen::new(ui.painter(), camera), frame, false);
     }

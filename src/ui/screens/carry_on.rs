@@ -54,7 +54,9 @@ impl CarryOn {
             return Some(Ok(Successor::Other(destination)));
         }
         if !self.search.is_running() && clock::now() < self.seeks_until {
-            let (handover, invites, stop) = (self.handover.clone(), launch.player.invites.clone(), launch.stop.clone());
+            let handover = self.handover.clone();
+            let invites = launch.player.invites.clone();
+            let stop = launch.stop.clone();
             let seeks_successor = self.seeks_successor;
             self.search = Task::start_with(move |is_dropped| {
                 let is_given_up = || is_dropped() || stop.is_due();
@@ -111,7 +113,9 @@ impl CarryOn {
             (self.show_own_turn(ui), rejoins)
         };
         if hosts {
-            let (handover, trace, stop) = (self.handover.clone(), launch.trace.clone(), launch.stop.clone());
+            let handover = self.handover.clone();
+            let trace = launch.trace.clone();
+            let stop = launch.stop.clone();
             let invites = launch.player.invites.clone();
             self.search = Task::IDLE;
             self.takeover = Task::start(move || match succession::seek(&handover, &invites, 0.0, || stop.is_due()) {

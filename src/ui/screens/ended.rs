@@ -78,7 +78,9 @@ impl Ended {
             (_, None) => "Not connected",
         });
         theme::problem(ui, &self.words);
-        self.carry_on.iter().for_each(|carry_on| carry_on.show_advice(ui));
+        if let Some(carry_on) = &self.carry_on {
+            carry_on.show_advice(ui);
+        }
         let mut joins = is_submitted(&labelled(ui, "Invite or address", text_field(&mut self.address, "")));
         if self.asks_for_password() {
             let field = labelled(ui, "Password", text_field(&mut shell.launch.player.password, "none").password(true));
@@ -99,7 +101,9 @@ impl Ended {
                 ui.weak("Waiting for a host");
             }
         });
-        self.problem.iter().for_each(|words| theme::problem(ui, words));
+        if let Some(words) = &self.problem {
+            theme::problem(ui, words);
+        }
         if let Some(carry_on) = &self.carry_on {
             ui.separator();
             carry_on.show_scores(ui);

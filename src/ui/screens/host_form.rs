@@ -55,7 +55,9 @@ impl HostForm {
                 self.is_starting |= theme::main_button(ui, "Start");
                 back_button(ui, shell, "Back");
             });
-            self.problem.iter().for_each(|words| theme::problem(ui, words));
+            if let Some(words) = &self.problem {
+                theme::problem(ui, words);
+            }
             ui.separator();
             theme::beside(ui, map_picker::WIDTH, |[left, right]| {
                 self.map.show(left, self.choices.mode);
@@ -104,7 +106,9 @@ impl HostForm {
                 }
                 ui.label(egui::RichText::new("Or ask your router to let friends in by address.").small().weak());
             });
-            self.addresses.iter_mut().for_each(|(_, address)| address.set_port(self.choices.port));
+            for (_, address) in &mut self.addresses {
+                address.set_port(self.choices.port);
+            }
             share::addresses(right, &self.addresses);
         });
     }

@@ -41,7 +41,9 @@ impl JoinForm {
         let joins = theme::card(ui, "join", 700.0, |ui| {
             ui.heading("Join a match");
             let mut joins = egui::Grid::new("form").min_col_width(90.0).show(ui, |ui| self.fields(ui)).inner;
-            self.problem.iter().for_each(|words| theme::problem(ui, words));
+            if let Some(words) = &self.problem {
+                theme::problem(ui, words);
+            }
             ui.horizontal(|ui| {
                 joins |= theme::main_button(ui, "Join");
                 let label = if self.search.is_running() { "Searching..." } else { "Search the LAN" };
@@ -84,9 +86,12 @@ impl JoinForm {
         let mut joins = false;
         egui::Grid::new("found").show(ui, |ui| {
             for Found { address, advert, ping } in found {
-                [&advert.name, &advert.map].into_iter().for_each(|text| shell.fonts.cover(ui.ctx(), text));
+                for text in [&advert.name, &advert.map] {
+                    shell.fonts.cover(ui.ctx(), text);
+                }
                 if ui.button(&advert.name).on_hover_text(address.to_string()).clicked() {
-                    (self.address, joins) = (address.to_string(), true);
+                    self.address = address.to_string();
+                    joins = true;
                 }
                 ui.label(format!("{} on {}", advert.mode.facts().title, advert.map));
                 ui.label(advert.company()).on_hover_text(format!("There is room for {}", advert.max_players));

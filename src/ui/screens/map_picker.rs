@@ -72,8 +72,8 @@ impl MapPicker {
                 let response = card(ui, choice.as_ref(), is_chosen && !self.has_failed(), PICTURE);
                 if let Some(lack) = choice.as_deref().and_then(|arena| mode.rules().lack(arena)) {
                     ui.painter().rect_filled(response.rect.expand(1.0), 0.0, theme::faded(theme::PANEL, 0.8));
-                    let (middle, font) =
-                        (response.rect.center() - vec2(0.0, CAPTION / 2.0), FontId::proportional(14.0));
+                    let middle = response.rect.center() - vec2(0.0, CAPTION / 2.0);
+                    let font = FontId::proportional(14.0);
                     ui.painter().text(middle, Align2::CENTER_CENTER, format!("no {lack}"), font, theme::DIM);
                 } else if response.clicked() {
                     if self.has_failed() {
@@ -115,7 +115,8 @@ impl MapPicker {
 /// With no arena, it stands for the rotation.
 pub fn card(ui: &mut Ui, arena: Option<&Arc<Arena>>, is_chosen: bool, size: egui::Vec2) -> Response {
     let (whole, response) = ui.allocate_exact_size(size + vec2(0.0, CAPTION), Sense::click());
-    let (picture, painter) = (Rect::from_min_size(whole.min, size), ui.painter_at(whole.expand(2.0)));
+    let picture = Rect::from_min_size(whole.min, size);
+    let painter = ui.painter_at(whole.expand(2.0));
     let (name, players, about) = match arena {
         Some(arena) => {
             thumbnail(&painter, picture, arena);
@@ -143,7 +144,8 @@ pub fn card(ui: &mut Ui, arena: Option<&Arc<Arena>>, is_chosen: bool, size: egui
         theme::WALL
     };
     painter.rect_stroke(picture, 2.0, Stroke::new(2.0, colour), StrokeKind::Middle);
-    let (font, words) = (FontId::proportional(14.0), if is_chosen { theme::ACCENT } else { theme::TEXT });
+    let font = FontId::proportional(14.0);
+    let words = if is_chosen { theme::ACCENT } else { theme::TEXT };
     let count = painter.text(whole.right_bottom(), Align2::RIGHT_BOTTOM, players, font.clone(), theme::DIM);
     let beside_count = painter.with_clip_rect(whole.with_max_x(count.left() - 4.0));
     beside_count.text(whole.left_bottom(), Align2::LEFT_BOTTOM, name, font, words);

@@ -135,7 +135,8 @@ fn show_entries(ui: &mut Ui, shell: &mut Shell) {
 /// The game in one picture: a shot that hits where its target used to be.
 fn title(ui: &Ui, rect: Rect) {
     let pen = Pen::new(ui.painter(), Camera::framing(rect, Vec2::ZERO, Vec2::new(26.0, 4.0)));
-    let (shooter, target) = (Livery::numbered(0), Livery::numbered(1));
+    let shooter = Livery::numbered(0);
+    let target = Livery::numbered(1);
     pen.line(Vec2::X * -8.0, Vec2::X * 2.0, 0.16, shooter.colour());
     shooter.draw(&pen, Vec2::X * -9.5, 0.0);
     pen.dashed_ring(Vec2::X * 3.0, 0.95, 0.12, target.colour());

@@ -58,11 +58,13 @@ impl SettingsForm {
                 if ui.button("Default keys").clicked() {
                     self.draft.keys.reset();
                 }
-                self.displaced.iter().for_each(|&other| {
-                    theme::problem(ui, &format!("{} is now {}", other.title(), self.draft.keys.label(other)))
-                });
+                if let Some(other) = self.displaced {
+                    theme::problem(ui, &format!("{} is now {}", other.title(), self.draft.keys.label(other)));
+                }
             });
-            shell.settings.problem.iter().for_each(|words| theme::problem(ui, words));
+            if let Some(words) = &shell.settings.problem {
+                theme::problem(ui, words);
+            }
             egui::Grid::new("form").min_col_width(100.0).show(ui, |ui| self.fields(ui));
             ui.separator();
             self.keys(ui);

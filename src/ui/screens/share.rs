@@ -105,7 +105,9 @@ fn show_port(ui: &mut Ui, hosting: &mut Hosting) {
     match &hosting.router_status() {
         Some(status @ (Status::Asking | Status::Open(_))) => drop(ui.label(status.to_string())),
         failed => {
-            failed.iter().for_each(|status| theme::problem(ui, &status.to_string()));
+            if let Some(status) = &failed {
+                theme::problem(ui, &status.to_string());
+            }
             if ui
                 .button("Open to the internet")
                 .on_hover_text("Asks the router, by UPnP, to forward the port")
@@ -125,7 +127,8 @@ fn copyable(ui: &mut Ui, label: &str, text: &str) {
 
 /// For a moment after a click, it says that it has worked.
 fn copy_button(ui: &mut Ui, label: &str, text: &str, is_small: bool) {
-    let (id, now) = (egui::Id::new(text), ui.input(|input| input.time));
+    let id = egui::Id::new(text);
+    let now = ui.input(|input| input.time);
     let is_fresh = ui.data(|data| data.get_temp(id)).is_some_and(|copied_at: f64| now - copied_at < COPIED_TIME);
     let button = egui::Button::new(if is_fresh { "Copied" } else { label });
     let response = if is_small { ui.add(button.small()) } else { ui.add_sized([105.0, 28.0], button) };

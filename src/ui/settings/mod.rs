@@ -29,7 +29,9 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (name, keys, frame_cap) = (String::new(), Keys::default(), FrameCap(0));
+        let name = String::new();
+        let keys = Keys::default();
+        let frame_cap = FrameCap(0);
         Self {
             name,
             colour: UpTo(0),

@@ -46,7 +46,9 @@ impl<E: PartialEq + Clone> PredictedEvents<E> {
     /// Call it before a replay. Those from before `oldest` were wrong, and are forgotten.
     pub fn begin_replay(&mut self, oldest: Tick) {
         self.0.retain(|old| old.tick >= oldest);
-        self.0.iter_mut().for_each(|old| old.is_accounted_for = false);
+        for old in &mut self.0 {
+            old.is_accounted_for = false;
+        }
     }
 }
 
@@ -59,7 +61,9 @@ mod tests {
     fn each_event_is_predicted_once_and_confirmed_once_through_loss_and_corrections() {
         let mut sim = two_guests(Toy, Link::new(300.0, 30.0, 10.0));
         sim.guests[0].set_input(1).unwrap();
-        let (mut predicted, mut confirmed, mut was_ahead) = (0, 0, false);
+        let mut predicted = 0;
+        let mut confirmed = 0;
+        let mut was_ahead = false;
         for shove in 0..100 {
             sim.host.world_mut().runner(FIRST).x += if shove % 2 == 0 { 3.0 } else { -3.0 };
             sim.guests[0].set_input(i8::from(shove < 90)).unwrap();

@@ -227,7 +227,8 @@ impl<G: Game> Guest<G> {
 
     /// Makes the prediction of a body wrong by `error`, to show a correction. False while the last is under way.
     pub fn bump(&mut self, body: BodyId, error: [f32; 3]) -> bool {
-        let (now, is_free) = (self.now(), !self.is_bumping());
+        let now = self.now();
+        let is_free = !self.is_bumping();
         let Some(replica) = self.replica.as_mut().filter(|_| is_free) else { return false };
         replica.bump = Some(Bump { body, error: Pose::at(error), since: now });
         self.bumped_at = now;
@@ -278,7 +279,9 @@ impl<G: Game> Guest<G> {
 
 fn read<T>(inbox: &mut Inbox<T>, events: &mut Inbox<GuestEvent>) -> impl Iterator<Item = T> + use<T> {
     let (unread, loss) = inbox.take();
-    loss.into_iter().for_each(|loss| events.push(GuestEvent::Failed(loss)));
+    if let Some(loss) = loss {
+        events.push(GuestEvent::Failed(loss));
+    }
     unread
 }
 
@@ -290,7 +293,8 @@ impl<G: Game> Guest<G> {
         if let Err(reason) = self.handle_link_events() {
             self.transport.disconnect(PeerId::HOST, reason);
         }
-        let (link, now) = (self.link_stats(), self.now());
+        let link = self.link_stats();
+        let now = self.now();
         if let Some(replica) = &mut self.replica {
             replica.reconcile(self.switches, &link, &mut self.inboxes, now);
         }
@@ -301,12 +305,14 @@ impl<G: Game> Guest<G> {
     }
 
     pub fn play_tick(&mut self) {
-        let (Some(due_at), Some(replica)) = (self.next_tick_at(), &mut self.replica) else { return };
+        let Some(due_at) = self.next_tick_at() else { return };
+        let Some(replica) = &mut self.replica else { return };
         let has_change = !self.presses.is_empty() || !G::moves_alike(self.input, self.played_input);
         self.sender.on_tick(has_change, due_at);
         self.played_input = self.input;
 
-        let (player, tick) = (replica.prediction.me, replica.prediction.tick + 1);
+        let player = replica.prediction.me;
+        let tick = replica.prediction.tick + 1;
         let numbers = replica.presses_done + replica.prediction.presses.len() as u64..;
         let action = |((press, view), number)| Action { player, number, press, tick, view, is_beyond_bound: false };
         let actions = self.presses.drain(..).zip(numbers).map(action).collect();
@@ -318,14 +324,15 @@ impl<G: Game> Guest<G> {
         self.transport.update();
     }
 
-    fn send_inputs(&mut self) -> Option<()> {
-        let (link, now) = (self.link_stats(), self.now());
-        let replica = self.replica.as_mut()?;
-        let timelines = replica.timelines.as_mut()?;
-        let ready_at = self.sender.due(timelines.playback.interval, &link, now)?;
-        let ack = replica.snapshots.newest()?.tick;
+    fn send_inputs(&mut self) {
+        let link = self.link_stats();
+        let now = self.now();
+        let Some(replica) = &mut self.replica else { return };
+        let Some(timelines) = &mut replica.timelines else { return };
+        let Some(ready_at) = self.sender.due(timelines.playback.interval, &link, now) else { return };
+        let Some(ack) = replica.snapshots.newest().map(|newest| newest.tick) else { return };
         if replica.prediction.inputs.is_empty() || !self.transport.has_room(PeerId::HOST) {
-            return None;
+            return;
         }
         let message = sending::input_message(&replica.prediction, replica.presses_done, ack);
         timelines.clock.on_sent(replica.prediction.tick, ready_at);
@@ -333,7 +340,6 @@ impl<G: Game> Guest<G> {
         if let Err(error) = self.transport.send(PeerId::HOST, Channel::Unreliable, &wire::encode(&message)) {
             self.inboxes.events.push(GuestEvent::Failed(error));
         }
-        Some(())
     }
 
     fn next_tick_at(&self) -> Option<Seconds> {

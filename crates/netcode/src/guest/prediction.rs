@@ -30,8 +30,14 @@ pub(super) struct Prediction<G: Game> {
 
 impl<G: Game> Prediction<G> {
     pub fn new(me: PlayerId) -> Self {
-        let (previous, inputs, presses) = Default::default();
-        Self { me, tick: Tick::LONG_AGO, world: None, previous, inputs, presses }
+        Self {
+            me,
+            tick: Tick::LONG_AGO,
+            world: None,
+            previous: Poses::new(),
+            inputs: VecDeque::new(),
+            presses: VecDeque::new(),
+        }
     }
 
     /// Plays the next tick, and returns what happened in it.

@@ -90,7 +90,8 @@ impl<G: Game> Guest<G> {
     }
 
     fn handle_snapshot(&mut self, message: &[u8], near: Tick) -> Result<(), Reason> {
-        let (link, now) = (self.link_stats(), self.now());
+        let link = self.link_stats();
+        let now = self.now();
         let replica = self.replica.as_mut().ok_or(Reason::Misbehaved)?;
         match replica.receive(message, near, &link, &mut self.inboxes, now) {
             Err(Failure::Unreadable) => Err(Reason::OtherBuild),

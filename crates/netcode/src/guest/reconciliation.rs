@@ -28,7 +28,8 @@ pub(super) fn reconcile<G: Game>(
         prediction.tick = snapshot.tick;
     }
 
-    let (mut presses, mut events) = (prediction.presses.iter().peekable(), Vec::new());
+    let mut presses = prediction.presses.iter().peekable();
+    let mut events = Vec::new();
     let mut commands = Commands::default();
     for &(tick, input) in &prediction.inputs {
         if tick == prediction.tick {

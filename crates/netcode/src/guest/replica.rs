@@ -77,7 +77,9 @@ impl<G: Game> Replica<G> {
         inboxes: &mut Inboxes<G>,
         now: Seconds,
     ) -> Result<(), Failure> {
-        let (mut presses_done, mut timing, mut events) = (None, None, Vec::new());
+        let mut presses_done = None;
+        let mut timing = None;
+        let mut events = Vec::new();
         let (tick, encoding) = loop {
             match wire::decode_first(&mut bytes).map_err(|_| Failure::Unreadable)? {
                 SnapshotPart::<G>::PressesDone(done) => presses_done = Some(done),
@@ -86,7 +88,8 @@ impl<G: Game> Replica<G> {
                 SnapshotPart::World { tick, encoding } => break (tick, encoding),
             }
         };
-        let (rate, tick) = (self.game.tick_rate(), near.nearest(tick));
+        let rate = self.game.tick_rate();
+        let tick = near.nearest(tick);
         if self.snapshots.get(tick).is_some() {
             return Ok(());
         }
@@ -103,7 +106,9 @@ impl<G: Game> Replica<G> {
         }
         if is_newest {
             timelines.playback.on_snapshot(&self.snapshots, rate, link.loss, now);
-            presses_done.into_iter().for_each(|done| self.acknowledge_presses(done));
+            if let Some(done) = presses_done {
+                self.acknowledge_presses(done);
+            }
             self.confirm_events(tick, events, inboxes);
             self.has_news = true;
         }
@@ -160,7 +165,8 @@ impl<G: Game> Replica<G> {
     }
 
     fn check_clock(&mut self, snapshot: Tick, link: &LinkStats, now: Seconds) {
-        let (rate, Some(Timelines { clock, .. })) = (self.game.tick_rate(), &mut self.timelines) else { return };
+        let Some(Timelines { clock, .. }) = &mut self.timelines else { return };
+        let rate = self.game.tick_rate();
         if clock.is_lost(snapshot, now) {
             *clock = Clock::new(rate, snapshot, link.round_trip, now);
         }
@@ -225,7 +231,9 @@ impl<G: Game> Replica<G> {
     }
 
     pub fn picture(&self, switches: Switches, now: Seconds) -> Option<Picture<G>> {
-        let (view, share, me) = (self.view(switches, now)?, self.share_of_tick(now), self.prediction.me);
+        let view = self.view(switches, now)?;
+        let share = self.share_of_tick(now);
+        let me = self.prediction.me;
         let mut world = interpolate(&self.game, &self.snapshots, view)?;
         if switches.is_on(Technique::Prediction) {
             let mut predicted = self.prediction.drawn(share)?;
@@ -247,7 +255,8 @@ impl<G: Game> Replica<G> {
     }
 
     fn share_of_tick(&self, now: Seconds) -> f32 {
-        let (rate, Some(timelines)) = (self.game.tick_rate(), &self.timelines) else { return 1.0 };
+        let Some(timelines) = &self.timelines else { return 1.0 };
+        let rate = self.game.tick_rate();
         let elapsed = timelines.clock.time(now) - rate.time_of(self.prediction.tick);
         (elapsed / rate.interval()).clamp(0.0, 1.0) as f32
     }

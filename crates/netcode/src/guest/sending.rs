@@ -92,7 +92,8 @@ pub fn input_message<G: Game>(prediction: &Prediction<G>, presses_done: u64, ack
             progress: view.progress,
         }),
     });
-    let (tick, first_press) = (prediction.tick.short(), presses_done as u8);
+    let tick = prediction.tick.short();
+    let first_press = presses_done as u8;
     InputMessage { tick, ack: ack.short(), runs, first_press, presses: presses.collect() }
 }
 

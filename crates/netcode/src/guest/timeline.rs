@@ -22,7 +22,8 @@ impl Timeline {
     }
 
     pub fn at(&self, now: Seconds) -> Seconds {
-        let (gap, room) = (self.target - self.offset, self.slew().abs() * (now - self.since).max(0.0));
+        let gap = self.target - self.offset;
+        let room = self.slew().abs() * (now - self.since).max(0.0);
         now + self.offset + gap.clamp(-room, room)
     }
 

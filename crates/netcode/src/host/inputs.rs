@@ -49,7 +49,8 @@ impl<G: Game> InputQueue<G> {
 
     /// Takes what is new in a message that arrived `at`. `played` is the last tick that the host has run.
     pub fn receive(&mut self, message: InputMessage<G>, played: Tick, at: Seconds) -> Result<(), Malformed> {
-        let (newest, ack) = (played.nearest(message.tick), played.nearest(message.ack));
+        let newest = played.nearest(message.tick);
+        let ack = played.nearest(message.ack);
         let count: usize = message.runs.iter().map(|&(_, length)| usize::from(length)).sum();
         let is_well_formed = (1..=MAX_REPEATED_TICKS).contains(&count)
             && message.runs.len() <= MAX_RUNS
@@ -147,7 +148,8 @@ mod tests {
     fn an_illegal_input_is_never_played_and_a_legal_one_is_held_through_a_short_silence() {
         let mut queue = InputQueue::<Toy>::new(FIRST, TickRate::new(60), Tick(0));
         for (tick, input) in [(1, 100), (2, 1)] {
-            let (tick, ack) = (Tick(tick).short(), Tick(0).short());
+            let tick = Tick(tick).short();
+            let ack = Tick(0).short();
             let message = InputMessage { tick, ack, runs: vec![(input, 1)], first_press: 0, presses: Vec::new() };
             queue.receive(message, Tick(0), 0.0).unwrap();
         }

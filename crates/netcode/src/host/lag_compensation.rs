@@ -76,7 +76,8 @@ impl Rewinder {
         now: Tick,
         max_rewind: Seconds,
     ) -> Action<G> {
-        let (tick, claim) = (action.tick, action.view);
+        let tick = action.tick;
+        let claim = action.view;
         let judged_at = |view, is_beyond_bound| Action { view, is_beyond_bound, ..action };
         let view_of = |time| View::of(time, worlds, rate, false);
         if rate.seconds(now - tick) > MAX_LATENESS {

@@ -140,10 +140,13 @@ impl<G: Game> Host<G> {
             return Err(Error::OtherTickRate);
         }
         self.offer = Offer::new(&game, &world, Some(&self.offer))?;
-        (self.game, self.world) = (game, world);
+        self.game = game;
+        self.world = world;
         self.deltas = Deltas::default();
         self.history.clear();
-        self.players().into_iter().for_each(|player| self.admit(player));
+        for player in self.players() {
+            self.admit(player);
+        }
         Ok(())
     }
 
@@ -208,7 +211,8 @@ impl<G: Game> Host<G> {
 /// `receive`, then `play_tick` while `is_tick_due`, then `flush`.
 impl<G: Game> Host<G> {
     pub fn receive(&mut self) {
-        let (rate, due) = (self.game.tick_rate(), self.game.tick_rate().tick_at(self.now()));
+        let rate = self.game.tick_rate();
+        let due = self.game.tick_rate().tick_at(self.now());
         if rate.seconds(due - self.tick) > MAX_CATCH_UP {
             self.tick = due - 1;
         }
@@ -231,7 +235,9 @@ impl<G: Game> Host<G> {
         let history = History { game: &self.game, worlds: &self.history, remotes: &self.remotes };
         judge(&mut self.world, &commands.actions, &history, &mut events);
 
-        events.into_iter().for_each(|event| self.announce(event));
+        for event in events {
+            self.announce(event);
+        }
         let snapshot = Arc::new(Snapshot::new(self.tick, self.world.clone()));
         self.history.insert(snapshot.clone());
         if replication::is_snapshot_tick(self.tick, self.game.tick_rate(), self.config.snapshot_rate) {
@@ -249,7 +255,8 @@ impl<G: Game> Host<G> {
 
     /// With many guests, waking up is much of the cost, so the ticks between two snapshots are played together.
     fn next_batch_at(&self) -> Seconds {
-        let (rate, first) = (self.game.tick_rate(), self.tick + 1);
+        let rate = self.game.tick_rate();
+        let first = self.tick + 1;
         let room = if self.transport.is_busy() { rate.ticks(MAX_BATCH) } else { 0 };
         let mut batch = (0..room).map(|later| first + later);
         let last = batch.find(|&tick| replication::is_snapshot_tick(tick, rate, self.config.snapshot_rate));
@@ -257,7 +264,8 @@ impl<G: Game> Host<G> {
     }
 
     fn take_commands(&mut self) -> Commands<G> {
-        let (mut commands, rate) = (std::mem::take(&mut self.local), self.game.tick_rate());
+        let mut commands = std::mem::take(&mut self.local);
+        let rate = self.game.tick_rate();
         for (&player, remote) in &mut self.remotes {
             commands.inputs.push((player, remote.inputs.input_for(self.tick)));
             while let Some(action) = remote.inputs.next_press(self.tick) {

@@ -101,7 +101,8 @@ impl<G: Game> Remote<G> {
         played: Tick,
         at: Seconds,
     ) -> Result<(), Malformed> {
-        let (tick, ack) = (played.nearest(message.tick), played.nearest(message.ack));
+        let tick = played.nearest(message.tick);
+        let ack = played.nearest(message.ack);
         if ack > played {
             return Err(Malformed);
         }

@@ -168,7 +168,10 @@ impl Connection {
             match self.incoming.next_message() {
                 Ok(Some(message)) => deliver(Channel::Reliable, message),
                 Ok(None) => return,
-                Err(_) => return self.ended = Some(Reason::Misbehaved),
+                Err(_) => {
+                    self.ended = Some(Reason::Misbehaved);
+                    return;
+                }
             }
         }
     }
@@ -247,7 +250,9 @@ impl Connection {
             wire::append(&mut packet, &Frame::Segment(segment));
         }
         wire::append(&mut packet, &Frame::Goodbye(reason));
-        (0..GOODBYES).for_each(|_| self.send_packet(packet.clone(), false, now));
+        for _ in 0..GOODBYES {
+            self.send_packet(packet.clone(), false, now);
+        }
         self.ended = Some(reason);
     }
 

@@ -42,7 +42,9 @@ impl Link {
     pub const AWFUL: Self = Self { duplicates: 0.01, ..Self::new(300.0, 30.0, 10.0) };
 
     pub const fn new(lag_ms: f64, jitter_ms: f64, loss_percent: f64) -> Self {
-        let (lag, jitter, loss) = (lag_ms / 1000.0, jitter_ms / 1000.0, loss_percent / 100.0);
+        let lag = lag_ms / 1000.0;
+        let jitter = jitter_ms / 1000.0;
+        let loss = loss_percent / 100.0;
         Self {
             lag,
             jitter,
@@ -193,7 +195,9 @@ mod tests {
     fn arrivals<const N: usize>(link: Link, count: usize, times: [Seconds; N]) -> [usize; N] {
         let mut emulator = Emulator { link, ..Emulator::default() };
         emulator.seed(1);
-        (0..count).for_each(|_| emulator.send((([127, 0, 0, 1], 1).into(), vec![0; 125 - IP_AND_UDP_HEADERS]), 0.0));
+        for _ in 0..count {
+            emulator.send((([127, 0, 0, 1], 1).into(), vec![0; 125 - IP_AND_UDP_HEADERS]), 0.0);
+        }
         times.map(|time| std::iter::from_fn(|| emulator.poll_sent(time)).count())
     }
 

@@ -29,7 +29,8 @@ pub struct Fragments {
 impl Fragments {
     pub fn split<'a>(&mut self, whole: &'a [u8]) -> impl Iterator<Item = Fragment<'a>> + use<'a> {
         self.sent = self.sent.wrapping_add(1);
-        let (message, count) = (self.sent, whole.len().div_ceil(FRAGMENT_SIZE) as u8);
+        let message = self.sent;
+        let count = whole.len().div_ceil(FRAGMENT_SIZE) as u8;
         whole.chunks(FRAGMENT_SIZE).zip(0..=u8::MAX).map(move |(bytes, index)| Fragment {
             message,
             index,

@@ -80,13 +80,15 @@ impl Gate {
         find_slot: impl FnOnce() -> Result<u8, Reason>,
     ) -> Option<Answer> {
         let envelope = self.protocol.read(datagram)?;
-        let (attempt, is_padded) = (envelope.attempt, datagram.len() >= REQUEST_SIZE);
+        let attempt = envelope.attempt;
+        let is_padded = datagram.len() >= REQUEST_SIZE;
         if envelope.version != self.protocol.version {
             return is_padded.then(|| Answer { datagram: self.protocol.header(attempt), arrival: None });
         }
         let datagram = match envelope.step()? {
             Step::Hello { .. } if is_padded => {
-                let (cookie, has_password) = (self.cookie(from, &attempt, now), !self.password.is_empty());
+                let cookie = self.cookie(from, &attempt, now);
+                let has_password = !self.password.is_empty();
                 self.protocol.write(attempt, &Step::Challenge { cookie, has_password })
             }
             Step::Search { .. } if is_padded && is_nearby(from) => {

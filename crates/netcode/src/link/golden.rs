@@ -15,7 +15,8 @@ use crate::{Tick, delta, wire};
 const RELEASED: &[u32] = &[0x228d_9367];
 
 fn handshake() -> Vec<u8> {
-    let (cookie, bytes) = ([1; 16], &[2, 3][..]);
+    let cookie = [1; 16];
+    let bytes = &[2, 3][..];
     let reasons = [Reason::Quit, Reason::OtherVersion { ours: 1, theirs: 2 }, Reason::Misbehaved, Reason::FellBehind];
     let steps = [
         Step::Hello { padding: bytes },
@@ -32,7 +33,8 @@ fn handshake() -> Vec<u8> {
 }
 
 fn frames() -> Vec<u8> {
-    let (mut outgoing, mut incoming) = (Outgoing::default(), Incoming::new(1));
+    let mut outgoing = Outgoing::default();
+    let mut incoming = Incoming::new(1);
     outgoing.push(&[5; 300]);
     incoming.owes_ack = true;
     let frames = [
@@ -50,7 +52,9 @@ fn frames() -> Vec<u8> {
 }
 
 fn messages() -> Vec<u8> {
-    let (tick, ack, words) = (Tick(1000).short(), Tick(990).short(), || "hello".to_owned());
+    let tick = Tick(1000).short();
+    let ack = Tick(990).short();
+    let words = || "hello".to_owned();
     let press = PressMessage { press: 1.5, age: 2, view: Some(ViewMessage { from_age: 3, to_age: 4, progress: 500 }) };
     let input = InputMessage::<Toy> { tick, ack, runs: vec![(-1, 6)], first_press: 7, presses: vec![press] };
     let encodings = [Encoding::Whole, Encoding::Delta { age: 8 }, Encoding::Stepped { age: 9, checksum: [10; 4] }];

@@ -95,7 +95,9 @@ pub(super) struct PasswordExchange(Spake2<Ed25519Group>, Role);
 impl PasswordExchange {
     /// Also returns the message for the other side. With no password, both use the empty one.
     pub fn start(password: &str, role: Role) -> (Self, Vec<u8>) {
-        let (password, client, server) = (Password::new(password), Identity::new(b"client"), Identity::new(b"server"));
+        let password = Password::new(password);
+        let client = Identity::new(b"client");
+        let server = Identity::new(b"server");
         let (state, message) = match role {
             Role::Guest => Spake2::start_a(&password, &client, &server),
             Role::Host => Spake2::start_b(&password, &client, &server),

@@ -98,10 +98,9 @@ pub struct QueueDelay {
 
 impl QueueDelay {
     pub fn new(round_trip: Seconds) -> Self {
-        let (ledger, samples) = Default::default();
         Self {
-            ledger,
-            samples,
+            ledger: VecDeque::new(),
+            samples: VecDeque::new(),
             base_one_way: f64::MAX,
             base_round_trip: f64::MAX,
             jitter: 0.008,
@@ -139,7 +138,8 @@ impl QueueDelay {
     fn add(&mut self, sample: Sample) {
         let mut latest_first = self.samples.iter().rev();
         if let (Some(last), Some(before)) = (latest_first.next(), latest_first.next()) {
-            let (first, second) = (last.one_way - before.one_way, sample.one_way - last.one_way);
+            let first = last.one_way - before.one_way;
+            let second = sample.one_way - last.one_way;
             let swing = if first * second < 0.0 { first.abs().min(second.abs()) } else { 0.0 };
             self.jitter += (swing.min(4.0 * self.jitter + 0.005) - self.jitter) / self.swings;
             self.swings = (self.swings + 1.0).min(64.0);
@@ -194,8 +194,8 @@ impl QueueDelay {
         let arrival = |sample: &Sample| sample.sent.at + sample.one_way;
         let new = self.samples.back()?;
         let old = self.samples.iter().rfind(|old| arrival(new) - arrival(old) >= span).or(self.samples.front())?;
-        let (took, received) =
-            (arrival(new) - arrival(old), ((new.received - old.received) * BYTES_UNIT as i64) as f64);
+        let took = arrival(new) - arrival(old);
+        let received = ((new.received - old.received) * BYTES_UNIT as i64) as f64;
         (took > 0.0).then(|| Trend {
             delivered: received / took,
             mean_size: (new.sent.bytes - old.sent.bytes) as f64 / (new.sent.nonce - old.sent.nonce) as f64,

@@ -186,7 +186,8 @@ mod tests {
 
     #[test]
     fn a_peer_that_sends_no_acks_is_sent_little_and_then_given_up() {
-        let (mut outgoing, mut sent) = (Outgoing::default(), 0);
+        let mut outgoing = Outgoing::default();
+        let mut sent = 0;
         outgoing.push(&[0; 100_000]);
         let given_up = (0..3000).map(|step| f64::from(step) / 100.0).find(|&now| {
             while outgoing.next_segment(MAX_SEGMENT, MAX_SEGMENT, 0.1, now).is_some() {

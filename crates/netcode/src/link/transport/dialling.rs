@@ -54,7 +54,9 @@ impl Transport {
                 if let Some(host) = self.peers.get_mut(&PeerId::HOST).filter(|_| !requests.is_empty()) {
                     host.connection.probe(self.now);
                 }
-                requests.into_iter().for_each(|request| self.emulator.send(request, self.now));
+                for request in requests {
+                    self.emulator.send(request, self.now);
+                }
             }
             Some(Err(_)) if self.is_reconnecting() => self.end(PeerId::HOST, Reason::TimedOut),
             Some(Err(reason)) => self.end(PeerId::HOST, reason),
@@ -90,7 +92,9 @@ impl Transport {
             }
             // From here on the host may replace the old connection, so there is no way back to it.
             Ok(None) if dial.is_confirming() => {
-                self.peers.values_mut().for_each(|old| old.connection.ended = Some(Reason::TimedOut));
+                for old in self.peers.values_mut() {
+                    old.connection.ended = Some(Reason::TimedOut);
+                }
             }
             Ok(None) => {}
             // A host that is full may be so with our own old connection.

@@ -120,7 +120,9 @@ impl Transport {
         if is_upkeep {
             self.next_upkeep = now + UPKEEP_INTERVAL;
             self.seek_silent_host();
-            self.gate.iter_mut().for_each(|gate| gate.forget_expired(now));
+            if let Some(gate) = &mut self.gate {
+                gate.forget_expired(now);
+            }
             self.uplink.survey(self.peers.values_mut().map(|peer| &mut peer.connection.pacer));
         }
         let mut ended = Vec::new();
@@ -261,8 +263,12 @@ impl Transport {
 
     /// A host's is for those who join from now on, and a guest's for when it reconnects.
     pub fn set_password(&mut self, password: &str) {
-        self.dialled.iter_mut().for_each(|dial| dial.password = password.to_owned());
-        self.gate.iter_mut().for_each(|gate| gate.password = password.to_owned());
+        if let Some(dial) = &mut self.dialled {
+            dial.password = password.to_owned();
+        }
+        if let Some(gate) = &mut self.gate {
+            gate.password = password.to_owned();
+        }
     }
 
     /// Sets what a search on the LAN is told.
@@ -340,6 +346,8 @@ impl Transport {
 
 impl Peer {
     fn flush(&mut self, emulator: &mut Emulator, now: Seconds) {
-        self.connection.datagrams.drain(..).for_each(|datagram| emulator.send((self.address, datagram), now));
+        for datagram in self.connection.datagrams.drain(..) {
+            emulator.send((self.address, datagram), now);
+        }
     }
 }
