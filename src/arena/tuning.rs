@@ -46,7 +46,10 @@ pub const RESULTS_TIME: Seconds = 13.0;
 pub const COUNTDOWN: Seconds = 3.0;
 
 pub struct WeaponStats {
+    /// One word, which is also its class in maps.
     pub name: &'static str,
+    /// As in "with the rail gun".
+    pub title: &'static str,
     pub reload: Seconds,
     /// What a pickup holds.
     pub ammo: u8,
@@ -83,6 +86,7 @@ impl Weapon {
         match self {
             Self::Beam => &WeaponStats {
                 name: "beam",
+                title: "beam",
                 reload: 0.15,
                 ammo: 0,
                 damage: 13,
@@ -94,6 +98,7 @@ impl Weapon {
             },
             Self::Scatter => &WeaponStats {
                 name: "scatter",
+                title: "scatter gun",
                 reload: 0.5,
                 ammo: 10,
                 damage: 12,
@@ -105,6 +110,7 @@ impl Weapon {
             },
             Self::Rocket => &WeaponStats {
                 name: "rocket",
+                title: "rocket launcher",
                 reload: 0.55,
                 ammo: 6,
                 damage: 65,
@@ -116,6 +122,7 @@ impl Weapon {
             },
             Self::Rail => &WeaponStats {
                 name: "rail",
+                title: "rail gun",
                 reload: 0.72,
                 ammo: 7,
                 damage: 56,
@@ -127,6 +134,7 @@ impl Weapon {
             },
             Self::Grenade => &WeaponStats {
                 name: "grenade",
+                title: "grenade launcher",
                 reload: 0.6,
                 ammo: 6,
                 damage: 75,

@@ -107,7 +107,7 @@ impl Display {
                 }
             }
         };
-        if matches!(event, Event::RenderTargetsReset { .. }) {
+        if matches!(event, Event::RenderTargetsReset { .. } | Event::RenderDeviceReset { .. }) {
             self.renderer.forget_tiles();
         }
         Some(in_pixels(event, self.pixels_per_unit()))

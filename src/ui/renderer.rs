@@ -148,6 +148,8 @@ fn corners(mesh: &Mesh, [a, b, c]: [u32; 3], pixels_per_point: f32) -> [Vertex; 
     let convert = |corner: &egui::epaint::Vertex| {
         let [red, green, blue, _] = if corner.color.a() == 0 { hue } else { corner.color }.to_srgba_unmultiplied();
         let position = corner.pos * pixels_per_point;
+        // Letters lie on whole pixels but for rounding, for which SDL's software renderer would drop a row of them.
+        let position = if corner.uv == WHITE_UV { position } else { position.round() };
         Vertex {
             position: FPoint::new(position.x, position.y),
             color: Color::RGBA(red, green, blue, corner.color.a()),

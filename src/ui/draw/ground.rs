@@ -22,6 +22,7 @@ const BRIGHTEST_FLOOR: u8 = 72;
 const DETAILED: f32 = 4.0;
 /// Past the edge of any screen.
 pub const VOID_DEPTH: f32 = 1e4;
+const LABEL: Vec2 = Vec2::new(6.0, 4.4);
 const SECTOR: Vec2 = Vec2::new(40.0, 32.0);
 
 #[derive(Clone, Copy)]
@@ -100,18 +101,31 @@ fn markings(pen: &Pen, arena: &Arena, Colours { floor, accent, .. }: Colours) {
     }
     let first = (-arena.size / 2.0 / SECTOR).floor().as_ivec2();
     for (cell, corner) in cells(pen, arena, SECTOR) {
+        let Some(at) = open_ground_in(arena, corner) else { continue };
         let place = cell - first;
-        let at = pen.camera.to_screen(corner + SECTOR / 2.0);
         let name = format!("{}{}", char::from(b'A' + (place.x % 26) as u8), place.y + 1);
-        pen.painter.text(at, Align2::CENTER_CENTER, name, FontId::monospace(64.0), paint);
+        let font = FontId::monospace(1.1 * LABEL.y * pen.camera.scale);
+        pen.painter.text(pen.camera.to_screen(at), Align2::CENTER_CENTER, name, font, paint);
     }
+}
+
+/// The place nearest to a sector's middle where no wall, pit or border would cut its label.
+fn open_ground_in(arena: &Arena, corner: Vec2) -> Option<Vec2> {
+    let grid =
+        |reach: IVec2| (-reach.y..=reach.y).flat_map(move |y| (-reach.x..=reach.x).map(move |x| IVec2::new(x, y)));
+    let is_open = |point: Vec2| arena.has_room_at(point) && arena.pit_near(point).is_none();
+    let has_room =
+        |at: &Vec2| grid(IVec2::new(2, 1)).all(|step| is_open(at + step.as_vec2() * LABEL / Vec2::new(4.0, 2.0)));
+    let mut steps = Vec::from_iter(grid(IVec2::new(8, 6)));
+    steps.sort_by_key(|step| step.length_squared());
+    steps.into_iter().map(|step| corner + SECTOR / 2.0 + 2.0 * step.as_vec2()).find(has_room)
 }
 
 fn outlines(pen: &Pen, shapes: &[Shape]) -> Vec<Vec<Vec2>> {
     let (min, max) = pen.camera.shown();
     let is_in_view = |shape: &&Shape| {
         let (low, high) = shape.bounds();
-        low.cmplt(max + SHADOW).all() && high.cmpgt(min - SHADOW).all()
+        low.cmplt(max + 2.0 * SHADOW).all() && high.cmpgt(min - 2.0 * SHADOW).all()
     };
     shapes.iter().filter(is_in_view).map(Shape::outline).collect()
 }
@@ -182,8 +196,14 @@ fn wall_sides(pen: &Pen, arena: &Arena, Colours { wall, accent, .. }: Colours) {
     });
 }
 
+/// What a player has to see however thick the fog.
+pub fn obstacles(pen: &Pen, arena: &Arena) {
+    pits(pen, arena, Colours::of(arena));
+    wall_tops(pen, arena);
+}
+
 /// With the arena's border, and the void beyond it.
-pub fn wall_tops(pen: &Pen, arena: &Arena) {
+fn wall_tops(pen: &Pen, arena: &Arena) {
     let Colours { wall, accent, .. } = Colours::of(arena);
     let walls = outlines(pen, &arena.walls);
     let size = arena.size;

@@ -21,7 +21,7 @@ pub fn draw(pen: &Pen, frame: &Frame) {
             if is_followed { (14.0, theme::TEXT) } else { (13.0, Livery::of(frame, player.id).colour()) };
         let galley = pen.painter.layout_no_wrap(frame.name(player.id).to_owned(), FontId::proportional(size), colour);
         // Clear of the gauges, or of a gun that points up.
-        let gap = if is_followed { 2.9 } else { (-2.7 * player.aim.direction().y).max(1.6) } * Vec2::Y;
+        let gap = if player.id == frame.me { 2.9 } else { (-2.7 * player.aim.direction().y).max(1.6) } * Vec2::Y;
         let places = [(Align2::CENTER_BOTTOM, player.position - gap), (Align2::CENTER_TOP, player.position + gap)];
         let mut rects = places.into_iter().map(|(anchor, place)| {
             let rect = anchor.anchor_size(camera.to_screen(place), galley.size());

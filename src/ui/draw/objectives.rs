@@ -53,7 +53,7 @@ fn hill_colour(frame: &Frame) -> Color32 {
     }
 }
 
-/// What lies under the walls and the players.
+/// What lies under the players.
 pub fn below(pen: &Pen, frame: &Frame) {
     let rules = &frame.rules;
     let round = &frame.world.round;

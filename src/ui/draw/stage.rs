@@ -94,6 +94,7 @@ impl Stage {
         let particles = &mut self.particles;
         let now = frame.now;
         let colour = |id| Livery::of(frame, id).colour();
+        let arena = &frame.rules.arena;
         let mut jolt = 0.0;
         match *effect {
             Effect::Shot { by, weapon, ref rays, .. } => {
@@ -119,7 +120,7 @@ impl Stage {
                 if !self.is_calm {
                     particles.add(Kind::Glow { radius: splash }, at, theme::WARNING, 0.3);
                 }
-                self.marks.scorch(at, 0.42 * splash, now);
+                self.marks.scorch(arena, at, 0.42 * splash, now);
                 particles.add(Kind::Ring { from: 1.0, to: splash }, at, weapons::colour(weapon), 0.4);
                 particles.sparks(at, theme::WARNING, 14, 1.3 * splash);
                 jolt = frame.position(frame.me).map_or(0.0, |own| 0.7 - own.distance(at) / 40.0);
@@ -127,7 +128,7 @@ impl Stage {
             Effect::Dash { who, at } => particles.add(Kind::Ring { from: 1.0, to: 2.6 }, at, colour(who), 0.25),
             Effect::Hurt { who, by, at, .. } => {
                 particles.sparks(at, colour(who), 4, 3.0);
-                self.marks.splash(at, colour(who), 1, 2.0, now);
+                self.marks.splash(arena, at, colour(who), 1, 2.0, now);
                 self.players.entry(who).or_default().hurt_at = Some(now).filter(|_| !self.is_calm);
                 if who == frame.me {
                     self.damage.extend(frame.world.player(by).map(|shooter| (now, (shooter.position - at).to_angle())));
@@ -136,7 +137,7 @@ impl Stage {
             }
             Effect::HitConfirmed => self.hit_at = Some(now),
             Effect::Death { who, at, .. } => {
-                self.marks.splash(at, colour(who), 9, 4.5, now);
+                self.marks.splash(arena, at, colour(who), 9, 4.5, now);
                 particles.add(Kind::Ring { from: 1.0, to: 5.5 }, at, colour(who), 0.55);
                 particles.sparks(at, colour(who), 22, 8.0);
                 jolt = if who == frame.me { 0.8 } else { 0.0 };
@@ -188,13 +189,13 @@ impl Stage {
                 player::under(sheet, frame, player);
             }
         });
-        objectives::below(pen, frame);
         fixtures::devices(pen, &frame.rules.arena, frame.now);
         fixtures::pickups(pen, frame);
         if let Some(eye) = frame.own().filter(|_| frame.rules.terms.fog).map(|_| frame.focus) {
             fog::shadows(pen, &frame.rules.arena, eye);
-            ground::wall_tops(pen, &frame.rules.arena);
+            ground::obstacles(pen, &frame.rules.arena);
         }
+        objectives::below(pen, frame);
         for player in visible() {
             if let Some(&(_, tail)) =
                 self.players.get(&player.id).and_then(|traces| traces.trail.get(traces.trail.len() / 5))

@@ -73,7 +73,8 @@ fn cached(pen: &Pen, arena: &Arc<Arena>, cell: IVec2) -> Arc<Tile> {
 fn record(pen: &Pen, arena: &Arc<Arena>, cell: IVec2) -> Tile {
     let context = pen.painter.ctx();
     let side = TILE_SIZE as f32 / context.pixels_per_point();
-    let rect = Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(side));
+    // A little over, so that no rounding leaves its last row unpainted.
+    let rect = Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(side)).expand(2.0);
     let centre = (cell.as_vec2() + 0.5) * side / pen.camera.scale;
     let layer = LayerId::new(Order::Background, Id::new("tile"));
     let painter = Painter::new(context.clone(), layer, rect);

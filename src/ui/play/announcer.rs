@@ -163,7 +163,7 @@ fn of_feat(feat: Feat, frame: &Frame) -> Option<Call> {
     let (words, team, sound) = match feat {
         Feat::FlagTaken(team, by) => (format!("{} took {}", name(by), flag(team)), team.other(), Sound::GoodNews),
         Feat::FlagCaptured(team, by) => (format!("{} captured {}", name(by), flag(team)), team.other(), Sound::Triumph),
-        Feat::FlagDropped(team) => (format!("Somebody dropped {}", flag(team)), team, Sound::GoodNews),
+        Feat::FlagDropped(team) => (format!("The {} flag is on the ground", team.name()), team, Sound::GoodNews),
         Feat::FlagReturned(team) => (format!("The {} flag is back home", team.name()), team, Sound::GoodNews),
         Feat::BoutWon(Some(by)) => {
             return Some(Call::new(

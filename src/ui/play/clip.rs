@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use egui::{Color32, Rect};
+use egui::{Align2, Color32, Rect};
 use glam::Vec2;
 
 use crate::arena::shape::bounds_of;
@@ -49,6 +49,7 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Opti
     if let Some(shot) = shot {
         draw_shot(pen, shot, Livery::of(frame, kill.killer).colour(), progress);
     }
+    let mut named = Vec::new();
     for &(id, start) in from {
         let at = start.lerp(position_in(to, id).unwrap_or(start), step.fract());
         let livery = Livery::of(frame, id);
@@ -65,7 +66,11 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Opti
         } else {
             livery.draw(pen, at, 0.0);
         }
-        pen.label(at - Vec2::Y * 1.5, if id == frame.me { "you" } else { frame.name(id) }, theme::TEXT);
+        named.push((at, if id == frame.me { "you" } else { frame.name(id) }));
+    }
+    let size = pen.camera.scale.clamp(14.0, 22.0).round();
+    for (at, name) in named {
+        pen.text(at - Vec2::Y * 1.7, Align2::CENTER_BOTTOM, size, name, theme::TEXT);
     }
 }
 

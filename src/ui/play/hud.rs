@@ -108,7 +108,7 @@ pub fn gear(painter: &Painter, bar: Rect, frame: &Frame, keys: &Keys) {
         let pieces = [("Following ", theme::DIM), (frame.name(id), theme::TEXT), (&next, theme::DIM)];
         write(painter, bar.right_center(), Align2::RIGHT_CENTER, 16.0, &pieces);
     }
-    let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
+    let Some(own) = frame.own().filter(|own| own.is_alive() && !frame.world.round.is_over()) else { return };
     let weapon = match (frame.weapon, own.carried) {
         (Weapon::Beam, Weapon::Beam) => "beam".into(),
         (Weapon::Beam, carried) => format!("beam ({}: {})", keys.label(Action::Swap), carried.stats().name),
@@ -159,7 +159,8 @@ fn watching(frame: &Frame, next: &str) -> String {
         Some(id) => format!("You are following {}. {next} follows the next.", frame.name(id)),
         None => "You are watching.".into(),
     };
-    let way_in = if frame.own().is_none() { "Escape lets you play." } else { "You play in the next bout." };
+    let way_in =
+        if frame.own().is_none() { "To join in, press Escape and then Play." } else { "You play in the next bout." };
     format!("{whom} {way_in}")
 }
 

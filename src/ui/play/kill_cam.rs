@@ -96,7 +96,7 @@ fn write_headline(painter: &Painter, top: egui::Pos2, size: f32, frame: &Frame, 
     let killer = named(kill.killer, "You");
     let victim = named(kill.victim, "you");
     let how = if let Cause::Weapon(weapon) = kill.cause {
-        format!(" with the {}", weapon.stats().name)
+        format!(" with the {}", weapon.stats().title)
     } else {
         String::new()
     };

@@ -215,14 +215,20 @@ fn show_rules(
 /// Those that do something now. The netcode panel lists its own.
 fn show_keys(ui: &mut Ui, shell: &Shell, frame: &Frame) {
     let keys = &shell.settings.keys;
-    let fixed = [(keys.movement_label(), "Move"), ("Mouse".into(), "Aim")];
+    let is_playing = frame.scores.of(frame.me).is_some();
+    let fixed = if is_playing {
+        vec![(keys.movement_label(), "Move"), ("Mouse".into(), "Aim")]
+    } else {
+        vec![(keys.label(Action::Dash), "Follow the next")]
+    };
     let has_team = frame.team_of(frame.me).is_some();
     let is_warm_up = frame.world.round.is_warm_up;
     let is_for_play = |action: &Action| match action {
+        Action::Fire | Action::Dash | Action::Swap => is_playing,
         Action::TeamChat => has_team,
         Action::Ready => is_warm_up,
         Action::ChangeTeam => has_team && is_warm_up,
-        other => (Action::Fire..=Action::Reconcile).contains(other) || *other == Action::NetcodePanel,
+        other => (Action::Scores..=Action::Reconcile).contains(other) || *other == Action::NetcodePanel,
     };
     let bound = ACTIONS.into_iter().filter(|(action, ..)| is_for_play(action));
     let entries = Vec::from_iter(fixed.into_iter().chain(bound.map(|(action, _, title)| (keys.label(action), title))));
