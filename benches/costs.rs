@@ -57,7 +57,7 @@ fn to_tmx(layout: &Layout) -> String {
 }
 
 /// A match at a 300 ms round trip, with its client taken out so that only its work is timed.
-struct Screening {
+struct Bench {
     sim: Sim,
     client: Machine<LocalPlayer>,
     view: MatchView,
@@ -65,7 +65,7 @@ struct Screening {
     settings: Settings,
 }
 
-impl Screening {
+impl Bench {
     fn new(players: u8) -> Self {
         let mut sim = bot_match(maps::built_in("arcade"), players);
         sim.join("Bench", Link::new(300.0, 0.0, 0.0));
@@ -119,7 +119,7 @@ impl Screening {
 /// Up to the triangles that SDL is handed.
 fn frames(criterion: &mut Criterion) {
     for players in [16, 128] {
-        let mut screening = Screening::new(players);
+        let mut bench = Bench::new(players);
         let context = egui::Context::default();
         hindsight::ui::theme::apply(&context);
         let tessellate = |show: &mut dyn FnMut(&mut egui::Ui)| {
@@ -128,7 +128,7 @@ fn frames(criterion: &mut Criterion) {
             black_box(context.tessellate(std::mem::take(&mut output.shapes), 1.0));
         };
         criterion.bench_function(&format!("prepare a frame, {players} players"), |bencher| {
-            bencher.iter_custom(|count| (0..count).map(|_| screening.timed_frame(tessellate)).sum());
+            bencher.iter_custom(|count| (0..count).map(|_| bench.timed_frame(tessellate)).sum());
         });
     }
 }
@@ -141,12 +141,12 @@ fn window(criterion: &mut Criterion) {
     };
     display.apply(&Settings::default(), Some(1000));
     for players in [16, 128] {
-        let mut screening = Screening::new(players);
+        let mut bench = Bench::new(players);
         let mut draw = |show: &mut dyn FnMut(&mut egui::Ui)| {
             display.draw(show).unwrap();
         };
         criterion.bench_function(&format!("draw a frame, {players} players"), |bencher| {
-            bencher.iter_custom(|count| (0..count).map(|_| screening.timed_frame(&mut draw)).sum());
+            bencher.iter_custom(|count| (0..count).map(|_| bench.timed_frame(&mut draw)).sum());
         });
     }
 }

@@ -28,7 +28,7 @@ pub enum Award {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Honour {
+pub struct AwardWinner {
     pub award: Award,
     pub player: PlayerId,
     pub figure: u32,
@@ -50,14 +50,14 @@ impl Award {
     }
 }
 
-pub fn honours(scores: &Scores, tallies: &BTreeMap<PlayerId, Tally>) -> Vec<Honour> {
+pub fn award_winners(scores: &Scores, tallies: &BTreeMap<PlayerId, Tally>) -> Vec<AwardWinner> {
     let winner_of = |award: Award| {
-        let figures = scores.0.iter().map(|(&player, &score)| Honour {
+        let figures = scores.0.iter().map(|(&player, &score)| AwardWinner {
             award,
             player,
             figure: award.figure(score, tallies.get(&player).copied().unwrap_or_default()),
         });
-        figures.filter(|honour| honour.figure > 0).max_by_key(|honour| honour.figure)
+        figures.filter(|winner| winner.figure > 0).max_by_key(|winner| winner.figure)
     };
     Award::ALL.into_iter().filter_map(winner_of).collect()
 }

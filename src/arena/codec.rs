@@ -14,7 +14,7 @@ use super::modes::hill::Holder;
 use super::tuning::{MAX_HEALTH, MAX_PLAYERS, MAX_SPEED};
 use super::units::{AIM_BITS, POSITION_STEPS, VELOCITY_STEPS};
 use super::weapons::SHOT_ANGLE_BITS;
-use super::{Arena, Player, Rocket, Round, Steer, Taken, Team, Weapon, World, movement};
+use super::{Arena, PickupState, Player, Rocket, Round, Steer, Team, Weapon, World, movement};
 
 /// Each player can have about four in the air.
 const MAX_ROCKETS: usize = 8 * MAX_PLAYERS;
@@ -215,7 +215,7 @@ fn rocket(c: &mut impl Coder, value: &mut Rocket, guess: &Rocket, now: Tick) -> 
     }
 }
 
-fn pickup(c: &mut impl Coder, value: &mut Taken, guess: &Taken, now: Tick) -> Coded {
+fn pickup(c: &mut impl Coder, value: &mut PickupState, guess: &PickupState, now: Tick) -> Coded {
     if c.flag(value != guess)? {
         c.moment(&mut value.at, guess.at, now)?;
         c.rare(&mut value.by.0, guess.by.0)?;

@@ -18,7 +18,7 @@ const KILL_CAM_REACH: f32 = 36.0 * RADIUS;
 
 /// A shot that has landed, as the server judged it. If it kills, the victim gets this for the kill cam.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
+pub struct HitRecord {
     pub shooter: PlayerId,
     pub weapon: Weapon,
     /// When it was judged.
@@ -41,7 +41,7 @@ pub struct Hit {
     pub due: Tick,
     pub damage: u8,
     pub impulse: Vec2,
-    pub evidence: Evidence,
+    pub hit_record: HitRecord,
 }
 
 /// A shot of the beam, and whom it hit.
@@ -126,8 +126,8 @@ impl Combat {
                 self.verdicts.push(Verdict { player: shooter.id, shot: action.number, hit, rewound_target });
             }
             let Some(victim) = ray.victim else { continue };
-            let evidence = Evidence::new(shooter.id, weapon, world.tick, rewound, ray.corners.clone(), seen);
-            self.hits.push(Hit::new(victim, stats.damage, ray.direction * stats.knockback, evidence));
+            let hit_record = HitRecord::new(shooter.id, weapon, world.tick, rewound, ray.corners.clone(), seen);
+            self.hits.push(Hit::new(victim, stats.damage, ray.direction * stats.knockback, hit_record));
             if let Some(shooter) = world.player_mut(shooter.id) {
                 shooter.shot.reach = weapons::length_of(&ray.corners).ceil().max(1.0) as u8;
             }
@@ -145,9 +145,9 @@ impl Combat {
                 let seen = history.at(span.1 - *lag).unwrap_or_default();
                 let Some(impact) = rocket.impact(&rules.arena, &seen, shooter, span, rate) else { continue };
                 rocket.burst = Some(round_to(impact.end(), POSITION_STEPS));
-                let evidence = Evidence::new(shooter.id, rocket.weapon, world.tick, *lag, impact.corners, &seen);
-                let evidence = Evidence { flight: span.1 - rocket.launch_time(rate), ..evidence };
-                let hits = blast(rules, &seen, shooter, impact.victim, &evidence);
+                let hit_record = HitRecord::new(shooter.id, rocket.weapon, world.tick, *lag, impact.corners, &seen);
+                let hit_record = HitRecord { flight: span.1 - rocket.launch_time(rate), ..hit_record };
+                let hits = blast(rules, &seen, shooter, impact.victim, &hit_record);
                 self.hits.extend(hits.into_iter().map(|hit| Hit { due: hit.due + *delay, ..hit }));
             }
         }
@@ -157,10 +157,10 @@ impl Combat {
 }
 
 /// The blast spares its owner, who could not have predicted being thrown by it.
-fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>, evidence: &Evidence) -> Vec<Hit> {
-    let stats = evidence.weapon.stats();
-    let centre = evidence.end();
-    let Some(splash) = evidence.weapon.splash() else { return Vec::new() };
+fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>, hit_record: &HitRecord) -> Vec<Hit> {
+    let stats = hit_record.weapon.stats();
+    let centre = hit_record.end();
+    let Some(splash) = hit_record.weapon.splash() else { return Vec::new() };
     let hits = seen.living().filter(|other| other.is_enemy_of(shooter)).filter_map(|victim| {
         let (away, distance) = (victim.position - centre).normalize_and_length();
         let is_direct = struck.is_some_and(|struck| struck.id == victim.id);
@@ -168,12 +168,12 @@ fn blast(rules: &Rules, seen: &World, shooter: &Player, struck: Option<&Player>,
         let is_exposed = || is_direct || rules.arena.is_clear(centre, victim.position);
         let damage = (f32::from(stats.damage) * force) as u8;
         let impulse = away * stats.knockback * force;
-        (damage > 0 && is_exposed()).then(|| Hit::new(victim, damage, impulse, evidence.clone()))
+        (damage > 0 && is_exposed()).then(|| Hit::new(victim, damage, impulse, hit_record.clone()))
     });
     hits.collect()
 }
 
-impl Evidence {
+impl HitRecord {
     fn new(shooter: PlayerId, weapon: Weapon, tick: Tick, rewound: Seconds, way: Vec<Vec2>, seen: &World) -> Self {
         Self { shooter, weapon, tick, rewound, way, flight: 0.0, seen: seen.positions() }
     }
@@ -202,7 +202,7 @@ impl Evidence {
 }
 
 impl Hit {
-    fn new(victim: &Player, damage: u8, impulse: Vec2, evidence: Evidence) -> Self {
-        Self { victim: victim.id, life: victim.spawned_at, due: evidence.tick, damage, impulse, evidence }
+    fn new(victim: &Player, damage: u8, impulse: Vec2, hit_record: HitRecord) -> Self {
+        Self { victim: victim.id, life: victim.spawned_at, due: hit_record.tick, damage, impulse, hit_record }
     }
 }

@@ -23,7 +23,7 @@ pub fn dash(player: &mut Player, angle: Angle, tick: Tick) {
     player.thrown_at = Tick::LONG_AGO;
 }
 
-pub fn knock(player: &mut Player, impulse: Vec2) {
+pub fn knock_back(player: &mut Player, impulse: Vec2) {
     player.velocity = rounded(player.velocity + impulse);
 }
 

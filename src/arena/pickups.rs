@@ -3,9 +3,9 @@
 use hindsight_netcode::{Tick, TickRate};
 
 use super::tuning::{HEALTH_PICKUP, MAX_HEALTH, PICKUP_REACH, PICKUP_RETURN};
-use super::{Item, Player, Rules, Taken, World};
+use super::{Item, PickupState, Player, Rules, World};
 
-impl Taken {
+impl PickupState {
     pub fn is_back(self, tick: Tick, rate: TickRate) -> bool {
         tick - self.at >= rate.ticks(PICKUP_RETURN)
     }
@@ -35,7 +35,7 @@ pub fn step(rules: &Rules, world: &mut World) {
                     player.ammo = weapon.stats().ammo;
                 }
             }
-            *taken = Taken { at: world.tick, by: player.id };
+            *taken = PickupState { at: world.tick, by: player.id };
         }
     }
 }

@@ -6,12 +6,12 @@ use glam::Vec2;
 use hindsight_netcode::{Action, History, PlayerId, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::awards::{self, Honour, Tally};
-use super::combat::{Combat, Evidence, Hit, Verdict};
+use super::awards::{self, AwardWinner, Tally};
+use super::combat::{Combat, Hit, HitRecord, Verdict};
 use super::modes::Ruling;
 use super::spawning::spawn;
 use super::tuning::{FALL_TIME, LATEST_RESPAWN, LEAP_TIME, RADIUS, SHOVE_TIME};
-use super::{Feat, Player, Press, Rules, Score, Scores, Shot, Steer, Taken, Weapon, World, fog, movement};
+use super::{ModeEvent, PickupState, Player, Press, Rules, Score, Scores, Shot, Steer, Weapon, World, fog, movement};
 
 /// What one tick's judging has to tell the world outside.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct Rulings {
     pub verdicts: Vec<Verdict>,
     pub wounds: Vec<Wound>,
     pub kills: Vec<Kill>,
-    pub feats: Vec<Feat>,
+    pub mode_events: Vec<ModeEvent>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -42,12 +42,12 @@ pub struct Wound {
     pub victim: PlayerId,
     pub damage: u8,
     pub is_fatal: bool,
-    pub evidence: Evidence,
+    pub hit_record: HitRecord,
 }
 
 impl Wound {
     fn as_kill(&self) -> Kill {
-        Kill { victim: self.victim, killer: self.evidence.shooter, cause: Cause::Weapon(self.evidence.weapon) }
+        Kill { victim: self.victim, killer: self.hit_record.shooter, cause: Cause::Weapon(self.hit_record.weapon) }
     }
 }
 
@@ -91,9 +91,9 @@ impl Referee {
         let mut kills = self.end_falls(rules, world);
         kills.extend(wounds.iter().filter(|wound| wound.is_fatal).map(Wound::as_kill));
 
-        let mut ruling = Ruling { dice: &mut self.dice, feats: Vec::new(), kills, respawns_all: false };
+        let mut ruling = Ruling { dice: &mut self.dice, mode_events: Vec::new(), kills, respawns_all: false };
         rules.mode_now(&world.round).judge(rules, world, &mut ruling);
-        let Ruling { feats, mut kills, respawns_all, .. } = ruling;
+        let Ruling { mode_events, mut kills, respawns_all, .. } = ruling;
         // A fall still ends a life then, but counts for nothing.
         if rules.terms.practice || world.round.is_over() {
             kills.clear();
@@ -101,18 +101,18 @@ impl Referee {
         for &kill in kills.iter() {
             self.count(rules, kill, world);
         }
-        for &feat in feats.iter() {
-            self.scores.record_feat(feat);
+        for &mode_event in mode_events.iter() {
+            self.scores.record_mode_event(mode_event);
         }
         self.tally(actions, &wounds);
         self.respawn(rules, world, actions, respawns_all);
         self.keep_round(rules, world);
         fog::spot(rules, world);
-        Rulings { verdicts, wounds, kills, feats }
+        Rulings { verdicts, wounds, kills, mode_events }
     }
 
-    pub fn honours(&self) -> Vec<Honour> {
-        awards::honours(&self.scores, &self.tallies)
+    pub fn award_winners(&self) -> Vec<AwardWinner> {
+        awards::award_winners(&self.scores, &self.tallies)
     }
 
     fn respawn(&mut self, rules: &Rules, world: &mut World, actions: &[Action<Rules>], is_for_all: bool) {
@@ -121,7 +121,7 @@ impl Referee {
             for player in &mut world.players {
                 player.health = 0;
             }
-            world.pickups.fill(Taken::default());
+            world.pickups.fill(PickupState::default());
         } else if !rules.lets_respawn(world) {
             return;
         }
@@ -155,11 +155,11 @@ impl Referee {
             self.tallies.entry(action.player).or_default().shots += 1;
         }
         // All the pellets of one shot are one hit.
-        for shooter in BTreeSet::from_iter(wounds.iter().map(|wound| wound.evidence.shooter)) {
+        for shooter in BTreeSet::from_iter(wounds.iter().map(|wound| wound.hit_record.shooter)) {
             self.tallies.entry(shooter).or_default().hits += 1;
         }
         for wound in wounds {
-            self.tallies.entry(wound.evidence.shooter).or_default().damage += u32::from(wound.damage);
+            self.tallies.entry(wound.hit_record.shooter).or_default().damage += u32::from(wound.damage);
         }
     }
 
@@ -206,7 +206,7 @@ impl Referee {
             }
         }
         for wound in wounds {
-            self.shoves.insert(wound.victim, (wound.evidence.shooter, world.tick));
+            self.shoves.insert(wound.victim, (wound.hit_record.shooter, world.tick));
         }
     }
 
@@ -248,17 +248,17 @@ fn harm(rules: &Rules, world: &mut World, hit: Hit) -> Option<Wound> {
             return None;
         }
         victim.health = victim.health.saturating_sub(damage);
-        victim.hurt_by = hit.evidence.shooter;
-        movement::knock(victim, hit.impulse);
+        victim.hurt_by = hit.hit_record.shooter;
+        movement::knock_back(victim, hit.impulse);
     }
     let is_fatal = !victim.is_alive();
     if is_fatal {
-        victim.die(hit.evidence.shooter, tick);
+        victim.die(hit.hit_record.shooter, tick);
     }
-    if let Some(shooter) = world.player_mut(hit.evidence.shooter) {
+    if let Some(shooter) = world.player_mut(hit.hit_record.shooter) {
         shooter.hits = shooter.hits.wrapping_add(1);
     }
     // A hit that was held back is dated by its harm, as the death is.
-    let rewound = hit.evidence.rewound + rules.tick_rate.seconds(tick - hit.evidence.tick);
-    Some(Wound { victim: hit.victim, damage, is_fatal, evidence: Evidence { tick, rewound, ..hit.evidence } })
+    let rewound = hit.hit_record.rewound + rules.tick_rate.seconds(tick - hit.hit_record.tick);
+    Some(Wound { victim: hit.victim, damage, is_fatal, hit_record: HitRecord { tick, rewound, ..hit.hit_record } })
 }

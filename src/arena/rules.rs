@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::modes::ModeRules;
 use super::tuning::EARLIEST_RESPAWN;
 use super::units::AIM_BITS;
-use super::{Angle, Arena, Mode, Round, Scores, Steer, Taken, Team, Weapon, World, movement, pickups, weapons};
+use super::{Angle, Arena, Mode, PickupState, Round, Scores, Steer, Team, Weapon, World, movement, pickups, weapons};
 
 /// How a round is won.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -75,7 +75,7 @@ pub enum Outcome {
 
 impl Rules {
     pub fn empty_world(&self) -> World {
-        World { pickups: vec![Taken::default(); self.arena.pickups.len()], ..World::default() }
+        World { pickups: vec![PickupState::default(); self.arena.pickups.len()], ..World::default() }
     }
 
     /// `None` if the round has no time limit.

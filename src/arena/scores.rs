@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hindsight_netcode::PlayerId;
 use serde::{Deserialize, Serialize};
 
-use super::{Feat, Kill, Team};
+use super::{Kill, ModeEvent, Team};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
@@ -48,8 +48,8 @@ impl Scores {
         }
     }
 
-    pub fn record_feat(&mut self, feat: Feat) {
-        if let Some(score) = feat.scorer().and_then(|scorer| self.0.get_mut(&scorer)) {
+    pub fn record_mode_event(&mut self, mode_event: ModeEvent) {
+        if let Some(score) = mode_event.scorer().and_then(|scorer| self.0.get_mut(&scorer)) {
             score.points = score.points.saturating_add(1);
         }
     }

@@ -5,7 +5,7 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use super::fog::{self, Eyes};
 use super::tuning::{DASH_SPEED, DASH_TIME, DEVICE_REACH, LATEST_RESPAWN, RADIUS, RUN_SPEED, THROW_SPEED, THROW_TIME};
-use super::{Player, Rules, Taken, World, movement};
+use super::{PickupState, Player, Rules, World, movement};
 
 /// The most of a large arena that a window of any shape shows.
 pub const SCREEN: Vec2 = Vec2::new(108.0 * RADIUS, 60.0 * RADIUS);
@@ -114,7 +114,7 @@ pub fn visible(rules: &Rules, world: &World, player: PlayerId, lookahead: Second
                 .is_none_or(|eyes| taken.by == player || (!is_onlooker && eyes.see_now(arena, pickup.position)))
         };
         if !(is_on_screen(pickup.position) && is_in_sight()) {
-            *taken = Taken::default();
+            *taken = PickupState::default();
         }
     }
     Some(seen)

@@ -20,7 +20,7 @@ pub struct World {
     pub players: Vec<Player>,
     pub rockets: Vec<Rocket>,
     /// One for each of the arena's pickups.
-    pub pickups: Vec<Taken>,
+    pub pickups: Vec<PickupState>,
     pub round: Round,
     #[serde(skip)]
     pub host_only: HostOnly,
@@ -188,7 +188,7 @@ pub struct Rocket {
 
 /// When a pickup was last taken, and by whom.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Taken {
+pub struct PickupState {
     pub at: Tick,
     pub by: PlayerId,
 }

@@ -16,7 +16,7 @@ use crate::maps;
 use crate::reach::DEFAULT_PORT;
 use crate::reach::invite::{self, InviteOptions};
 use crate::runtime::headless::Takeover;
-use crate::runtime::{Place, PlayerOptions};
+use crate::runtime::{BindAddress, PlayerOptions};
 use crate::session::host::check_fit;
 use crate::session::{Greeting, Match, MatchConfig, Setup};
 
@@ -182,8 +182,8 @@ pub struct ServerArgs {
 }
 
 impl ServerArgs {
-    pub fn place(&self) -> Place {
-        Place { ip: self.bind, port: self.port }
+    pub fn bind_address(&self) -> BindAddress {
+        BindAddress { ip: self.bind, port: self.port }
     }
 
     pub fn config(&self, password: &str, default_fill: u8) -> Result<MatchConfig> {

@@ -74,7 +74,7 @@ fn parse() -> Result<Cli, String> {
     }
     if let Some(Command::Host { server, .. } | Command::Serve { server, .. }) = &cli.command
         && server.open_port
-        && server.place().ip.is_some_and(|ip| ip.is_loopback())
+        && server.bind_address().ip.is_some_and(|ip| ip.is_loopback())
     {
         return Err("error: --open-port cannot reach a server that --bind keeps to this machine".into());
     }
@@ -137,7 +137,7 @@ impl Run {
 
     fn host(&self, args: &ServerArgs, password: &str, default_fill: u8) -> Result<Hosting> {
         let host = Match::new(args.config(password, default_fill)?);
-        let mut hosting = Hosting::start(host, args.place(), &self.trace)?;
+        let mut hosting = Hosting::start(host, args.bind_address(), &self.trace)?;
         headless::announce(&hosting, &self.trace);
         if args.open_port {
             if password.is_empty() {

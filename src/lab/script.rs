@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::bench::ARENA;
+use super::setup::ARENA;
 use crate::arena::{Aim, Controls};
 use crate::session::Frame;
 

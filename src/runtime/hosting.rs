@@ -17,14 +17,14 @@ use crate::session::{Bid, Handover, HostReport, Invite, InviteSecret, Match, Ren
 
 /// Where to listen.
 #[derive(Debug, Clone, Copy)]
-pub struct Place {
+pub struct BindAddress {
     /// `None` for every interface.
     pub ip: Option<IpAddr>,
     /// 0 for any that is free.
     pub port: u16,
 }
 
-impl Default for Place {
+impl Default for BindAddress {
     fn default() -> Self {
         Self { ip: None, port: DEFAULT_PORT }
     }
@@ -44,8 +44,8 @@ pub struct Hosting {
 }
 
 impl Hosting {
-    pub fn start(mut host: Match, place: Place, trace: &Trace) -> Result<Self> {
-        let mut socket = Socket::bind(place.ip, place.port).map_err(|error| explain(&error, place))?;
+    pub fn start(mut host: Match, bind: BindAddress, trace: &Trace) -> Result<Self> {
+        let mut socket = Socket::bind(bind.ip, bind.port).map_err(|error| explain(&error, bind))?;
         let bound = socket.address();
         if !bound.ip().is_loopback()
             && let Err(error) = socket.hear_broadcasts(lan::SEARCH_PORT, Box::new(lan::searches_for(bound.ip())))
@@ -71,12 +71,12 @@ impl Hosting {
 
     /// Bids to host a match that has lost its host: on the usual port, or on any if that is taken.
     pub(super) fn resume(handover: &Handover, trace: &Trace) -> Result<(Self, Bid)> {
-        let start = |place| {
+        let start = |bind| {
             let mut host = Match::resume(handover.clone(), fastrand::u64(..));
             let bid = host.set_bid(Some(handover.succession.unwrap_or((true, u32::MAX))));
-            Self::start(host, place, trace).map(|hosting| (hosting, bid))
+            Self::start(host, bind, trace).map(|hosting| (hosting, bid))
         };
-        start(Place::default()).or_else(|_| start(Place { port: 0, ip: None }))
+        start(BindAddress::default()).or_else(|_| start(BindAddress { port: 0, ip: None }))
     }
 
     /// Where the hosting player joins.
@@ -171,7 +171,7 @@ impl Hosting {
     }
 }
 
-fn explain(error: &std::io::Error, Place { ip, port }: Place) -> anyhow::Error {
+fn explain(error: &std::io::Error, BindAddress { ip, port }: BindAddress) -> anyhow::Error {
     match (error.kind(), ip) {
         (ErrorKind::AddrInUse, _) => {
             anyhow!("port {port} is in use, perhaps by another match; end that, or choose another port")

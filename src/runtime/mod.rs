@@ -11,7 +11,7 @@ mod stop;
 pub mod succession;
 mod trace;
 
-pub use self::hosting::{Hosting, Place};
+pub use self::hosting::{BindAddress, Hosting};
 pub use self::playing::{PlayerOptions, PlayerThread};
 pub use self::stop::Stop;
 pub use self::trace::{Trace, technique_name};

@@ -9,7 +9,9 @@ use hindsight_netcode::{PlayerId, Seconds};
 use serde::{Deserialize, Serialize};
 
 use super::{Invite, PublicKey};
-use crate::arena::{Evidence, Feat, Honour, Kill, Mode, Positions, Round, Rules, Score, Scores, Skill, Team};
+use crate::arena::{
+    AwardWinner, HitRecord, Kill, Mode, ModeEvent, Positions, Round, Rules, Score, Scores, Skill, Team,
+};
 
 pub const MAX_NAME: usize = 16;
 pub const MAX_CHAT: usize = 200;
@@ -95,7 +97,7 @@ pub struct Member {
 /// What is shown when a round is over, besides its scores.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
-    pub honours: Vec<Honour>,
+    pub award_winners: Vec<AwardWinner>,
     /// Built-in maps to vote among. There are none if the host has chosen the map.
     pub ballot: Vec<String>,
     pub last_kill: Option<Replay>,
@@ -106,7 +108,7 @@ pub struct Results {
 pub struct Replay {
     pub kill: Kill,
     /// There is none for a fall.
-    pub shot: Option<Evidence>,
+    pub shot: Option<HitRecord>,
     pub clip: Vec<Positions>,
 }
 
@@ -219,14 +221,14 @@ pub enum News {
     /// With no sender, it is from the host's console.
     Chat(Option<PlayerId>, String),
     /// For the victim's kill cam.
-    Evidence(Evidence),
+    HitRecord(HitRecord),
     LinkTooSlow,
     /// A hit by somebody whom its victim is not sent, from the edge of their screen on.
-    ShotFromOutside(Evidence),
+    ShotFromOutside(HitRecord),
     /// A new one, which those who are playing need to reconnect or to take over.
     Password(String),
     Rendezvous(Rendezvous),
-    Feat(Feat),
+    ModeEvent(ModeEvent),
     /// Somebody is ready, has voted, or has won a round.
     Changed(PlayerId, Member),
     Results(Results),

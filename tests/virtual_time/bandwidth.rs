@@ -22,7 +22,7 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
     }
     let mut hands = vec![(Vec2::ZERO, 0.0, 0.0); players];
     for step in 0..400 {
-        sim.wiretap = sim.wiretap.take().or((step == 150).then(Vec::new));
+        sim.capture = sim.capture.take().or((step == 150).then(Vec::new));
         for (player, (movement, aim, sweep)) in hands.iter_mut().enumerate() {
             if dice.u8(..20) == 0 {
                 *movement = Vec2::from_angle(f32::from(dice.u8(..8)) * std::f32::consts::FRAC_PI_4);
@@ -40,7 +40,7 @@ fn traffic(players: usize, (ticks, snapshots): (u16, u16), link: Link) -> [usize
     }
     assert_eq!(sim.host.world().players.len(), players);
     let (down, up): (Vec<_>, Vec<_>) =
-        sim.wiretap.take().unwrap().into_iter().partition(|datagram| datagram.from == hindsight_netcode::HOST_ADDRESS);
+        sim.capture.take().unwrap().into_iter().partition(|datagram| datagram.from == hindsight_netcode::HOST_ADDRESS);
     let [down_bytes, up_bytes] =
         [&down, &up].map(|way| way.iter().map(|datagram| datagram.bytes.len() + 28).sum::<usize>());
     [down_bytes, up_bytes, down.len()].map(|total| total / players / 5)

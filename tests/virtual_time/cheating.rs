@@ -34,7 +34,8 @@ impl Cheat {
         let runs = vec![(Input { steer: Steer(steer), aim: None }, 1)];
         let first_press = self.presses;
         self.presses = self.presses.wrapping_add(presses.len() as u8);
-        let message = InputMessage::<Rules> { tick: tick.short(), ack: self.now().short(), runs, first_press, presses };
+        let message =
+            InputMessage::<Rules> { tick: tick.truncated(), ack: self.now().truncated(), runs, first_press, presses };
         let transport = self.client.transport_mut();
         transport.set_time(self.sim.now);
         transport.send(PeerId::HOST, Channel::Unreliable, &wire::encode(&message)).unwrap();

@@ -156,7 +156,7 @@ fn a_huge_map_and_128_players_arrive_whole_at_ten_percent_loss_in_small_datagram
     config.setup.max_players = 128;
     let mut sim = Sim::new(config);
     let mut progress = Vec::new();
-    sim.wiretap = Some(Vec::new());
+    sim.capture = Some(Vec::new());
     sim.join("", Link::new(100.0, 10.0, 10.0));
     while sim.guests[0].last_frame.is_none() && sim.now < 10.0 {
         sim.run(0.05);
@@ -167,5 +167,5 @@ fn a_huge_map_and_128_players_arrive_whole_at_ten_percent_loss_in_small_datagram
     assert!(progress.is_sorted() && progress[0] < 0.3 && progress[progress.len() - 1] > 0.7, "{progress:?}");
     let frame = sim.frame(0);
     assert_eq!((&frame.rules.arena, frame.scores.0.len()), (&sim.host.rules().arena, 128));
-    assert!(sim.wiretap.take().unwrap().iter().all(|datagram| datagram.bytes.len() <= MAX_DATAGRAM));
+    assert!(sim.capture.take().unwrap().iter().all(|datagram| datagram.bytes.len() <= MAX_DATAGRAM));
 }

@@ -115,7 +115,9 @@ fn results_have_awards_and_a_vote_and_rounds_won_outlast_a_rejoin_and_a_takeover
     change_score(&mut sim, 2, |score| score.best_streak = 7);
     end_round(&mut sim, 1);
     let results = sim.frame(0).results.clone();
-    assert!(results.honours.iter().any(|it| (it.award, it.player, it.figure) == (Award::BestStreak, sim.id(2), 7)));
+    assert!(
+        results.award_winners.iter().any(|it| (it.award, it.player, it.figure) == (Award::BestStreak, sim.id(2), 7))
+    );
     assert!(results.ballot.len() == 3 && results.ballot.iter().all(|name| maps::built_in(name).misfit(3) == 0));
     for (player, place) in [(0, 0), (1, 2), (2, 2), (0, 9)] {
         sim.guests[player].ask(Request::Vote(place));

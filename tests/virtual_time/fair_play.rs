@@ -1,7 +1,7 @@
 //! Nothing is gained by leaving, by silence or by a tick rate, and nothing is shown that did not happen.
 
 use glam::Vec2;
-use hindsight::arena::movement::knock;
+use hindsight::arena::movement::knock_back;
 use hindsight::arena::{Angle, Controls, Item, Player, Weapon, World, weapons};
 use hindsight::lab::sim::Sim;
 use hindsight::session::{Effect, Greeting};
@@ -59,7 +59,7 @@ fn a_shoved_shooter_s_rocket_flies_as_drawn_past_an_enemy_who_is_far_aside() {
     shooter.carried = Weapon::Rocket;
     shooter.ammo = 1;
     sim.run(0.5);
-    knock(truth(&mut sim, 0), Vec2::NEG_Y * 20.0);
+    knock_back(truth(&mut sim, 0), Vec2::NEG_Y * 20.0);
     click(&mut sim, 0, Vec2::new(90.0, 27.0));
     sim.run(0.3);
     let rocket = sim.host.world().rockets[0];

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use hindsight::arena::Weapon;
-use hindsight::arena::movement::knock;
+use hindsight::arena::movement::knock_back;
 use hindsight::lab::feel::{Duel, Figures, WATCHER, percentile};
 use hindsight::lab::sim::Sim;
 use hindsight::session::Greeting;
@@ -124,7 +124,7 @@ fn a_shooter_who_is_being_shoved_about_still_hits_what_they_saw() {
     duel.watcher_moves = true;
     let figures = duel.measure_with(200.0, |sim| {
         if dice.u32(..60) == 0 {
-            knock(truth(sim, WATCHER), Vec2::from_angle(6.3 * dice.f32()) * Weapon::Beam.stats().knockback);
+            knock_back(truth(sim, WATCHER), Vec2::from_angle(6.3 * dice.f32()) * Weapon::Beam.stats().knockback);
         }
     });
     assert!(figures.shots > 900 && figures.disputed_shots == 0, "{figures:?}");

@@ -7,8 +7,8 @@ use hindsight::lab::sim::Sim;
 use hindsight::reach::Destination;
 use hindsight::session::{Advert, Invite, MatchConfig, protocol};
 use hindsight_netcode::link::{Channel, PeerId};
-use hindsight_netcode::messages::{Encoding, SnapshotPart};
-use hindsight_netcode::{Endpoint, HOST_ADDRESS, Link, Tapped, wire};
+use hindsight_netcode::messages::{Encoding, SnapshotSection};
+use hindsight_netcode::{Captured, Endpoint, HOST_ADDRESS, Link, wire};
 
 #[derive(Clone, Copy)]
 pub enum Victim {
@@ -34,11 +34,11 @@ impl Rig {
         config.setup.rotates = true;
         config.setup.bots = 2;
         let mut sim = Sim::new(config);
-        sim.wiretap = Some(Vec::new());
+        sim.capture = Some(Vec::new());
         sim.join("Rig", Link::PERFECT);
         sim.run(0.1);
         sim.guests[0].set_controls(Controls { fire: true, ..Controls::default() });
-        let attempt = protocol().read(&sim.wiretap.take().unwrap()[0].bytes).unwrap().attempt;
+        let attempt = protocol().read(&sim.capture.take().unwrap()[0].bytes).unwrap().attempt;
         Self { sim, attempt, variant }
     }
 
@@ -53,14 +53,16 @@ impl Rig {
         let baseline = sim.guests[0].guest.snapshots().and_then(|it| it.newest()).map_or(tick, |it| it.tick);
         // With a likely start in front, more of what follows gets read.
         let snapshot = |encoding| {
-            let part = SnapshotPart::<Rules>::World { tick: (baseline + 1).short(), encoding };
+            let part = SnapshotSection::<Rules>::World { tick: (baseline + 1).truncated(), encoding };
             [&wire::encode(&part), bytes].concat()
         };
         let (channel, message) = match (victim, layer % 8) {
             (_, 3) => (Channel::Unreliable, bytes.to_vec()),
             (_, 4) => (Channel::Reliable, bytes.to_vec()),
             (Victim::Server, 5) => (Channel::Reliable, [&[2, 1], bytes].concat()),
-            (Victim::Server, _) => (Channel::Unreliable, [&(tick + 4).short().0, &tick.short().0, bytes].concat()),
+            (Victim::Server, _) => {
+                (Channel::Unreliable, [&(tick + 4).truncated().0, &tick.truncated().0, bytes].concat())
+            }
             (Victim::Client, 5) => (Channel::Reliable, [&[2, 0, 0], bytes].concat()),
             (Victim::Client, 6) => (Channel::Unreliable, snapshot(Encoding::Delta { age: 1 })),
             (Victim::Client, _) => (Channel::Unreliable, snapshot(Encoding::Stepped { age: 1, checksum: [0; 4] })),
@@ -70,8 +72,8 @@ impl Rig {
             Victim::Client => (HOST_ADDRESS, address, PeerId(1), sim.host.transport_mut()),
         };
         match layer % 8 {
-            0 => sim.send(Tapped { from, to, bytes: bytes.to_vec() }),
-            1 => sim.send(Tapped { from, to, bytes: [&protocol().header(self.attempt), bytes].concat() }),
+            0 => sim.send(Captured { from, to, bytes: bytes.to_vec() }),
+            1 => sim.send(Captured { from, to, bytes: [&protocol().header(self.attempt), bytes].concat() }),
             #[cfg(fuzzing)]
             2 => sender.send_raw(peer, bytes),
             _ => sender.send(peer, channel, &message).unwrap(),

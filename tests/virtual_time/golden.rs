@@ -41,7 +41,7 @@ fn play(rules: &Rules) -> Vec<u8> {
 fn messages() -> Vec<u8> {
     let id = PlayerId(1);
     let place = Vec2::X;
-    let evidence = Evidence {
+    let hit_record = HitRecord {
         shooter: id,
         weapon: Weapon::Scatter,
         tick: Tick(2),
@@ -63,13 +63,13 @@ fn messages() -> Vec<u8> {
         News::Kill(Kill { victim: id, killer: PlayerId(6), cause: Cause::Pit }),
         News::Pings(vec![(id, 7)]),
         News::Chat(None, "hello".into()),
-        News::Evidence(evidence.clone()),
+        News::HitRecord(hit_record.clone()),
         News::LinkTooSlow,
-        News::ShotFromOutside(evidence),
-        News::Feat(Feat::FlagTaken(Team::Blue, id)),
+        News::ShotFromOutside(hit_record),
+        News::ModeEvent(ModeEvent::FlagTaken(Team::Blue, id)),
         News::Changed(id, Member::default()),
         News::Results(Results {
-            honours: vec![Honour { award: Award::Damage, player: id, figure: 9 }],
+            award_winners: vec![AwardWinner { award: Award::Damage, player: id, figure: 9 }],
             ballot: vec!["d".into()],
             last_kill: None,
         }),

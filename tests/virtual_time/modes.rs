@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use hindsight::arena::modes::flags::{self, FlagState};
-use hindsight::arena::{Arena, Bot, Feat, Mode, Skill, Team};
+use hindsight::arena::{Arena, Bot, Mode, ModeEvent, Skill, Team};
 use hindsight::lab::sim::Sim;
 use hindsight::maps;
 use hindsight::session::{Effect, Match, MatchConfig};
@@ -98,8 +98,11 @@ fn people_and_bots_finish_every_mode_over_the_far_link_and_all_agree_on_the_scor
     }
 }
 
-fn feats(shown: &[Effect]) -> Vec<Feat> {
-    shown.iter().filter_map(|effect| if let Effect::Feat(feat) = effect { Some(*feat) } else { None }).collect()
+fn mode_events(shown: &[Effect]) -> Vec<ModeEvent> {
+    shown
+        .iter()
+        .filter_map(|effect| if let Effect::ModeEvent(mode_event) = effect { Some(*mode_event) } else { None })
+        .collect()
 }
 
 /// The first player is orange, and has just set off for the blue flag from beside it.
@@ -122,7 +125,7 @@ fn a_flag_is_picked_up_without_waiting_for_the_server_and_a_capture_counts_once(
     shown.extend(effects(&mut sim, 0, 1.0));
     truth(&mut sim, 0).position = flags::base(&sim.host.rules().arena, Team::Orange);
     shown.extend(effects(&mut sim, 0, 3.0));
-    assert_eq!(feats(&shown), [Feat::FlagTaken(Team::Blue, me), Feat::FlagCaptured(Team::Blue, me)]);
+    assert_eq!(mode_events(&shown), [ModeEvent::FlagTaken(Team::Blue, me), ModeEvent::FlagCaptured(Team::Blue, me)]);
     assert_eq!(shown.iter().filter(|&effect| *effect == Effect::TookFlag).count(), 1);
     assert_eq!((sim.frame(1).world.round.team_scores, sim.frame(1).scores.of(me).unwrap().points), ([1, 0], 1));
 }
@@ -136,11 +139,11 @@ fn a_flag_whose_carrier_leaves_lies_there_also_under_a_new_host_and_then_goes_ho
     let place = truth(&mut sim, 0).position;
     let resumed = Match::resume(sim.guests[1].handover().unwrap(), 1);
     sim.guests[0].watch(true);
-    assert_eq!(feats(&effects(&mut sim, 1, 1.0)), [Feat::FlagDropped(Team::Blue)]);
+    assert_eq!(mode_events(&effects(&mut sim, 1, 1.0)), [ModeEvent::FlagDropped(Team::Blue)]);
     for flag in [resumed.world(), &sim.frame(1).world].map(|world| world.round.flags[1]) {
         assert_eq!((flag.state, flag.position), (FlagState::Dropped, place));
     }
-    assert_eq!(feats(&effects(&mut sim, 1, 16.0)), [Feat::FlagReturned(Team::Blue)]);
+    assert_eq!(mode_events(&effects(&mut sim, 1, 16.0)), [ModeEvent::FlagReturned(Team::Blue)]);
 }
 
 #[test]
@@ -200,6 +203,6 @@ fn in_a_bout_the_ring_kills_the_dead_watch_and_a_latecomer_waits_for_the_next() 
     truth(&mut sim, 2).health = 1;
     truth(&mut sim, 2).position = Vec2::ONE;
     let winner = sim.id(1);
-    assert_eq!(feats(&effects(&mut sim, late, 6.0)), [Feat::BoutWon(Some(winner))]);
+    assert_eq!(mode_events(&effects(&mut sim, late, 6.0)), [ModeEvent::BoutWon(Some(winner))]);
     assert_eq!((sim.host.world().living().count(), score(&sim, 1).points), (4, 1));
 }

@@ -152,10 +152,10 @@ fn loss_jitter_and_stalls_on_a_wide_link_lower_nothing() {
     }
     sim.run(5.0);
     for second in 0..300 {
-        sim.wiretap = Some(Vec::new());
+        sim.capture = Some(Vec::new());
         sim.run(1.0);
         for player in &sim.guests {
-            let sent = sim.wiretap.iter().flatten().filter(|datagram| datagram.to == player.address).count();
+            let sent = sim.capture.iter().flatten().filter(|datagram| datagram.to == player.address).count();
             assert!(sent >= 59, "{sent} in second {second} on {:?}", player.transport().emulator.link);
         }
     }
@@ -211,11 +211,11 @@ fn a_huge_map_reaches_everybody_once_and_nobody_is_in_play_before_they_can_see()
     println!("16 players had the map after {:.1} s", sim.now - began);
 
     sim.run(2.0);
-    sim.wiretap = Some(Vec::new());
+    sim.capture = Some(Vec::new());
     sim.host.restart();
     sim.run(0.4);
     assert_eq!(sim.host.world().players.len(), 16);
-    let sent: usize = sim.wiretap.iter().flatten().filter(|it| it.from == HOST_ADDRESS).map(|it| it.bytes.len()).sum();
+    let sent: usize = sim.capture.iter().flatten().filter(|it| it.from == HOST_ADDRESS).map(|it| it.bytes.len()).sum();
     assert!(sent < 16 * 3000, "{sent}");
 }
 

@@ -34,7 +34,7 @@ fn both_go_round_a_wall_as_their_shooter_draws_them_and_the_kill_cam_has_the_bou
             Effect::Blast { at, .. } => Some(at),
             _ => None,
         });
-        let way = &sim.frame(1).kill_cam.as_ref().unwrap().evidence.way;
+        let way = &sim.frame(1).kill_cam.as_ref().unwrap().hit_record.way;
         assert!(way.len() == 3 && way[1].distance(Vec2::new(40.0, 0.0)) < 0.1, "{way:?}");
         assert!(way[2].distance(drawn_end.unwrap()) < 0.3 && sim.frame(0).net.corrections == corrections);
     }

@@ -219,10 +219,10 @@ fn the_kill_cam_shows_the_very_frame_that_the_shooter_drew() {
 
         let cam = sim.frame(1).kill_cam.clone().unwrap();
         assert_eq!(ids.map(|id| position_in(cam.as_the_shooter_saw_it.last().unwrap(), id).unwrap()), drawn);
-        assert!((link.lag..link.lag + 0.07).contains(&cam.evidence.rewound));
+        assert!((link.lag..link.lag + 0.07).contains(&cam.hit_record.rewound));
         let [own, server] = [&cam.as_you_saw_it, &cam.as_the_server_had_it]
             .map(|clip| position_in(clip.last().unwrap(), ids[1]).unwrap().y);
-        assert!((server - drawn[1].y - 20.0 * cam.evidence.rewound as f32).abs() < 0.3 && own > server - 0.2);
+        assert!((server - drawn[1].y - 20.0 * cam.hit_record.rewound as f32).abs() < 0.3 && own > server - 0.2);
 
         dash(&mut sim, 1);
         sim.run(1.0);

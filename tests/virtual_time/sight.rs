@@ -80,9 +80,9 @@ fn the_kill_cam_shows_nothing_that_its_victim_could_not_see() {
     truth(&mut sim, 1).health = 1;
     shoot(&mut sim, 0, 1);
     sim.run(1.0);
-    let evidence = &sim.frame(1).kill_cam.as_ref().unwrap().evidence;
-    assert_eq!(Vec::from_iter(evidence.seen.iter().map(|(id, _)| *id)), [sim.id(1)]);
-    assert!(evidence.origin().x > 100.0 - SCREEN.x / 2.0 - 8.0, "{evidence:?}");
+    let hit_record = &sim.frame(1).kill_cam.as_ref().unwrap().hit_record;
+    assert_eq!(Vec::from_iter(hit_record.seen.iter().map(|(id, _)| *id)), [sim.id(1)]);
+    assert!(hit_record.origin().x > 100.0 - SCREEN.x / 2.0 - 8.0, "{hit_record:?}");
 }
 
 #[test]

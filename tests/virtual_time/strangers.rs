@@ -8,7 +8,7 @@ use hindsight::lab::sim::Sim;
 use hindsight::session::{Greeting, HostReport, protocol};
 use hindsight_netcode::link::handshake::{REQUEST_SIZE, Step};
 use hindsight_netcode::link::{LinkEvent, Protocol};
-use hindsight_netcode::{HOST_ADDRESS, Link, Reason, Tapped};
+use hindsight_netcode::{Captured, HOST_ADDRESS, Link, Reason};
 
 use crate::common::*;
 
@@ -66,7 +66,7 @@ fn two_players_keep_their_figures_under_ten_thousand_junk_datagrams_a_second() {
         for _ in 0..40 {
             let mut bytes = Vec::from_iter((0..dice.usize(1..200)).map(|_| dice.u8(..)));
             bytes[0] %= 4;
-            sim.send(Tapped { from: stranger(dice.u32(..)), to: HOST_ADDRESS, bytes });
+            sim.send(Captured { from: stranger(dice.u32(..)), to: HOST_ADDRESS, bytes });
         }
     });
     assert_smooth_and_true(figures, 40.0);
@@ -115,12 +115,12 @@ fn the_wire_shows_no_password_name_or_chat() {
     let mut config = config();
     config.password = "open sesame".into();
     let mut sim = Sim::new(config);
-    sim.wiretap = Some(Vec::new());
+    sim.capture = Some(Vec::new());
     sim.join("Scheherazade", Link::LAN);
     sim.run(1.0);
     sim.guests[0].chat("a thousand nights");
     assert!(!effects(&mut sim, 0, 1.0).is_empty());
-    for datagram in sim.wiretap.take().unwrap() {
+    for datagram in sim.capture.take().unwrap() {
         assert!(
             !["sesame", "Scheherazade", "thousand"].iter().any(|secret| contains(&datagram.bytes, secret.as_bytes()))
         );
@@ -135,11 +135,11 @@ fn nothing_that_a_player_decrypts_has_another_player_s_address() {
     sim.join("Newcomer", Link::LAN);
     sim.guests[0].chat("hello");
     for _ in 0..100 {
-        sim.wiretap = Some(Vec::new());
+        sim.capture = Some(Vec::new());
         sim.run(0.01);
         let transport = curious.transport_mut();
         transport.set_time(sim.now);
-        for it in sim.wiretap.iter().flatten() {
+        for it in sim.capture.iter().flatten() {
             transport.handle_datagram(HOST_ADDRESS, &it.bytes, sim.now);
         }
         transport.update();
@@ -156,14 +156,14 @@ fn replayed_altered_and_misdirected_datagrams_change_nothing() {
     let play = |is_attacked: bool| {
         let mut sim = Sim::new(config());
         let mut dice = fastrand::Rng::with_seed(1);
-        let mut recorded = Vec::<Tapped>::new();
-        sim.wiretap = Some(Vec::new());
+        let mut recorded = Vec::<Captured>::new();
+        sim.capture = Some(Vec::new());
         sim.join("A", Link::PERFECT);
         sim.join("B", Link::PERFECT);
         for step in 0..400 {
             run_towards(&mut sim, 0, Vec2::from_angle((step / 20) as f32));
             sim.run(0.02);
-            recorded.append(sim.wiretap.as_mut().unwrap());
+            recorded.append(sim.capture.as_mut().unwrap());
             for _ in (0..10).filter(|_| is_attacked) {
                 let mut copy = recorded[dice.usize(..recorded.len())].clone();
                 let place = dice.usize(..copy.bytes.len());
@@ -175,10 +175,10 @@ fn replayed_altered_and_misdirected_datagrams_change_nothing() {
                 }
                 sim.send(copy);
             }
-            sim.wiretap = Some(Vec::new());
+            sim.capture = Some(Vec::new());
             sim.run(0.001);
-            sim.wiretap.as_mut().unwrap().retain(|datagram| datagram.from == HOST_ADDRESS);
-            assert!(sim.wiretap.iter().flatten().all(|sent| sent.to != stranger(1) || sent.bytes[0] == 0xFF));
+            sim.capture.as_mut().unwrap().retain(|datagram| datagram.from == HOST_ADDRESS);
+            assert!(sim.capture.iter().flatten().all(|sent| sent.to != stranger(1) || sent.bytes[0] == 0xFF));
         }
         assert!(
             sim.guests

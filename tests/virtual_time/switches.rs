@@ -1,7 +1,7 @@
 //! Switching a technique off brings back the fault that it cures. The tour's own scenes are in `lab.rs`.
 
 use glam::Vec2;
-use hindsight::arena::movement::knock;
+use hindsight::arena::movement::knock_back;
 use hindsight::lab::feel::{Duel, RUNNER, WATCHER};
 use hindsight_netcode::{Link, Technique};
 
@@ -75,7 +75,7 @@ fn players_push_each_other_and_nobody_passes_a_thin_wall() {
     run_towards(&mut sim, 0, Vec2::X);
     for _ in 0..40 {
         dash(&mut sim, 0);
-        knock(truth(&mut sim, 0), Vec2::X * 500.0);
+        knock_back(truth(&mut sim, 0), Vec2::X * 500.0);
         sim.run(0.1);
     }
     let [pusher, pushed] = [0, 1].map(|player| truth(&mut sim, player).position.x);

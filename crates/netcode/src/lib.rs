@@ -3,6 +3,7 @@
 mod body;
 pub mod clock;
 mod command;
+mod delay_stats;
 mod delta;
 mod determinism;
 mod error;
@@ -14,7 +15,6 @@ pub mod interpolation;
 pub mod link;
 pub mod messages;
 mod online;
-mod recent;
 mod sim;
 mod snapshots;
 #[cfg(test)]
@@ -34,7 +34,7 @@ pub use host::{History, Host, HostConfig, HostEvent};
 pub use interpolation::View;
 pub use link::{Link, Reason};
 pub use online::{Background, Endpoint, Online};
-pub use sim::{HOST_ADDRESS, Machine, Sim, Tapped};
+pub use sim::{Captured, HOST_ADDRESS, Machine, Sim};
 pub use snapshots::{Snapshot, Snapshots};
 pub use time::{Seconds, Tick, TickRate};
 

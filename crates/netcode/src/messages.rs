@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire::Short;
+use crate::wire::Truncated;
 use crate::{Game, PlayerId, Seconds, Tick};
 
 /// How far past its newest snapshot a guest predicts, and how far ahead the host takes inputs.
@@ -25,9 +25,9 @@ pub const MARGIN_UNIT: Seconds = 0.000_25;
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct InputMessage<G: Game> {
-    pub tick: Short,
+    pub tick: Truncated,
     /// The newest snapshot that has arrived.
-    pub ack: Short,
+    pub ack: Truncated,
     /// The inputs of `tick` and the ticks before it, newest first, each with how many ticks it was held.
     pub runs: Vec<(G::Input, u8)>,
     /// The low byte of the number of `presses[0]`.
@@ -57,7 +57,7 @@ pub struct ViewMessage {
 /// since each has all that is new since the acknowledged one.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-pub enum SnapshotPart<G: Game> {
+pub enum SnapshotSection<G: Game> {
     /// The low byte of the number of this guest's presses that have been carried out.
     PressesDone(u8),
     Timing(InputTiming),
@@ -67,7 +67,7 @@ pub enum SnapshotPart<G: Game> {
     },
     /// Always the last. The rest of the message is the world.
     World {
-        tick: Short,
+        tick: Truncated,
         encoding: Encoding,
     },
 }

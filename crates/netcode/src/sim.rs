@@ -17,7 +17,7 @@ const INSTANT: Seconds = 1e-7;
 
 /// A datagram on the wire.
 #[derive(Debug, Clone)]
-pub struct Tapped {
+pub struct Captured {
     pub from: SocketAddr,
     pub to: SocketAddr,
     pub bytes: Vec<u8>,
@@ -55,7 +55,7 @@ impl<E: Endpoint> Machine<E> {
     }
 
     /// Returns what it sends.
-    fn turn(&mut self, now: Seconds) -> Vec<Tapped> {
+    fn turn(&mut self, now: Seconds) -> Vec<Captured> {
         self.set_time(now);
         let local_now = self.now();
         let from = self.address;
@@ -64,7 +64,7 @@ impl<E: Endpoint> Machine<E> {
         }
         self.endpoint.advance();
         let sent = std::iter::from_fn(|| self.endpoint.transport_mut().poll_datagram());
-        sent.map(|(to, bytes)| Tapped { from, to, bytes }).collect()
+        sent.map(|(to, bytes)| Captured { from, to, bytes }).collect()
     }
 }
 
@@ -86,7 +86,7 @@ pub struct Sim<H, G> {
     pub host: Machine<H>,
     pub guests: Vec<Machine<G>>,
     /// If set, it gets a copy of every datagram.
-    pub wiretap: Option<Vec<Tapped>>,
+    pub capture: Option<Vec<Captured>>,
     joined: u32,
     dice: fastrand::Rng,
 }
@@ -95,7 +95,7 @@ impl<H: Endpoint, G: Endpoint> Sim<H, G> {
     pub fn new(mut host: H, seed: u64) -> Self {
         host.transport_mut().emulator.seed(seed);
         let host = Machine { clock_offset: host.now(), ..Machine::new(host, HOST_ADDRESS, f64::MAX) };
-        Self { now: 0.0, host, guests: Vec::new(), wiretap: None, joined: 0, dice: fastrand::Rng::with_seed(seed) }
+        Self { now: 0.0, host, guests: Vec::new(), capture: None, joined: 0, dice: fastrand::Rng::with_seed(seed) }
     }
 
     /// Starts a guest at an address of its own, and returns its place in `guests`.
@@ -111,9 +111,9 @@ impl<H: Endpoint, G: Endpoint> Sim<H, G> {
     }
 
     /// Delivers a datagram at once, whoever it claims to be from.
-    pub fn send(&mut self, datagram: Tapped) {
-        if let Some(wiretap) = &mut self.wiretap {
-            wiretap.push(datagram.clone());
+    pub fn send(&mut self, datagram: Captured) {
+        if let Some(capture) = &mut self.capture {
+            capture.push(datagram.clone());
         }
         if datagram.to == self.host.address {
             self.host.inbox.push((datagram.from, datagram.bytes));

@@ -41,13 +41,13 @@ impl<G: Game> Snapshot<G> {
 }
 
 /// A baseline that has been stepped on. Several snapshots in a row share a baseline, so it is kept and stepped further.
-pub(crate) struct Guess<G: Game> {
+pub(crate) struct SteppedBaseline<G: Game> {
     pub baseline: Arc<Snapshot<G>>,
     pub tick: Tick,
     world: G::World,
 }
 
-impl<G: Game> Guess<G> {
+impl<G: Game> SteppedBaseline<G> {
     pub fn new(baseline: &Arc<Snapshot<G>>) -> Self {
         Self { baseline: baseline.clone(), tick: baseline.tick, world: baseline.world.clone() }
     }

@@ -4,7 +4,7 @@ use std::ops::{Add, RangeInclusive, Sub};
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire::Short;
+use crate::wire::Truncated;
 
 /// A moment on some machine's steady clock, or a length of time.
 pub type Seconds = f64;
@@ -19,13 +19,13 @@ impl Tick {
     /// Centuries away, and far enough from overflow that no sum needs a check.
     pub const LAST: Self = Self(1 << 42);
 
-    pub fn short(self) -> Short {
-        Short::of(self.0)
+    pub fn truncated(self) -> Truncated {
+        Truncated::of(self.0)
     }
 
-    /// The tick that `short` stands for, given that it is near this one.
-    pub fn nearest(self, short: Short) -> Self {
-        Self(short.expand(self.0))
+    /// The tick that `truncated` stands for, given that it is near this one.
+    pub fn nearest(self, truncated: Truncated) -> Self {
+        Self(truncated.expand(self.0))
     }
 }
 

@@ -69,9 +69,9 @@ pub(crate) fn decompress(bytes: &[u8], limit: usize) -> Result<Vec<u8>, Malforme
 
 /// The low 16 bits of a counter. The receiver knows the rest, so the wrap never shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Short(pub [u8; 2]);
+pub struct Truncated(pub [u8; 2]);
 
-impl Short {
+impl Truncated {
     pub fn of(value: i64) -> Self {
         Self((value as u16).to_le_bytes())
     }
@@ -90,7 +90,7 @@ mod tests {
     fn a_short_counter_expands_across_its_wrap() {
         for near in [0, 65_535, 65_536, 1 << 32, (1 << 40) - 1] {
             for distance in [-32_000, -1, 0, 1, 32_000] {
-                assert_eq!(Short::of(near + distance).expand(near), near + distance);
+                assert_eq!(Truncated::of(near + distance).expand(near), near + distance);
             }
         }
     }

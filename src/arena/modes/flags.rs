@@ -7,7 +7,7 @@ use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds};
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Feat, Goal, ModeRules, Ruling};
+use super::{Facts, Goal, ModeEvent, ModeRules, Ruling};
 use crate::arena::tuning::RADIUS;
 use crate::arena::units::{POSITION_STEPS, round_to};
 use crate::arena::{Layout, Player, Rules, Team, World, Zone};
@@ -112,18 +112,18 @@ impl ModeRules for Flags {
         let now = world.round.elapsed;
         for (team, flag) in Team::ALL.into_iter().zip(world.round.flags).filter(|(_, flag)| flag.since == now) {
             match flag.state {
-                FlagState::Carried(thief) => ruling.feats.push(Feat::FlagTaken(team, thief)),
-                FlagState::Home => ruling.feats.push(Feat::FlagReturned(team)),
+                FlagState::Carried(thief) => ruling.mode_events.push(ModeEvent::FlagTaken(team, thief)),
+                FlagState::Home => ruling.mode_events.push(ModeEvent::FlagReturned(team)),
                 FlagState::Dropped => {}
             }
         }
         for team in Team::ALL {
-            if let Some((state, feat)) = next_state(rules, world, team) {
+            if let Some((state, mode_event)) = next_state(rules, world, team) {
                 world.round.flags[team as usize].change(state, now);
-                if let Feat::FlagCaptured(..) = feat {
+                if let ModeEvent::FlagCaptured(..) = mode_event {
                     world.round.score_for(team.other());
                 }
-                ruling.feats.push(feat);
+                ruling.mode_events.push(mode_event);
             }
         }
     }
@@ -153,9 +153,9 @@ impl ModeRules for Flags {
     }
 }
 
-fn next_state(rules: &Rules, world: &World, team: Team) -> Option<(FlagState, Feat)> {
+fn next_state(rules: &Rules, world: &World, team: Team) -> Option<(FlagState, ModeEvent)> {
     let flag = world.round.flags[team as usize];
-    let returned = (FlagState::Home, Feat::FlagReturned(team));
+    let returned = (FlagState::Home, ModeEvent::FlagReturned(team));
     match flag.state {
         FlagState::Home => None,
         FlagState::Dropped => {
@@ -165,11 +165,11 @@ fn next_state(rules: &Rules, world: &World, team: Team) -> Option<(FlagState, Fe
         FlagState::Carried(id) => {
             let Some(carrier) = world.player(id).filter(|it| it.is_on_their_feet() && it.team == Some(team.other()))
             else {
-                return Some((FlagState::Dropped, Feat::FlagDropped(team)));
+                return Some((FlagState::Dropped, ModeEvent::FlagDropped(team)));
             };
             let is_own_at_home = world.round.flags[team.other() as usize].state == FlagState::Home;
             let has_arrived = carrier.position.distance(base(&rules.arena, team.other())) < REACH;
-            (is_own_at_home && has_arrived).then_some((FlagState::Home, Feat::FlagCaptured(team, id)))
+            (is_own_at_home && has_arrived).then_some((FlagState::Home, ModeEvent::FlagCaptured(team, id)))
         }
     }
 }

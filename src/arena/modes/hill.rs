@@ -3,7 +3,7 @@
 use hindsight_netcode::Seconds;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Feat, Goal, ModeRules, Ruling};
+use super::{Facts, Goal, ModeEvent, ModeRules, Ruling};
 use crate::arena::{Layout, Player, Round, Rules, Team, World, Zone};
 
 pub const STAY: Seconds = 35.0;
@@ -64,7 +64,7 @@ impl ModeRules for Hill {
         let is_full_second = world.round.elapsed.is_multiple_of(rules.tick_rate.hz().into());
         if let (Holder::Team(team), true) = (world.round.holder, is_full_second) {
             world.round.score_for(team);
-            ruling.feats.extend(on_it.into_iter().map(|(id, _)| Feat::HillHeld(id)));
+            ruling.mode_events.extend(on_it.into_iter().map(|(id, _)| ModeEvent::HillHeld(id)));
         }
     }
 

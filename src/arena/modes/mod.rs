@@ -107,7 +107,7 @@ pub trait ModeRules: Sync {
 /// What a mode has decided in one tick.
 pub struct Ruling<'a> {
     pub dice: &'a mut fastrand::Rng,
-    pub feats: Vec<Feat>,
+    pub mode_events: Vec<ModeEvent>,
     pub kills: Vec<Kill>,
     /// Everybody is to spawn afresh.
     pub respawns_all: bool,
@@ -115,7 +115,7 @@ pub struct Ruling<'a> {
 
 /// Everybody is told of it, once.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Feat {
+pub enum ModeEvent {
     /// Each names the team whose flag it is.
     FlagTaken(Team, PlayerId),
     FlagDropped(Team),
@@ -126,7 +126,7 @@ pub enum Feat {
     BoutWon(Option<PlayerId>),
 }
 
-impl Feat {
+impl ModeEvent {
     /// Who gets a point for it.
     pub fn scorer(self) -> Option<PlayerId> {
         match self {

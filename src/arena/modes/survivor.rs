@@ -4,7 +4,7 @@ use glam::Vec2;
 use hindsight_netcode::Seconds;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Feat, Goal, ModeRules, Ruling};
+use super::{Facts, Goal, ModeEvent, ModeRules, Ruling};
 use crate::arena::tuning::RADIUS;
 use crate::arena::{Cause, Kill, Player, Round, Rules, World, Zone};
 
@@ -79,7 +79,7 @@ impl ModeRules for Survivor {
         } else if !is_over {
             burn(rules, world, ruling);
             if world.living().count() < 2 && !self.lets_respawn(rules, world) {
-                ruling.feats.push(Feat::BoutWon(world.living().next().map(|winner| winner.id)));
+                ruling.mode_events.push(ModeEvent::BoutWon(world.living().next().map(|winner| winner.id)));
                 world.round.bout.ended_at = elapsed;
             }
         }

@@ -4,7 +4,7 @@ use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds, Tick};
 
 use crate::arena::modes::flags::FlagState;
-use crate::arena::{Angle, Feat, Item, Kill, Player, Rules, Weapon, World, weapons};
+use crate::arena::{Angle, Item, Kill, ModeEvent, Player, Rules, Weapon, World, weapons};
 
 const RECENT: Seconds = 0.3;
 const SAME_MOMENT: Seconds = 0.1;
@@ -42,7 +42,7 @@ pub enum Effect {
     },
     /// Any death, seen or not.
     Kill(Kill),
-    Feat(Feat),
+    ModeEvent(ModeEvent),
     /// The local player has, as predicted.
     TookFlag,
     Fell {

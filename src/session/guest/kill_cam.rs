@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hindsight_netcode::interpolation::interpolate;
 use hindsight_netcode::{Seconds, Snapshots, Tick, View};
 
-use crate::arena::{Evidence, Player, Positions, Rules, World, position_in};
+use crate::arena::{HitRecord, Player, Positions, Rules, World, position_in};
 use crate::session::CLIP_LENGTH;
 
 const CLIP_STEPS: u32 = 60;
@@ -13,7 +13,7 @@ const CLIP_STEPS: u32 = 60;
 /// Three clips of even steps, each ending with the fatal shot.
 #[derive(Debug)]
 pub struct KillCam {
-    pub evidence: Evidence,
+    pub hit_record: HitRecord,
     pub as_you_saw_it: Vec<Positions>,
     pub as_the_shooter_saw_it: Vec<Positions>,
     pub as_the_server_had_it: Vec<Positions>,
@@ -23,7 +23,7 @@ pub struct KillCam {
 pub struct Recorder {
     /// What was drawn in the last moments of being alive.
     drawn: VecDeque<(Seconds, Positions)>,
-    pub evidence: Option<Evidence>,
+    pub hit_record: Option<HitRecord>,
 }
 
 impl Recorder {
@@ -34,16 +34,16 @@ impl Recorder {
         self.drawn.push_back((now, world.living().map(place).collect()));
     }
 
-    /// Cuts the clips, once the server has sent its evidence and the snapshots have caught up with it.
+    /// Cuts the clips, once the server has sent its record of the hit and the snapshots have caught up with it.
     pub fn cut(&mut self, rules: &Rules, snapshots: &Snapshots<Rules>, died_at: Tick) -> Option<KillCam> {
-        let evidence = self.evidence.take_if(|evidence| evidence.tick == died_at)?;
+        let hit_record = self.hit_record.take_if(|hit_record| hit_record.tick == died_at)?;
         let rate = rules.tick_rate;
         // The victim is still alive in the snapshot before the shot, and is carried on from there.
         let at = |time: Seconds| {
-            let view = View::of(time.min(rate.time_of(evidence.tick) - 1e-4), snapshots, rate, false)?;
+            let view = View::of(time.min(rate.time_of(hit_record.tick) - 1e-4), snapshots, rate, false)?;
             interpolate(rules, snapshots, view).as_ref().map(World::positions)
         };
-        let shot_time = rate.time_of(evidence.tick);
+        let shot_time = rate.time_of(hit_record.tick);
         let (last_drawn, _) = self.drawn.back()?;
         let steps = || (0..=CLIP_STEPS).rev().map(|step| CLIP_LENGTH * f64::from(step) / f64::from(CLIP_STEPS));
 
@@ -52,17 +52,17 @@ impl Recorder {
         // A shooter sees themself in the present and everybody else in the past. The last step is the server's own
         // rebuild of their screen.
         let mut as_the_shooter_saw_it: Vec<_> =
-            steps().map(|before| at(shot_time - evidence.rewound - before)).collect::<Option<_>>()?;
-        *as_the_shooter_saw_it.last_mut()? = evidence.seen.clone();
+            steps().map(|before| at(shot_time - hit_record.rewound - before)).collect::<Option<_>>()?;
+        *as_the_shooter_saw_it.last_mut()? = hit_record.seen.clone();
         for (step, (seen, truth)) in (0..).zip(as_the_shooter_saw_it.iter_mut().zip(&as_the_server_had_it)) {
-            let is_muzzle = step == CLIP_STEPS && !evidence.weapon.is_rocket();
+            let is_muzzle = step == CLIP_STEPS && !hit_record.weapon.is_rocket();
             // A shot from off the screen starts at its edge, where nobody stood.
-            let is_muzzle = is_muzzle && position_in(truth, evidence.shooter).is_some();
-            let shooter = if is_muzzle { Some(evidence.origin()) } else { position_in(truth, evidence.shooter) };
-            seen.retain(|(id, _)| *id != evidence.shooter);
-            seen.extend(shooter.map(|position| (evidence.shooter, position)));
+            let is_muzzle = is_muzzle && position_in(truth, hit_record.shooter).is_some();
+            let shooter = if is_muzzle { Some(hit_record.origin()) } else { position_in(truth, hit_record.shooter) };
+            seen.retain(|(id, _)| *id != hit_record.shooter);
+            seen.extend(shooter.map(|position| (hit_record.shooter, position)));
         }
-        Some(KillCam { evidence, as_you_saw_it, as_the_shooter_saw_it, as_the_server_had_it })
+        Some(KillCam { hit_record, as_you_saw_it, as_the_shooter_saw_it, as_the_server_had_it })
     }
 
     fn drawn_at(&self, time: Seconds) -> Positions {

@@ -19,7 +19,7 @@ pub use self::effects::Effect;
 pub use self::frame::{DrawnRocket, Frame, NetStats, Route};
 pub use self::kill_cam::KillCam;
 use self::kill_cam::Recorder;
-use self::news::Bulletin;
+use self::news::MatchInfo;
 use self::rockets::OwnRockets;
 use super::{Greeting, Handover, Invite, MAX_CHAT, MAX_CHAT_LINES, MAX_NAME, Message, Request};
 use crate::arena::{Angle, Bot, Controller, Controls, Fire, Player, Press, Rocket, Rules, Weapon, World, weapons};
@@ -53,7 +53,7 @@ pub struct LocalPlayer {
     greeting: Greeting,
     password: String,
     controller: Controller,
-    bulletin: Bulletin,
+    info: MatchInfo,
     effects: VecDeque<Effect>,
     /// Chat and notices, which no fight may crowd out.
     lines: VecDeque<Effect>,
@@ -81,7 +81,7 @@ impl LocalPlayer {
             greeting: Greeting { is_automatic: true, ..greeting },
             password: password.to_owned(),
             controller: Controller::default(),
-            bulletin: Bulletin::default(),
+            info: MatchInfo::default(),
             effects: VecDeque::new(),
             lines: VecDeque::new(),
             contact_offset: Vec2::ZERO,
@@ -180,29 +180,29 @@ impl LocalPlayer {
             Some((rules, me)) => (rules, me, self.guest.snapshots()?.newest().map(|newest| newest.world.round)),
             None => self.last_frame.as_ref().map(|frame| (&frame.rules, frame.me, Some(frame.world.round)))?,
         };
-        let roster = &self.bulletin.roster;
+        let roster = &self.info.roster;
         let mut line = Vec::from_iter(roster.iter().filter(|(_, member)| member.succession.is_some()));
         line.sort_by_key(|(_, member)| member.succession);
         let others = line.iter().filter(|(id, _)| **id != me);
         let has_invited = roster.values().any(|member| member.is_invited);
         Some(Handover {
             rules: rules.clone(),
-            setup: self.bulletin.setup,
+            setup: self.info.setup,
             round: round.unwrap_or_default(),
             password: self.password.clone(),
-            standings: self.bulletin.standings(),
+            standings: self.info.standings(),
             old_host: self.transport().host_address()?,
             succession: roster.get(&me).and_then(|own| own.succession),
             heir: line.first().filter(|(id, _)| **id != me).map(|(_, heir)| heir.name.clone()),
             heir_keys: others.filter_map(|(_, member)| member.host_key).collect(),
             place_in_line: line.iter().take_while(|(id, _)| **id != me).count(),
-            rendezvous: self.bulletin.rendezvous.clone().filter(|_| has_invited),
+            rendezvous: self.info.rendezvous.clone().filter(|_| has_invited),
         })
     }
 
     /// The match's invite, which may be newer than the one that this player came by.
     pub fn invite(&self) -> Option<&Invite> {
-        self.bulletin.rendezvous.as_ref().map(|rendezvous| &rendezvous.invite)
+        self.info.rendezvous.as_ref().map(|rendezvous| &rendezvous.invite)
     }
 
     fn predicted_self(&self) -> Option<Player> {

@@ -8,7 +8,7 @@ use hindsight_netcode::{Endpoint, PlayerId};
 
 use super::{Effect, LocalPlayer};
 use crate::arena::tuning::MAX_PLAYERS;
-use crate::arena::{Award, Evidence, Positions, Score, Scores};
+use crate::arena::{Award, HitRecord, Positions, Score, Scores};
 use crate::session::{
     BALLOT, COLOURS, CONSOLE_NAME, Claim, MAX_CHAT, MAX_NAME, Member, News, REPLAY_STEPS, Rendezvous, Replay, Results,
     Roster, Setup,
@@ -19,7 +19,7 @@ const MAX_DEPARTED: usize = 2 * MAX_PLAYERS;
 
 /// All of the match that is not in the world.
 #[derive(Default)]
-pub struct Bulletin {
+pub struct MatchInfo {
     pub setup: Setup,
     pub roster: Arc<Roster>,
     pub scores: Arc<Scores>,
@@ -29,7 +29,7 @@ pub struct Bulletin {
     departed: BTreeMap<Claim, (Member, Score)>,
 }
 
-impl Bulletin {
+impl MatchInfo {
     /// The best first.
     pub fn standings(&self) -> Vec<(Member, Score)> {
         let mut all = self.departed.clone();
@@ -64,60 +64,60 @@ impl Bulletin {
 
 impl LocalPlayer {
     pub(super) fn handle_news(&mut self, news: News) {
-        let bulletin = &mut self.bulletin;
+        let info = &mut self.info;
         match news {
-            News::Setup(setup) => bulletin.setup = setup,
+            News::Setup(setup) => info.setup = setup,
             News::Roster(roster) => {
                 let members = roster.into_iter().take(MAX_PLAYERS);
-                bulletin.roster = Arc::new(members.map(|(id, member)| (id, clean(member))).collect());
+                info.roster = Arc::new(members.map(|(id, member)| (id, clean(member))).collect());
             }
-            News::Arrived(id, member) if bulletin.roster.len() < MAX_PLAYERS => {
+            News::Arrived(id, member) if info.roster.len() < MAX_PLAYERS => {
                 let member = clean(member);
                 let notice = format!("{} joined", member.name);
-                Arc::make_mut(&mut bulletin.roster).insert(id, member);
+                Arc::make_mut(&mut info.roster).insert(id, member);
                 self.show(Effect::Notice(notice));
             }
             News::Left(id) => {
-                if let Some(member) = Arc::make_mut(&mut bulletin.roster).remove(&id) {
+                if let Some(member) = Arc::make_mut(&mut info.roster).remove(&id) {
                     self.show(Effect::Notice(format!("{} left", member.name)));
                 }
             }
             News::Scores(scores) => {
-                bulletin.scores = Arc::new(Scores(scores.0.into_iter().take(MAX_PLAYERS).collect()));
-                bulletin.departed.clear();
+                info.scores = Arc::new(Scores(scores.0.into_iter().take(MAX_PLAYERS).collect()));
+                info.departed.clear();
             }
-            News::Score(id, score) => bulletin.set_score(id, score),
+            News::Score(id, score) => info.set_score(id, score),
             News::Kill(kill) => {
-                Arc::make_mut(&mut bulletin.scores).record_kill(kill);
+                Arc::make_mut(&mut info.scores).record_kill(kill);
                 self.show(Effect::Kill(kill));
             }
             News::Pings(pings) => {
                 for (id, ping) in pings {
-                    Arc::make_mut(&mut bulletin.roster).entry(id).and_modify(|member| member.ping = ping);
+                    Arc::make_mut(&mut info.roster).entry(id).and_modify(|member| member.ping = ping);
                 }
             }
             News::Chat(from, line) => self.show_chat(from, &line, false),
             News::TeamChat(from, line) => self.show_chat(Some(from), &line, true),
-            News::Feat(feat) => {
-                Arc::make_mut(&mut bulletin.scores).record_feat(feat);
-                self.show(Effect::Feat(feat));
+            News::ModeEvent(mode_event) => {
+                Arc::make_mut(&mut info.scores).record_mode_event(mode_event);
+                self.show(Effect::ModeEvent(mode_event));
             }
             News::Changed(id, member) => {
-                Arc::make_mut(&mut bulletin.roster).entry(id).and_modify(|known| *known = clean(member));
+                Arc::make_mut(&mut info.roster).entry(id).and_modify(|known| *known = clean(member));
             }
-            News::Results(Results { mut honours, ballot, last_kill }) => {
-                honours.truncate(Award::ALL.len());
+            News::Results(Results { mut award_winners, ballot, last_kill }) => {
+                award_winners.truncate(Award::ALL.len());
                 let ballot = ballot.iter().take(BALLOT).map(|name| text::clean(name, MAX_NAME)).collect();
-                bulletin.results = Arc::new(Results { honours, ballot, last_kill: last_kill.filter(is_playable) });
+                info.results = Arc::new(Results { award_winners, ballot, last_kill: last_kill.filter(is_playable) });
             }
-            News::Evidence(evidence) if is_sane(&evidence) => self.recorder.evidence = Some(evidence),
+            News::HitRecord(hit_record) if is_sane(&hit_record) => self.recorder.hit_record = Some(hit_record),
             News::Password(password) => {
                 self.transport_mut().set_password(&password);
                 self.password = password;
             }
-            News::Rendezvous(rendezvous) => bulletin.rendezvous = Some(rendezvous).filter(Rendezvous::is_sane),
+            News::Rendezvous(rendezvous) => info.rendezvous = Some(rendezvous).filter(Rendezvous::is_sane),
             News::LinkTooSlow => {
-                let limit = bulletin.setup.max_rewind_ms;
+                let limit = info.setup.max_rewind_ms;
                 self.show(Effect::Notice(format!(
                     "Your link is too slow for full lag compensation (the limit is {limit} ms): lead your targets"
                 )));
@@ -131,12 +131,12 @@ impl LocalPlayer {
                     self.show(Effect::Shot { by, weapon, origin, rays: vec![shot.way] });
                 }
             }
-            News::Arrived(..) | News::Evidence(_) | News::ShotFromOutside(_) => {}
+            News::Arrived(..) | News::HitRecord(_) | News::ShotFromOutside(_) => {}
         }
     }
 
     fn show_chat(&mut self, from: Option<PlayerId>, line: &str, is_for_team: bool) {
-        let name = from.and_then(|id| self.bulletin.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name);
+        let name = from.and_then(|id| self.info.roster.get(&id)).map_or(CONSOLE_NAME, |member| &member.name);
         self.show(Effect::Chat { from, name: name.to_owned(), line: text::clean(line, MAX_CHAT), is_for_team });
     }
 }
@@ -158,11 +158,11 @@ fn is_near(place: Vec2) -> bool {
     place.abs().cmplt(Vec2::splat(1e4)).all()
 }
 
-fn is_sane(evidence: &Evidence) -> bool {
-    let mut places = evidence.seen.iter().map(|&(_, place)| place).chain(evidence.way.iter().copied());
-    evidence.seen.len() <= MAX_PLAYERS
-        && (2..=usize::from(evidence.weapon.stats().bounces) + 2).contains(&evidence.way.len())
-        && (0.0..10.0).contains(&evidence.flight)
-        && (-1.0..10.0).contains(&evidence.rewound)
+fn is_sane(hit_record: &HitRecord) -> bool {
+    let mut places = hit_record.seen.iter().map(|&(_, place)| place).chain(hit_record.way.iter().copied());
+    hit_record.seen.len() <= MAX_PLAYERS
+        && (2..=usize::from(hit_record.weapon.stats().bounces) + 2).contains(&hit_record.way.len())
+        && (0.0..10.0).contains(&hit_record.flight)
+        && (-1.0..10.0).contains(&hit_record.rewound)
         && places.all(is_near)
 }

@@ -24,7 +24,7 @@ use super::{Advert, Bid, Handover, Message, News, Rendezvous, Replay, Results, R
 use crate::arena::sight::{self, Area};
 use crate::arena::tuning::{MAX_PLAYERS, TICK_RATE};
 use crate::arena::{
-    Arena, Evidence, Mode, Positions, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound,
+    Arena, HitRecord, Mode, Positions, Press, Referee, Rules, Rulings, Score, Scores, Terms, Verdict, World, Wound,
 };
 use crate::text;
 
@@ -250,7 +250,7 @@ impl Match {
         self.reports.extend(rulings.verdicts.into_iter().map(|verdict| HostReport::Verdict { time, verdict }));
         if let Some(&kill) = rulings.kills.last() {
             let wound = rulings.wounds.iter().find(|wound| wound.is_fatal && wound.victim == kill.victim);
-            self.last_kill = self.cut_replay(kill, wound.map(|wound| &wound.evidence));
+            self.last_kill = self.cut_replay(kill, wound.map(|wound| &wound.hit_record));
         }
         for wound in rulings.wounds {
             self.tell_of(wound);
@@ -258,28 +258,28 @@ impl Match {
         for kill in rulings.kills {
             self.tell_all(News::Kill(kill));
         }
-        for feat in rulings.feats {
-            self.tell_all(News::Feat(feat));
+        for mode_event in rulings.mode_events {
+            self.tell_all(News::ModeEvent(mode_event));
         }
     }
 
-    fn tell_of(&mut self, Wound { victim, is_fatal, mut evidence, .. }: Wound) {
+    fn tell_of(&mut self, Wound { victim, is_fatal, mut hit_record, .. }: Wound) {
         let rules = self.rules();
         let world = self.world();
         let eye = sight::focus_of(rules, world, victim);
         let area = Area::around(rules.arena.size, eye, 0.0);
         let is_hidden = |place| rules.terms.fog && rules.arena.hides(place, eye);
-        let is_in_fog = is_hidden(evidence.origin());
-        let is_from_outside = (is_in_fog || !area.contains(evidence.origin())) && !evidence.weapon.is_rocket();
-        evidence.crop(area);
-        evidence.seen.retain(|&(id, place)| id == victim || !is_hidden(place));
+        let is_in_fog = is_hidden(hit_record.origin());
+        let is_from_outside = (is_in_fog || !area.contains(hit_record.origin())) && !hit_record.weapon.is_rocket();
+        hit_record.crop(area);
+        hit_record.seen.retain(|&(id, place)| id == victim || !is_hidden(place));
         if is_from_outside {
             // Its first legs would lead back to a shooter who is in the fog.
-            let way = evidence.way[if is_in_fog { evidence.way.len() - 2 } else { 0 }..].to_vec();
-            self.tell(victim, News::ShotFromOutside(Evidence { seen: Vec::new(), way, ..evidence }));
+            let way = hit_record.way[if is_in_fog { hit_record.way.len() - 2 } else { 0 }..].to_vec();
+            self.tell(victim, News::ShotFromOutside(HitRecord { seen: Vec::new(), way, ..hit_record }));
         }
         if is_fatal {
-            self.tell(victim, News::Evidence(evidence));
+            self.tell(victim, News::HitRecord(hit_record));
         }
     }
 

@@ -4,14 +4,14 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use super::Match;
 use crate::arena::tuning::RADIUS;
-use crate::arena::{Evidence, Kill, Player, Positions};
+use crate::arena::{HitRecord, Kill, Player, Positions};
 use crate::session::{CLIP_LENGTH, REPLAY_STEPS, Replay};
 
 const BYSTANDER_REACH: f32 = 30.0 * RADIUS;
 const MAX_BYSTANDERS: usize = 8;
 
 impl Match {
-    pub(super) fn cut_replay(&self, kill: Kill, shot: Option<&Evidence>) -> Option<Replay> {
+    pub(super) fn cut_replay(&self, kill: Kill, shot: Option<&HitRecord>) -> Option<Replay> {
         let world = self.world();
         let rate = self.rules().tick_rate;
         let scene = world.player(kill.victim)?.position;
@@ -29,7 +29,7 @@ impl Match {
             let killer = place(kill.killer, before).filter(|_| kill.killer != kill.victim);
             others.iter().filter_map(|&id| place(id, before + rewound)).chain(killer).collect()
         };
-        let shot = shot.map(|shot| Evidence { seen: Vec::new(), ..shot.clone() });
+        let shot = shot.map(|shot| HitRecord { seen: Vec::new(), ..shot.clone() });
         Some(Replay { kill, shot, clip: (0..=REPLAY_STEPS).rev().map(moment).collect() })
     }
 }

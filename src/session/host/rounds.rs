@@ -153,7 +153,7 @@ impl Match {
         }
         let ballot = self.next_maps(rules.terms.mode).into_iter().take(BALLOT).filter(|_| self.setup.rotates);
         let results = Results {
-            honours: self.referee.honours(),
+            award_winners: self.referee.award_winners(),
             ballot: ballot.map(|arena| arena.name.clone()).collect(),
             last_kill: self.last_kill.take(),
         };

@@ -6,7 +6,7 @@ use egui::Color32;
 use glam::Vec2;
 use hindsight_netcode::Seconds;
 
-use super::sheet::Sheet;
+use super::mesh::MeshBuilder;
 use super::{Pen, weapons};
 use crate::arena::tuning::DEVICE_REACH;
 use crate::arena::{Arena, Item};
@@ -22,7 +22,7 @@ pub fn device_bases(pen: &Pen, arena: &Arena) {
     for (pair, ends) in arena.teleporters.iter().enumerate() {
         for &at in ends.iter().filter(|&&at| pen.camera.sees(at)) {
             pen.disc(at, DEVICE_REACH, Color32::BLACK);
-            Sheet::draw(pen, |sheet| sheet.glow(at, 1.8 * DEVICE_REACH, faded(teleporter_colour(pair), 0.5)));
+            MeshBuilder::draw(pen, |mesh| mesh.glow(at, 1.8 * DEVICE_REACH, faded(teleporter_colour(pair), 0.5)));
         }
     }
 }
@@ -66,7 +66,7 @@ pub fn pickups(pen: &Pen, frame: &Frame) {
         }
         if taken.is_back(frame.world.tick, rate) {
             // Between brackets, with no body, so that a pickup is never taken for a player.
-            Sheet::draw(pen, |sheet| sheet.glow(at, 2.1, faded(colour, 0.26)));
+            MeshBuilder::draw(pen, |mesh| mesh.glow(at, 2.1, faded(colour, 0.26)));
             for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::ONE.perp(), Vec2::NEG_ONE.perp()].map(|it| it * 1.2) {
                 let bracket = [corner * Vec2::new(0.5, 1.0), corner, corner * Vec2::new(1.0, 0.5)].map(|it| at + it);
                 pen.lines(&bracket, 0.13, faded(colour, 0.8));

@@ -6,7 +6,7 @@ use egui::Color32;
 use glam::Vec2;
 
 use super::Pen;
-use super::sheet::Sheet;
+use super::mesh::MeshBuilder;
 use crate::arena::Arena;
 use crate::arena::shape::edges;
 
@@ -32,9 +32,9 @@ pub fn shadows(pen: &Pen, arena: &Arena, eye: Vec2) {
 
     let directions = Vec::from_iter(angles.into_iter().map(Vec2::from_angle));
     let lit_to = Vec::from_iter(directions.iter().map(|&direction| eye + direction * arena.ray(eye, direction, range)));
-    Sheet::draw(&pen.within(arena.size), |sheet| {
+    MeshBuilder::draw(&pen.within(arena.size), |mesh| {
         for ((a, b), (towards_a, towards_b)) in edges(&lit_to).zip(edges(&directions)) {
-            sheet.polygon(&[a, b, eye + towards_b * 1.1 * range, eye + towards_a * 1.1 * range], SHADE);
+            mesh.polygon(&[a, b, eye + towards_b * 1.1 * range, eye + towards_a * 1.1 * range], SHADE);
         }
     });
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use egui::{Align2, Color32, FontId};
 use glam::{IVec2, Vec2};
 
-use super::sheet::{Sheet, grown};
+use super::mesh::{MeshBuilder, grown};
 use super::{Pen, fixtures};
 use crate::arena::shape::edges;
 use crate::arena::sight::SCREEN;
@@ -45,9 +45,9 @@ impl Colours {
 /// It is slow. [`tiles`](super::tiles) keeps what it has drawn.
 pub fn draw(pen: &Pen, arena: &Arena) {
     let colours = Colours::of(arena);
-    Sheet::draw(pen, |sheet| sheet.rect(Vec2::ZERO, arena.size, colours.floor));
+    MeshBuilder::draw(pen, |mesh| mesh.rect(Vec2::ZERO, arena.size, colours.floor));
     if pen.camera.scale > DETAILED {
-        Sheet::draw(pen, |sheet| plates(sheet, pen, arena, colours));
+        MeshBuilder::draw(pen, |mesh| plates(mesh, pen, arena, colours));
         markings(pen, arena, colours);
     }
     pits(pen, arena, colours);
@@ -72,23 +72,23 @@ fn cells(pen: &Pen, arena: &Arena, size: Vec2) -> impl Iterator<Item = (IVec2, V
     all.map(move |cell| (cell, middle + cell.as_vec2() * size))
 }
 
-fn plates(sheet: &mut Sheet, pen: &Pen, arena: &Arena, Colours { floor, wall, accent }: Colours) {
+fn plates(mesh: &mut MeshBuilder, pen: &Pen, arena: &Arena, Colours { floor, wall, accent }: Colours) {
     let pixel = pen.pixel();
     let seam = floor.lerp_to_gamma(wall, 0.28);
     let stud = floor.lerp_to_gamma(accent, 0.3);
     for (cell, corner) in cells(pen, arena, Vec2::splat(PLATE)) {
         match noise(cell) % 9 {
-            0 => sheet.rect(corner, corner + PLATE, floor.lerp_to_gamma(wall, 0.11)),
-            1 => sheet.rect(corner, corner + PLATE, floor.lerp_to_gamma(Color32::BLACK, 0.14)),
+            0 => mesh.rect(corner, corner + PLATE, floor.lerp_to_gamma(wall, 0.11)),
+            1 => mesh.rect(corner, corner + PLATE, floor.lerp_to_gamma(Color32::BLACK, 0.14)),
             2 => (0..4).map(|slat| corner + Vec2::new(1.6, 1.7 + 0.8 * slat as f32)).for_each(|slat| {
-                sheet.rect(slat, slat + Vec2::new(2.8, 0.25), floor.lerp_to_gamma(Color32::BLACK, 0.3));
+                mesh.rect(slat, slat + Vec2::new(2.8, 0.25), floor.lerp_to_gamma(Color32::BLACK, 0.3));
             }),
             _ => {}
         }
-        sheet.rect(corner, corner + Vec2::new(PLATE, pixel), seam);
-        sheet.rect(corner, corner + Vec2::new(pixel, PLATE), seam);
-        sheet.rect(corner, corner + Vec2::new(0.5, pixel), stud);
-        sheet.rect(corner, corner + Vec2::new(pixel, 0.5), stud);
+        mesh.rect(corner, corner + Vec2::new(PLATE, pixel), seam);
+        mesh.rect(corner, corner + Vec2::new(pixel, PLATE), seam);
+        mesh.rect(corner, corner + Vec2::new(0.5, pixel), stud);
+        mesh.rect(corner, corner + Vec2::new(pixel, 0.5), stud);
     }
 }
 
@@ -136,12 +136,12 @@ fn pits(pen: &Pen, arena: &Arena, colours: Colours) {
     for outline in &pits {
         pen.outline(outline, 0.9, theme::WARNING.lerp_to_gamma(colours.floor, 0.2));
     }
-    Sheet::draw(pen, |sheet| {
+    MeshBuilder::draw(pen, |mesh| {
         for outline in pits.iter().filter(|_| pen.camera.scale > DETAILED) {
-            stripes(sheet, outline);
+            stripes(mesh, outline);
         }
         for outline in pits.iter() {
-            sheet.polygon(outline, Color32::BLACK);
+            mesh.polygon(outline, Color32::BLACK);
         }
         if pits.is_empty() || pen.camera.scale <= DETAILED {
             return;
@@ -151,21 +151,21 @@ fn pits(pen: &Pen, arena: &Arena, colours: Colours) {
             let [x, y, strength, ..] = noise(cell).to_le_bytes().map(|byte| f32::from(byte) / 255.0);
             let at = corner + 2.0 * Vec2::new(x, y);
             if arena.pit_near(at).is_some_and(|gap| gap.distance < -0.4) {
-                sheet.glow(at, 0.15 + 0.5 * strength * strength, faded(colours.accent, 0.7 * strength));
+                mesh.glow(at, 0.15 + 0.5 * strength * strength, faded(colours.accent, 0.7 * strength));
             }
         }
     });
 }
 
 /// Black slashes on the yellow of a rim.
-fn stripes(sheet: &mut Sheet, outline: &[Vec2]) {
+fn stripes(mesh: &mut MeshBuilder, outline: &[Vec2]) {
     let mut start = 0.0;
     for (a, b) in edges(outline) {
         let (along, length) = (b - a).normalize_and_length();
         let slant = along * 0.3 - along.perp() * 0.46;
         while start < length {
             let [from, to] = [start, start + 0.55].map(|distance| a + along * distance);
-            sheet.polygon(&[from, to, to + slant, from + slant], theme::VOID);
+            mesh.polygon(&[from, to, to + slant, from + slant], theme::VOID);
             start += 1.2;
         }
         start -= length;
@@ -182,16 +182,16 @@ fn wall_sides(pen: &Pen, arena: &Arena, Colours { wall, accent, .. }: Colours) {
     let side = wall.lerp_to_gamma(Color32::BLACK, 0.5);
     let foot = side.lerp_to_gamma(Color32::BLACK, 0.4);
     let border = Shape::Box { min: Vec2::ZERO, max: arena.size }.outline();
-    Sheet::draw(pen, |sheet| {
+    MeshBuilder::draw(pen, |mesh| {
         if pen.camera.scale > DETAILED {
-            sheet.halo(&border, -2.2, faded(accent, 0.13));
+            mesh.halo(&border, -2.2, faded(accent, 0.13));
             for outline in &walls {
-                sheet.halo(outline, 1.1, faded(accent, 0.07));
-                sheet.sweep(outline, SHADOW, Color32::from_black_alpha(130), Color32::TRANSPARENT);
+                mesh.halo(outline, 1.1, faded(accent, 0.07));
+                mesh.sweep(outline, SHADOW, Color32::from_black_alpha(130), Color32::TRANSPARENT);
             }
         }
         for outline in &walls {
-            sheet.sweep(&grown(outline, rim_width(pen)), Vec2::Y * WALL_HEIGHT, side, foot);
+            mesh.sweep(&grown(outline, rim_width(pen)), Vec2::Y * WALL_HEIGHT, side, foot);
         }
     });
 }
@@ -214,11 +214,11 @@ fn wall_tops(pen: &Pen, arena: &Arena) {
     }
     // By the place on the map, so that walls which touch have one shade there.
     let lit = |at: Vec2| wall.lerp_to_gamma(accent, 0.11 + 0.09 * (at.dot(Vec2::new(0.05, 0.11))).cos());
-    Sheet::draw(pen, |sheet| {
+    MeshBuilder::draw(pen, |mesh| {
         for outline in &walls {
-            sheet.shaded(outline.iter().map(|&corner| (corner, lit(corner))));
+            mesh.shaded(outline.iter().map(|&corner| (corner, lit(corner))));
         }
-        sheet.border(size, VOID_DEPTH, theme::VOID);
-        sheet.border(size, 1.5 * rim, edge);
+        mesh.border(size, VOID_DEPTH, theme::VOID);
+        mesh.border(size, 1.5 * rim, edge);
     });
 }

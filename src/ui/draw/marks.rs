@@ -6,7 +6,7 @@ use egui::Color32;
 use glam::Vec2;
 use hindsight_netcode::Seconds;
 
-use super::sheet::Sheet;
+use super::mesh::MeshBuilder;
 use crate::arena::Arena;
 use crate::ui::camera::Camera;
 use crate::ui::theme::faded;
@@ -61,12 +61,12 @@ impl Marks {
         self.all.clear();
     }
 
-    pub fn draw(&self, sheet: &mut Sheet, camera: Camera, now: Seconds) {
+    pub fn draw(&self, mesh: &mut MeshBuilder, camera: Camera, now: Seconds) {
         // In a crowd they go early, and so fade by their place in the line as well.
         for (place, mark) in self.all.iter().enumerate().filter(|(_, mark)| camera.sees(mark.at)) {
             let left = ((1.0 - (now - mark.made) / LIFE) as f32).min(1.0 - place as f32 / MAX_MARKS as f32);
             if left > 0.0 {
-                sheet.glow(mark.at, mark.radius, faded(mark.colour, 2.0 * left));
+                mesh.glow(mark.at, mark.radius, faded(mark.colour, 2.0 * left));
             }
         }
     }

@@ -3,7 +3,7 @@
 use egui::{Align2, FontId, Rect, vec2};
 use glam::Vec2;
 
-use super::{Livery, Pen};
+use super::{Pen, Skin};
 use crate::session::Frame;
 use crate::ui::theme::{self, faded};
 
@@ -18,7 +18,7 @@ pub fn draw(pen: &Pen, frame: &Frame) {
     for player in players {
         let is_followed = frame.followed == Some(player.id);
         let (size, colour) =
-            if is_followed { (14.0, theme::TEXT) } else { (13.0, Livery::of(frame, player.id).colour()) };
+            if is_followed { (14.0, theme::TEXT) } else { (13.0, Skin::of(frame, player.id).colour()) };
         let galley = pen.painter.layout_no_wrap(frame.name(player.id).to_owned(), FontId::proportional(size), colour);
         // Clear of the gauges, or of a gun that points up.
         let gap = if player.id == frame.me { 2.9 } else { (-2.7 * player.aim.direction().y).max(1.6) } * Vec2::Y;

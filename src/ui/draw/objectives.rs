@@ -6,7 +6,7 @@ use egui::Color32;
 use glam::Vec2;
 
 use super::Pen;
-use super::sheet::Sheet;
+use super::mesh::MeshBuilder;
 use crate::arena::modes::flags::{self, FlagState};
 use crate::arena::modes::hill::{self, Holder};
 use crate::arena::modes::survivor;
@@ -62,7 +62,7 @@ pub fn below(pen: &Pen, frame: &Frame) {
             for team in Team::ALL {
                 let base = flags::base(&rules.arena, team);
                 let colour = theme::team_colour(team);
-                Sheet::draw(pen, |sheet| sheet.glow(base, 9.0, faded(colour, 0.3)));
+                MeshBuilder::draw(pen, |mesh| mesh.glow(base, 9.0, faded(colour, 0.3)));
                 pen.dashed_ring(base, 2.6, 0.25, colour);
             }
         }
@@ -100,7 +100,7 @@ fn flag(pen: &Pen, frame: &Frame, team: Team) {
         if matches!(flag.state, FlagState::Carried(_)) { place + Vec2::new(0.9, -0.3) } else { place + Vec2::Y * 0.9 };
     let top = foot - Vec2::Y * 3.2;
     let wave = 0.18 * (7.0 * frame.now).sin() as f32;
-    Sheet::draw(pen, |sheet| sheet.glow(place, 4.0, faded(colour, 0.35)));
+    MeshBuilder::draw(pen, |mesh| mesh.glow(place, 4.0, faded(colour, 0.35)));
     pen.line(foot, top, 0.22, theme::TEXT);
     // A point for orange and a square for blue, as on their players.
     let cloth: &[[f32; 2]] = match team {
@@ -122,12 +122,12 @@ fn ring(pen: &Pen, frame: &Frame) {
     let burnt = faded(theme::DANGER, 0.17);
     let far = 2.0 * frame.rules.arena.size.length();
     let inside = pen.within(frame.rules.arena.size);
-    Sheet::draw(&inside, |sheet| {
+    MeshBuilder::draw(&inside, |mesh| {
         for side in 0..SIDES {
             for ((near, from), (out, to)) in
                 [((radius, hot), (radius + 3.0, burnt)), ((radius + 3.0, burnt), (far, burnt))]
             {
-                sheet.shaded([
+                mesh.shaded([
                     (rim(side, near), from),
                     (rim(side + 1, near), from),
                     (rim(side + 1, out), to),

@@ -5,7 +5,7 @@ use glam::Vec2;
 use hindsight_netcode::Seconds;
 
 use super::Pen;
-use super::sheet::Sheet;
+use super::mesh::MeshBuilder;
 use crate::ui::theme::faded;
 
 /// Past this the oldest go early, which bounds the cost of a frame in any crowd.
@@ -58,9 +58,9 @@ impl Particles {
     pub fn draw(&self, pen: &Pen) {
         let is_shown =
             |particle: &&Particle| matches!(particle.kind, Kind::Beam { .. }) || pen.camera.sees(particle.at);
-        Sheet::draw(pen, |sheet| {
+        MeshBuilder::draw(pen, |mesh| {
             for particle in self.all.iter().filter(is_shown) {
-                particle.draw(pen, sheet, ((self.now - particle.born) / particle.life) as f32);
+                particle.draw(pen, mesh, ((self.now - particle.born) / particle.life) as f32);
             }
         });
     }
@@ -68,23 +68,23 @@ impl Particles {
 
 impl Particle {
     /// `age` runs from 0 to 1.
-    fn draw(&self, pen: &Pen, sheet: &mut Sheet, age: f32) {
+    fn draw(&self, pen: &Pen, mesh: &mut MeshBuilder, age: f32) {
         let at = self.at;
         let left = 1.0 - age;
         let colour = faded(self.colour, left);
         match self.kind {
             Kind::Beam { to, width } => {
                 let core = faded(self.colour.lerp_to_gamma(Color32::WHITE, 0.7 * left), 1.5 * left);
-                sheet.streak(at, to, 1.8 * width, faded(colour, 0.5));
-                sheet.streak(at, to, width * (0.4 + 0.4 * left), core);
+                mesh.streak(at, to, 1.8 * width, faded(colour, 0.5));
+                mesh.streak(at, to, width * (0.4 + 0.4 * left), core);
             }
             Kind::Spark { travel } => {
                 let head = at + travel * (eased(age) + 0.02);
                 let aside = travel.normalize_or_zero().perp() * 0.13;
-                sheet.polygon(&[head + aside, at + travel * eased(age - 0.18), head - aside], colour);
+                mesh.polygon(&[head + aside, at + travel * eased(age - 0.18), head - aside], colour);
             }
             Kind::Ring { from, to } => pen.ring(at, from + (to - from) * eased(age), 0.08 + 0.25 * left, colour),
-            Kind::Glow { radius } => sheet.glow(at, 1.2 * radius * (0.5 + 0.5 * eased(age)), colour),
+            Kind::Glow { radius } => mesh.glow(at, 1.2 * radius * (0.5 + 0.5 * eased(age)), colour),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use egui::Color32;
 use glam::Vec2;
 
-use super::sheet::Sheet;
-use super::{Livery, Pen, weapons};
+use super::mesh::MeshBuilder;
+use super::{Pen, Skin, weapons};
 use crate::arena::tuning::{DASH_COOLDOWN, FALL_TIME, MAX_HEALTH, RADIUS};
 use crate::arena::{Player, Weapon};
 use crate::session::Frame;
@@ -19,28 +19,28 @@ const GAUGE_SWEEP: f32 = 1.9;
 const RECOIL_TIME: f64 = 0.12;
 
 /// Light and shadow on the floor, all under all players.
-pub fn under(sheet: &mut Sheet, frame: &Frame, player: &Player) {
+pub fn under(mesh: &mut MeshBuilder, frame: &Frame, player: &Player) {
     let (reach, strength) = if frame.followed == Some(player.id) { (5.5, 0.36) } else { (2.4, 0.26) };
-    sheet.glow(player.position, reach, faded(Livery::of(frame, player.id).colour(), strength));
-    sheet.glow(player.position + Vec2::new(0.35, 0.55), 1.6, Color32::from_black_alpha(220));
+    mesh.glow(player.position, reach, faded(Skin::of(frame, player.id).colour(), strength));
+    mesh.glow(player.position + Vec2::new(0.35, 0.55), 1.6, Color32::from_black_alpha(220));
 }
 
 pub fn draw(pen: &Pen, frame: &Frame, player: &Player, flash: f32) {
     let at = player.position;
-    let livery = Livery::of(frame, player.id);
+    let skin = Skin::of(frame, player.id);
     let is_me = player.id == frame.me;
     let now = if is_me { frame.own_tick } else { frame.world.tick };
     let rate = frame.rules.tick_rate;
     if player.is_falling() {
         let left = (1.0 - rate.seconds(now - player.fell_at) / FALL_TIME).clamp(0.0, 1.0) as f32;
-        return pen.disc(at, RADIUS * left, faded(livery.colour(), left));
+        return pen.disc(at, RADIUS * left, faded(skin.colour(), left));
     }
     let weapon = if is_me { frame.weapon } else { player.carried };
     let ahead = player.aim.direction();
     let recoil = (1.0 - rate.seconds(now - player.shot.tick) / RECOIL_TIME).clamp(0.0, 1.0) as f32;
     let colour = if weapon == Weapon::Beam { theme::TEXT } else { weapons::colour(weapon) };
     weapons::draw(pen, weapon, at + ahead * (1.75 - 0.4 * recoil), ahead * 0.9, colour);
-    livery.draw(pen, at, flash);
+    skin.draw(pen, at, flash);
 
     let health = f32::from(player.health) / f32::from(MAX_HEALTH);
     if frame.followed == Some(player.id) {

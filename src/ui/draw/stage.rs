@@ -6,9 +6,9 @@ use glam::Vec2;
 use hindsight_netcode::{PlayerId, Seconds};
 
 use super::marks::Marks;
+use super::mesh::MeshBuilder;
 use super::particles::{Kind, Particles};
-use super::sheet::Sheet;
-use super::{Livery, Pen, fixtures, fog, ground, names, objectives, player, tiles, weapons};
+use super::{Pen, Skin, fixtures, fog, ground, names, objectives, player, tiles, weapons};
 use crate::arena::tuning::RADIUS;
 use crate::arena::{Angle, Player, Weapon};
 use crate::session::{Effect, Frame};
@@ -93,7 +93,7 @@ impl Stage {
     fn show(&mut self, effect: &Effect, frame: &Frame) {
         let particles = &mut self.particles;
         let now = frame.now;
-        let colour = |id| Livery::of(frame, id).colour();
+        let colour = |id| Skin::of(frame, id).colour();
         let arena = &frame.rules.arena;
         let mut jolt = 0.0;
         match *effect {
@@ -183,10 +183,10 @@ impl Stage {
         };
         let visible = || frame.seen().filter(|player| pen.camera.sees(player.position));
         tiles::draw(pen, &frame.rules.arena);
-        Sheet::draw(&pen.within(frame.rules.arena.size), |sheet| {
-            self.marks.draw(sheet, pen.camera, frame.now);
+        MeshBuilder::draw(&pen.within(frame.rules.arena.size), |mesh| {
+            self.marks.draw(mesh, pen.camera, frame.now);
             for player in visible().filter(|it| !it.is_falling()) {
-                player::under(sheet, frame, player);
+                player::under(mesh, frame, player);
             }
         });
         fixtures::devices(pen, &frame.rules.arena, frame.now);
@@ -200,11 +200,11 @@ impl Stage {
             if let Some(&(_, tail)) =
                 self.players.get(&player.id).and_then(|traces| traces.trail.get(traces.trail.len() / 5))
             {
-                self.draw_trail(pen, player.position, tail, Livery::of(frame, player.id));
+                self.draw_trail(pen, player.position, tail, Skin::of(frame, player.id));
             }
         }
         for &(id, place) in frame.ghosts.iter().filter(|(id, _)| shows_ghosts && !frame.unseen.contains(id)) {
-            pen.ring(place, RADIUS, 0.1, faded(Livery::of(frame, id).colour(), 0.8));
+            pen.ring(place, RADIUS, 0.1, faded(Skin::of(frame, id).colour(), 0.8));
         }
         // The local player last, so that nobody covers them.
         for player in visible().filter(|it| it.id != frame.me).chain(visible().filter(|it| it.id == frame.me)) {
@@ -233,11 +233,11 @@ impl Stage {
         }
     }
 
-    fn draw_trail(&self, pen: &Pen, head: Vec2, tail: Vec2, livery: Livery) {
+    fn draw_trail(&self, pen: &Pen, head: Vec2, tail: Vec2, skin: Skin) {
         let (heading, length) = (head - tail).normalize_and_length();
         if length > 1.2 * RADIUS {
             let aside = heading.perp() * 0.9 * RADIUS;
-            pen.polygon(&[head + aside, tail - heading * 0.6, head - aside], faded(livery.colour(), 0.2));
+            pen.polygon(&[head + aside, tail - heading * 0.6, head - aside], faded(skin.colour(), 0.2));
         }
     }
 

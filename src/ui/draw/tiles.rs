@@ -8,7 +8,7 @@ use egui::epaint::ClippedShape;
 use egui::{Id, LayerId, Order, PaintCallback, Painter, Pos2, Rect};
 use glam::{IVec2, Vec2};
 
-use super::sheet::Sheet;
+use super::mesh::MeshBuilder;
 use super::{Pen, ground};
 use crate::arena::Arena;
 use crate::ui::camera::Camera;
@@ -40,7 +40,7 @@ pub fn draw(pen: &Pen, arena: &Arc<Arena>) {
     // With no GPU, a plain colour is quicker than a texture.
     let corners = [Vec2::NEG_ONE, arena.size + 1.0].map(|corner| pen.camera.to_screen(corner));
     let painter = pen.painter.with_clip_rect(Rect::from_points(&corners));
-    Sheet::draw(pen, |sheet| sheet.border(arena.size, ground::VOID_DEPTH, theme::VOID));
+    MeshBuilder::draw(pen, |mesh| mesh.border(arena.size, ground::VOID_DEPTH, theme::VOID));
     let side = TILE_SIZE as f32 / pixels_per_point;
     let origin = (pen.camera.to_screen(Vec2::ZERO) * pixels_per_point).round() / pixels_per_point;
     let cell_at = |point: Pos2| Vec2::new(point.x - origin.x, point.y - origin.y).div_euclid(Vec2::splat(side));

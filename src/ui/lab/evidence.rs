@@ -6,7 +6,7 @@ use hindsight_netcode::{PlayerId, Seconds};
 
 use crate::arena::tuning::{RADIUS, RUN_SPEED};
 use crate::lab::{A, B, Focus, Recording, Scene};
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::play::hud;
 use crate::ui::theme::{self, faded};
 
@@ -81,7 +81,7 @@ impl Evidence {
     /// A dot for each frame. Where one frame leapt, the dots have a gap.
     fn draw_path(&self, pen: &Pen, subject: usize, word: &str) {
         let Some((_, frame)) = self.recent.frames[A].last() else { return };
-        let colour = Livery::of(frame, self.id(subject)).colour();
+        let colour = Skin::of(frame, self.id(subject)).colour();
         let track = self.recent.drawn(A, self.id(subject));
         for &(time, place) in track.iter().filter(|(time, _)| self.now - time < PATH_TIME) {
             pen.disc(place, 0.13, faded(colour, 3.0 * (1.0 - (self.now - time) / PATH_TIME) as f32));

@@ -10,7 +10,7 @@ use crate::lab::{A, ARENA, Focus, Lab, Recording};
 use crate::session::Frame;
 use crate::session::guest::effects;
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Corrections, Livery, Pen, Stage};
+use crate::ui::draw::{Corrections, Pen, Skin, Stage};
 use crate::ui::keys::Keys;
 use crate::ui::play::graph::{Graph, Series};
 use crate::ui::theme::{self, faded};
@@ -147,7 +147,7 @@ impl Panels {
         {
             let opacity = 3.0 * (1.0 - (truth.now - time) / VERDICT_TIME) as f32;
             let (word, colour) = if verdict.hit.is_some() { ("hit", theme::GOOD) } else { ("miss", theme::DANGER) };
-            pen.dashed_ring(place, 1.0, 0.14, faded(Livery::of(truth, target.id).colour(), opacity));
+            pen.dashed_ring(place, 1.0, 0.14, faded(Skin::of(truth, target.id).colour(), opacity));
             pen.label(place + Vec2::Y * (1.2 + 16.0 / pen.camera.scale), word, faded(colour, opacity));
         }
     }

@@ -4,10 +4,10 @@ use egui::{Align2, Color32};
 use hindsight_netcode::{PlayerId, Seconds};
 
 use super::hud;
-use crate::arena::{Feat, Kill, Mode, Outcome, Team};
+use crate::arena::{Kill, Mode, ModeEvent, Outcome, Team};
 use crate::session::{Effect, Frame};
 use crate::ui::draw::player::LOW_HEALTH;
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::synth::Sound;
 use crate::ui::theme::{self, faded};
 
@@ -37,8 +37,8 @@ pub struct Announcer {
 impl Announcer {
     /// Returns the sound to play.
     pub fn absorb(&mut self, frame: &Frame) -> Option<Sound> {
-        let of_feats = frame.effects.iter().rev().find_map(|effect| match effect {
-            Effect::Feat(feat) => of_feat(*feat, frame),
+        let of_events = frame.effects.iter().rev().find_map(|effect| match effect {
+            Effect::ModeEvent(mode_event) => of_mode_event(*mode_event, frame),
             Effect::Kill(kill) => of_streak(*kill, frame),
             _ => None,
         });
@@ -52,9 +52,11 @@ impl Announcer {
         }
         let of_clock = self.of_clock(frame);
         let of_score = self.of_score(frame);
-        let call = match (of_feats, of_score) {
-            (Some(feat), Some(score)) => Some(Call { detail: format!("{}: {}", score.words, score.detail), ..feat }),
-            (feat, score) => of_clock.or(feat).or(score),
+        let call = match (of_events, of_score) {
+            (Some(mode_event), Some(score)) => {
+                Some(Call { detail: format!("{}: {}", score.words, score.detail), ..mode_event })
+            }
+            (mode_event, score) => of_clock.or(mode_event).or(score),
         };
         let Some(call) = call else { return self.heartbeat(frame) };
         let sound = call.sound;
@@ -92,7 +94,7 @@ impl Announcer {
             _ if !is_new => return None,
             Outcome::Team(team) => (format!("{} is about to win", team.title()), theme::team_colour(team)),
             Outcome::Player(id) if id == frame.me => ("One more to win".into(), theme::ACCENT),
-            Outcome::Player(id) => (format!("{} needs one more", frame.name(id)), Livery::of(frame, id).colour()),
+            Outcome::Player(id) => (format!("{} needs one more", frame.name(id)), Skin::of(frame, id).colour()),
             Outcome::Draw => ("It is level".into(), theme::TEXT),
         };
         Some(Call { detail, ..Call::new("Match point".into(), colour, Sound::MatchPoint) })
@@ -110,7 +112,7 @@ impl Announcer {
     pub fn draw(&self, pen: &Pen, frame: &Frame) {
         if let Some((at, victim)) = self.own_kill.filter(|(at, _)| frame.now - at < KILL_SHOWN_FOR) {
             let opacity = (3.0 * (KILL_SHOWN_FOR - (frame.now - at))) as f32;
-            let name = (frame.name(victim), faded(Livery::of(frame, victim).colour(), opacity));
+            let name = (frame.name(victim), faded(Skin::of(frame, victim).colour(), opacity));
             let at = pen.camera.screen.center_bottom() - egui::vec2(0.0, 70.0);
             hud::plaque(
                 pen,
@@ -141,7 +143,7 @@ impl Call {
 
 fn of_streak(kill: Kill, frame: &Frame) -> Option<Call> {
     let streak = frame.scores.of(kill.killer)?.streak;
-    let colour = Livery::of(frame, kill.killer).colour();
+    let colour = Skin::of(frame, kill.killer).colour();
     // In a crowd somebody always has five.
     let step = if frame.scores.0.len() > 12 { 10 } else { 5 };
     match streak {
@@ -156,24 +158,22 @@ fn of_streak(kill: Kill, frame: &Frame) -> Option<Call> {
     }
 }
 
-fn of_feat(feat: Feat, frame: &Frame) -> Option<Call> {
+fn of_mode_event(mode_event: ModeEvent, frame: &Frame) -> Option<Call> {
     let is_ours = |team| frame.team_of(frame.me) == Some(team);
     let flag = |team: Team| if is_ours(team) { "your flag".into() } else { format!("the {} flag", team.name()) };
     let name = |id| if id == frame.me { "You" } else { frame.name(id) };
-    let (words, team, sound) = match feat {
-        Feat::FlagTaken(team, by) => (format!("{} took {}", name(by), flag(team)), team.other(), Sound::GoodNews),
-        Feat::FlagCaptured(team, by) => (format!("{} captured {}", name(by), flag(team)), team.other(), Sound::Triumph),
-        Feat::FlagDropped(team) => (format!("The {} flag is on the ground", team.name()), team, Sound::GoodNews),
-        Feat::FlagReturned(team) => (format!("The {} flag is back home", team.name()), team, Sound::GoodNews),
-        Feat::BoutWon(Some(by)) => {
-            return Some(Call::new(
-                format!("{} won the bout", name(by)),
-                Livery::of(frame, by).colour(),
-                Sound::Triumph,
-            ));
+    let (words, team, sound) = match mode_event {
+        ModeEvent::FlagTaken(team, by) => (format!("{} took {}", name(by), flag(team)), team.other(), Sound::GoodNews),
+        ModeEvent::FlagCaptured(team, by) => {
+            (format!("{} captured {}", name(by), flag(team)), team.other(), Sound::Triumph)
         }
-        Feat::BoutWon(None) => return Some(Call::new("Nobody survived".into(), theme::TEXT, Sound::BadNews)),
-        Feat::HillHeld(_) => return None,
+        ModeEvent::FlagDropped(team) => (format!("The {} flag is on the ground", team.name()), team, Sound::GoodNews),
+        ModeEvent::FlagReturned(team) => (format!("The {} flag is back home", team.name()), team, Sound::GoodNews),
+        ModeEvent::BoutWon(Some(by)) => {
+            return Some(Call::new(format!("{} won the bout", name(by)), Skin::of(frame, by).colour(), Sound::Triumph));
+        }
+        ModeEvent::BoutWon(None) => return Some(Call::new("Nobody survived".into(), theme::TEXT, Sound::BadNews)),
+        ModeEvent::HillHeld(_) => return None,
     };
     Some(Call::new(words, theme::team_colour(team), if is_ours(team.other()) { Sound::BadNews } else { sound }))
 }

@@ -8,7 +8,7 @@ use crate::reach::router;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Effect, Frame, MAX_CHAT, MAX_CHAT_LINES};
 use crate::ui::chat_log::{ChatLog, Line};
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::shell::Shell;
 use crate::ui::theme::{self, faded};
 
@@ -32,7 +32,7 @@ impl ChatView {
         for effect in &frame.effects {
             let pieces = match effect {
                 Effect::Chat { from, name, line, is_for_team } => {
-                    let colour = from.map_or(theme::WARNING, |id| Livery::of(frame, id).colour());
+                    let colour = from.map_or(theme::WARNING, |id| Skin::of(frame, id).colour());
                     let speaker = if *is_for_team { format!("{name}, to the team: ") } else { format!("{name}: ") };
                     vec![(speaker, colour), (line.clone(), theme::TEXT)]
                 }

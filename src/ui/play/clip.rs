@@ -6,11 +6,11 @@ use egui::{Align2, Color32, Rect};
 use glam::Vec2;
 
 use crate::arena::shape::bounds_of;
-use crate::arena::{Cause, Evidence, Kill, Positions, position_in, weapons};
+use crate::arena::{Cause, HitRecord, Kill, Positions, position_in, weapons};
 use crate::session::{CLIP_LENGTH, Frame};
 use crate::ui::camera::Camera;
-use crate::ui::draw::sheet::Sheet;
-use crate::ui::draw::{self, Livery, Pen};
+use crate::ui::draw::mesh::MeshBuilder;
+use crate::ui::draw::{self, Pen, Skin};
 use crate::ui::theme::{self, faded};
 
 const SLOW_MOTION: f64 = 0.35;
@@ -25,7 +25,7 @@ pub fn progress(shown_for: f64) -> f32 {
 }
 
 /// It takes in `places`, and as much of the shot as fits.
-pub fn framing(rect: Rect, frame: &Frame, places: impl Iterator<Item = Vec2>, shot: Option<&Evidence>) -> Camera {
+pub fn framing(rect: Rect, frame: &Frame, places: impl Iterator<Item = Vec2>, shot: Option<&HitRecord>) -> Camera {
     let way = shot
         .into_iter()
         .flat_map(|shot| shot.way.iter().map(|&corner| shot.end().move_towards(corner, LONGEST_SHOT_SHOWN)));
@@ -36,7 +36,7 @@ pub fn framing(rect: Rect, frame: &Frame, places: impl Iterator<Item = Vec2>, sh
         .kept_inside(frame.rules.arena.size)
 }
 
-pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Option<&Evidence>, progress: f32) {
+pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Option<&HitRecord>, progress: f32) {
     let step = progress.min(1.0) * (clip.len() - 1) as f32;
     let from = &clip[step as usize];
     let to = &clip[(step as usize + 1).min(clip.len() - 1)];
@@ -47,14 +47,14 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Opti
         draw::objectives::below(pen, frame);
     }
     if let Some(shot) = shot {
-        draw_shot(pen, shot, Livery::of(frame, kill.killer).colour(), progress);
+        draw_shot(pen, shot, Skin::of(frame, kill.killer).colour(), progress);
     }
     let mut named = Vec::new();
     for &(id, start) in from {
         let at = start.lerp(position_in(to, id).unwrap_or(start), step.fract());
-        let livery = Livery::of(frame, id);
+        let skin = Skin::of(frame, id);
         if id != kill.victim && id != kill.killer {
-            pen.disc(at, 1.0, faded(livery.colour(), 0.35));
+            pen.disc(at, 1.0, faded(skin.colour(), 0.35));
             continue;
         }
         if let Some(shot) = shot.filter(|_| id == kill.killer) {
@@ -62,9 +62,9 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Opti
             draw::weapons::draw(pen, shot.weapon, at + ahead * 1.75, ahead * 0.9, draw::weapons::colour(shot.weapon));
         }
         if id == kill.victim && after > 0.0 {
-            draw_burst(pen, at, livery.colour(), after);
+            draw_burst(pen, at, skin.colour(), after);
         } else {
-            livery.draw(pen, at, 0.0);
+            skin.draw(pen, at, 0.0);
         }
         named.push((at, if id == frame.me { "you" } else { frame.name(id) }));
     }
@@ -85,7 +85,7 @@ fn draw_burst(pen: &Pen, at: Vec2, colour: Color32, after: f32) {
 }
 
 /// Its line shows faintly from the start, so that the eye can follow what leads there.
-fn draw_shot(pen: &Pen, shot: &Evidence, colour: Color32, progress: f32) {
+fn draw_shot(pen: &Pen, shot: &HitRecord, colour: Color32, progress: f32) {
     let has_landed = progress >= 1.0;
     pen.lines(&shot.way, if has_landed { 0.28 } else { 0.08 }, faded(colour, if has_landed { 1.0 } else { 0.35 }));
     // It was fired before the clip begins, from a place that the killer has left.
@@ -95,7 +95,7 @@ fn draw_shot(pen: &Pen, shot: &Evidence, colour: Color32, progress: f32) {
     }
     if has_landed {
         let reach = shot.weapon.splash().unwrap_or(1.5);
-        Sheet::draw(pen, |sheet| sheet.glow(shot.end(), reach, faded(draw::weapons::colour(shot.weapon), 0.7)));
+        MeshBuilder::draw(pen, |mesh| mesh.glow(shot.end(), reach, faded(draw::weapons::colour(shot.weapon), 0.7)));
         return;
     }
     let age = shot.flight - CLIP_LENGTH * f64::from(1.0 - progress);

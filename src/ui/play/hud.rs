@@ -8,7 +8,7 @@ use crate::reach::invite::InviteStatus;
 use crate::reach::own_addresses::Reach;
 use crate::runtime::Hosting;
 use crate::session::{Frame, Route};
-use crate::ui::draw::sheet::Sheet;
+use crate::ui::draw::mesh::MeshBuilder;
 use crate::ui::draw::{Pen, Stage, player, weapons};
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme::{self, faded};
@@ -144,12 +144,12 @@ pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, at: Vec2) {
 }
 
 /// The edges of the screen redden while health is low. They throb, unless nothing is to flash.
-pub fn peril(pen: &Pen, frame: &Frame, may_flash: bool) {
+pub fn low_health_vignette(pen: &Pen, frame: &Frame, may_flash: bool) {
     if frame.own().is_some_and(|own| own.is_alive() && own.health <= player::LOW_HEALTH) {
         let (min, max) = pen.camera.shown();
         let strength = 0.3 + if may_flash { 0.1 * (7.0 * frame.now).sin() as f32 } else { 0.0 };
         let edge = Shape::Box { min: min.max(Vec2::ZERO), max: max.min(frame.rules.arena.size) }.outline();
-        Sheet::draw(pen, |sheet| sheet.halo(&edge, -2.5, faded(theme::DANGER, strength)));
+        MeshBuilder::draw(pen, |mesh| mesh.halo(&edge, -2.5, faded(theme::DANGER, strength)));
     }
 }
 

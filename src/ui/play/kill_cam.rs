@@ -8,7 +8,7 @@ use crate::arena::tuning::LATEST_RESPAWN;
 use crate::arena::{Cause, Kill, position_in};
 use crate::session::guest::kill_cam::KillCam;
 use crate::session::{Frame, Replay};
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::keys::Action;
 use crate::ui::settings::Settings;
 use crate::ui::theme;
@@ -20,12 +20,12 @@ const LAST_KILL_ENDS: Seconds = 3.4;
 const NOTABLE_REWIND: Seconds = 0.1;
 
 #[derive(Default)]
-pub struct Screening {
+pub struct KillCamView {
     /// Of the death being shown.
     began: Option<(Tick, Seconds)>,
 }
 
-impl Screening {
+impl KillCamView {
     pub fn draw(&mut self, pen: &Pen, frame: &Frame, settings: &Settings) {
         let Some(own) = frame.own().filter(|own| !own.is_alive() && frame.followed == Some(frame.me)) else { return };
         let began = self.began.filter(|(death, _)| *death == own.died_at).map_or(frame.now, |(_, began)| began);
@@ -49,7 +49,7 @@ impl Screening {
 }
 
 fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, progress: f32) {
-    let shot = &cam.evidence;
+    let shot = &cam.hit_record;
     let field = painter.clip_rect();
     let kill = Kill { victim: frame.me, killer: shot.shooter, cause: Cause::Weapon(shot.weapon) };
     let theirs = format!("As {} saw it", frame.name(kill.killer));
@@ -92,7 +92,7 @@ fn draw_card(painter: &Painter, frame: &Frame, cam: &KillCam, prompt: &str, prog
 }
 
 fn write_headline(painter: &Painter, top: egui::Pos2, size: f32, frame: &Frame, kill: Kill, more: &str) {
-    let named = |id, you| (if id == frame.me { you } else { frame.name(id) }, Livery::of(frame, id).colour());
+    let named = |id, you| (if id == frame.me { you } else { frame.name(id) }, Skin::of(frame, id).colour());
     let killer = named(kill.killer, "You");
     let victim = named(kill.victim, "you");
     let how = if let Cause::Weapon(weapon) = kill.cause {

@@ -10,7 +10,7 @@ use super::hud;
 use crate::arena::{Cause, Kill};
 use crate::session::{Effect, Frame};
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Livery, Pen, weapons};
+use crate::ui::draw::{Pen, Skin, weapons};
 use crate::ui::theme::{self, faded};
 
 const SHOWN_FOR: Seconds = 5.0;
@@ -31,7 +31,7 @@ pub struct KillFeed(VecDeque<Line>);
 
 impl KillFeed {
     pub fn absorb(&mut self, frame: &Frame) {
-        let named = |id| (frame.name(id).to_owned(), Livery::of(frame, id).colour());
+        let named = |id| (frame.name(id).to_owned(), Skin::of(frame, id).colour());
         self.0.retain(|line| frame.now - line.at < SHOWN_FOR);
         for effect in &frame.effects {
             let &Effect::Kill(Kill { victim, killer, cause }) = effect else { continue };

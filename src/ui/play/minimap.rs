@@ -8,8 +8,8 @@ use crate::arena::Shape;
 use crate::session::Frame;
 use crate::ui::camera::Camera;
 use crate::ui::draw::ground::Colours;
-use crate::ui::draw::sheet::Sheet;
-use crate::ui::draw::{Livery, Pen, objectives};
+use crate::ui::draw::mesh::MeshBuilder;
+use crate::ui::draw::{Pen, Skin, objectives};
 use crate::ui::theme::{self, faded};
 
 const LARGEST: Vec2 = Vec2::new(190.0, 130.0);
@@ -31,13 +31,13 @@ pub fn draw(pen: &Pen, frame: &Frame) {
     let map = Pen::new(&painter, Camera::framing(rect, arena.size / 2.0, arena.size));
     let colours = Colours::of(arena);
     painter.rect(rect, 0.0, faded(theme::VOID, 0.85), Stroke::new(1.0, colours.accent), StrokeKind::Outside);
-    Sheet::draw(&map, |sheet| {
+    MeshBuilder::draw(&map, |mesh| {
         for (shapes, colour) in [(&arena.pits, faded(theme::WARNING, 0.3)), (&arena.walls, faded(colours.accent, 0.55))]
         {
             let shortest = if shapes.len() > MAX_SHAPES { 6.0 / map.camera.scale } else { 0.0 };
             let is_long = |shape: &&Shape| (shape.bounds().1 - shape.bounds().0).max_element() > shortest;
             for shape in shapes.iter().filter(is_long).take(MAX_SHAPES) {
-                sheet.polygon(&shape.outline(), colour);
+                mesh.polygon(&shape.outline(), colour);
             }
         }
     });
@@ -45,7 +45,7 @@ pub fn draw(pen: &Pen, frame: &Frame) {
     painter.rect_stroke(shown, 0.0, Stroke::new(1.0, faded(theme::TEXT, 0.3)), StrokeKind::Inside);
     let team = frame.team_of(frame.me);
     for mate in frame.world.living().filter(|player| team.is_some() && player.team == team) {
-        painter.circle_filled(map.camera.to_screen(mate.position), 2.2, Livery::of(frame, mate.id).colour());
+        painter.circle_filled(map.camera.to_screen(mate.position), 2.2, Skin::of(frame, mate.id).colour());
     }
     for (place, colour, _) in objectives::marks(frame) {
         map.regular(place, 7.0 / map.camera.scale, 4, 0.0, Color32::WHITE);

@@ -7,10 +7,10 @@ use hindsight_netcode::PlayerId;
 
 use super::hud;
 use crate::arena::tuning::RESULTS_TIME;
-use crate::arena::{Award, Honour, Outcome, Score};
+use crate::arena::{Award, AwardWinner, Outcome, Score};
 use crate::maps;
 use crate::session::{Frame, Results};
-use crate::ui::draw::Livery;
+use crate::ui::draw::Skin;
 use crate::ui::keys::{Action, Keys};
 use crate::ui::screens::map_picker;
 use crate::ui::theme::{self, faded};
@@ -65,7 +65,7 @@ fn headline(frame: &Frame) -> (String, Color32) {
             (format!("{} wins, {} to {}", team.title(), orange.max(blue), orange.min(blue)), theme::team_colour(team))
         }
         Outcome::Player(id) if id == frame.me => ("You win".into(), theme::ACCENT),
-        Outcome::Player(id) => (format!("{} wins", frame.name(id)), Livery::of(frame, id).colour()),
+        Outcome::Player(id) => (format!("{} wins", frame.name(id)), Skin::of(frame, id).colour()),
     }
 }
 
@@ -90,17 +90,17 @@ fn podium(ui: &mut Ui, frame: &Frame) {
         let height = [118.0, 92.0, 72.0][rank];
         let step = Rect::from_min_max(pos2(middle - 62.0, rect.bottom() - height), pos2(middle + 62.0, rect.bottom()));
         let painter = ui.painter();
-        let livery = Livery::of(frame, id);
+        let skin = Skin::of(frame, id);
         painter.rect_filled(step, 4.0, faded(MEDALS[rank], 0.16));
         painter.rect_filled(step.with_max_y(step.top() + 4.0), 2.0, MEDALS[rank]);
-        livery.badge(painter, step.center_top() - vec2(0.0, 25.0), 21.0);
+        skin.badge(painter, step.center_top() - vec2(0.0, 25.0), 21.0);
         let name = painter.with_clip_rect(step.expand2(vec2(4.0, 100.0)));
         hud::write(
             &name,
             step.center_top() - vec2(0.0, 52.0),
             Align2::CENTER_BOTTOM,
             15.0,
-            &[(frame.name(id), livery.colour())],
+            &[(frame.name(id), skin.colour())],
         );
         let figure = facts.score_of(score).to_string();
         hud::write(painter, step.center_top() + vec2(0.0, 9.0), Align2::CENTER_TOP, 28.0, &[(&figure, MEDALS[rank])]);
@@ -110,14 +110,14 @@ fn podium(ui: &mut Ui, frame: &Frame) {
 }
 
 fn name_of(ui: &mut Ui, frame: &Frame, id: PlayerId) {
-    ui.colored_label(Livery::of(frame, id).colour(), frame.name(id));
+    ui.colored_label(Skin::of(frame, id).colour(), frame.name(id));
 }
 
 fn awards(ui: &mut Ui, frame: &Frame) {
     ui.set_min_width(250.0);
     ui.spacing_mut().item_spacing.y = 0.0;
-    for &Honour { award, player, figure } in
-        frame.results.honours.iter().filter(|it| frame.roster.contains_key(&it.player))
+    for &AwardWinner { award, player, figure } in
+        frame.results.award_winners.iter().filter(|it| frame.roster.contains_key(&it.player))
     {
         let (title, figure) = match award {
             Award::BestStreak => ("Best streak", format!("{figure} in a row")),

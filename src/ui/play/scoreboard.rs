@@ -6,7 +6,7 @@ use hindsight_netcode::PlayerId;
 use super::hud;
 use crate::arena::{Score, Team};
 use crate::session::Frame;
-use crate::ui::draw::Livery;
+use crate::ui::draw::Skin;
 use crate::ui::theme::{self, faded};
 
 const MAX_ROWS: usize = 22;
@@ -84,7 +84,7 @@ fn draw_heading(painter: &Painter, line: Rect, frame: &Frame, team: Option<Team>
 }
 
 fn draw_row(painter: &Painter, line: Rect, frame: &Frame, (rank, (id, score)): Row) {
-    let livery = Livery::of(frame, id);
+    let skin = Skin::of(frame, id);
     let cells = cells(frame, line.width(), id, score);
     if id == frame.me {
         painter.rect_filled(line, 3.0, faded(theme::TEXT, 0.14));
@@ -96,14 +96,14 @@ fn draw_row(painter: &Painter, line: Rect, frame: &Frame, (rank, (id, score)): R
         13.0,
         &[(&rank.to_string(), theme::DIM)],
     );
-    livery.badge(painter, line.left_center() + vec2(36.0, 0.0), 8.0);
+    skin.badge(painter, line.left_center() + vec2(36.0, 0.0), 8.0);
     let for_name = painter.with_clip_rect(line.with_max_x(cell_at(line, cells.len() - 1).x - 28.0));
     hud::write(
         &for_name,
         line.left_center() + vec2(50.0, 0.0),
         Align2::LEFT_CENTER,
         15.0,
-        &[(frame.name(id), livery.colour())],
+        &[(frame.name(id), skin.colour())],
     );
     for (place, (_, figure)) in cells.iter().enumerate() {
         let colour = if place == cells.len() - 1 { theme::TEXT } else { theme::DIM };

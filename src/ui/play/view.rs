@@ -7,7 +7,7 @@ use hindsight_netcode::Seconds;
 use super::announcer::Announcer;
 use super::chat::ChatView;
 use super::graph::Graph;
-use super::kill_cam::{self, Screening};
+use super::kill_cam::{self, KillCamView};
 use super::kill_feed::KillFeed;
 use super::switchboard::Switchboard;
 use super::{hud, minimap, netcode_panel, results, scoreboard, warm_up};
@@ -60,7 +60,7 @@ pub struct MatchView {
     kills: KillFeed,
     announcer: Announcer,
     graph: Graph,
-    kill_cam: Screening,
+    kill_cam: KillCamView,
     finish: results::Finish,
 }
 
@@ -125,7 +125,7 @@ impl MatchView {
 
     fn draw_hud(&mut self, pen: &Pen, frame: &Frame, around: &Surroundings) {
         let keys = &around.settings.keys;
-        hud::peril(pen, frame, around.settings.flashes);
+        hud::low_health_vignette(pen, frame, around.settings.flashes);
         minimap::draw(pen, frame);
         self.kills.draw(pen, frame);
         if frame.world.round.is_warm_up {

@@ -4,7 +4,7 @@ use egui::{Align2, vec2};
 
 use super::hud;
 use crate::session::Frame;
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::keys::{Action, Keys};
 use crate::ui::theme;
 
@@ -21,14 +21,8 @@ pub fn draw(pen: &Pen, frame: &Frame, keys: &Keys, is_host: bool) {
     let mut at = pen.camera.screen.left_top() + vec2(20.0, 20.0);
     for &(&id, member) in people.iter().take(MAX_LISTED) {
         let state = if member.is_ready { ("  ready", theme::GOOD) } else { ("  not ready", theme::DIM) };
-        let row = hud::plaque(
-            pen,
-            frame,
-            at,
-            Align2::LEFT_TOP,
-            15.0,
-            &[(&member.name, Livery::of(frame, id).colour()), state],
-        );
+        let row =
+            hud::plaque(pen, frame, at, Align2::LEFT_TOP, 15.0, &[(&member.name, Skin::of(frame, id).colour()), state]);
         at.y = row.bottom() + 6.0;
     }
 

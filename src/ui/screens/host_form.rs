@@ -11,7 +11,7 @@ use crate::arena::tuning::MAX_PLAYERS;
 use crate::maps;
 use crate::reach::invite;
 use crate::reach::own_addresses::{self, Reach};
-use crate::runtime::{Hosting, Place};
+use crate::runtime::{BindAddress, Hosting};
 use crate::session::{Match, MatchConfig, Setup};
 use crate::ui::settings::{Choices, Stored};
 use crate::ui::shell::Shell;
@@ -121,8 +121,8 @@ impl HostForm {
         config.rules.terms = choices.terms();
         config.setup = Setup { warms_up: true, ..choices.setup() };
         config.password = self.password.clone();
-        let place = Place { ip: None, port: choices.port };
-        let mut hosting = Hosting::start(Match::new(config), place, &shell.launch.trace)?;
+        let bind = BindAddress { ip: None, port: choices.port };
+        let mut hosting = Hosting::start(Match::new(config), bind, &shell.launch.trace)?;
         self.remembered.set(choices.clone());
         if self.opens_port {
             hosting.open_port();

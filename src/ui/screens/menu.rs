@@ -9,11 +9,11 @@ use hindsight_netcode::TickRate;
 use super::{is_submitted, text_field};
 use crate::arena::tuning::TICK_RATE;
 use crate::lab::Scene;
-use crate::runtime::{Hosting, Place};
+use crate::runtime::{BindAddress, Hosting};
 use crate::session::{MAX_NAME, Match, MatchConfig};
 use crate::text;
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::settings::Choices;
 use crate::ui::shell::{Ending, Next, Shell};
 use crate::ui::theme::{self, faded};
@@ -135,8 +135,8 @@ fn show_entries(ui: &mut Ui, shell: &mut Shell) {
 /// The game in one picture: a shot that hits where its target used to be.
 fn title(ui: &Ui, rect: Rect) {
     let pen = Pen::new(ui.painter(), Camera::framing(rect, Vec2::ZERO, Vec2::new(26.0, 4.0)));
-    let shooter = Livery::numbered(0);
-    let target = Livery::numbered(1);
+    let shooter = Skin::numbered(0);
+    let target = Skin::numbered(1);
     pen.line(Vec2::X * -8.0, Vec2::X * 2.0, 0.16, shooter.colour());
     shooter.draw(&pen, Vec2::X * -9.5, 0.0);
     pen.dashed_ring(Vec2::X * 3.0, 0.95, 0.12, target.colour());
@@ -162,8 +162,8 @@ fn play_alone(shell: &mut Shell) {
     let mut config = MatchConfig::new(crate::maps::first(choices.mode, choices.bots.into()), fastrand::u64(..));
     config.rules.terms = choices.terms();
     config.setup = choices.setup();
-    let place = Place { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
-    match Hosting::start(Match::new(config), place, &shell.launch.trace) {
+    let bind = BindAddress { ip: Some(Ipv4Addr::LOCALHOST.into()), port: 0 };
+    match Hosting::start(Match::new(config), bind, &shell.launch.trace) {
         Ok(hosting) => shell.play_on(hosting),
         Err(error) => shell.next = Some(Next::Ended(Box::new(Ending::failed(None, &error)))),
     }

@@ -7,7 +7,7 @@ use super::{row, text_field};
 use crate::session::{COLOURS, MAX_NAME};
 use crate::text;
 use crate::ui::camera::Camera;
-use crate::ui::draw::{Livery, Pen};
+use crate::ui::draw::{Pen, Skin};
 use crate::ui::keys::{ACTIONS, Action, Key};
 use crate::ui::settings::Settings;
 use crate::ui::shell::Shell;
@@ -90,7 +90,7 @@ impl SettingsForm {
             for colour in 0..COLOURS {
                 let (rect, response) = ui.allocate_exact_size(vec2(26.0, 26.0), Sense::click());
                 let pen = Pen::new(ui.painter(), Camera::framing(rect, Vec2::ZERO, Vec2::splat(3.0)));
-                Livery::numbered(colour).draw(&pen, Vec2::ZERO, 0.0);
+                Skin::numbered(colour).draw(&pen, Vec2::ZERO, 0.0);
                 if response.clicked() {
                     draft.colour.0 = u16::from(colour) + 1;
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::messages::{Encoding, MAX_STEPPED_AGE, MAX_WORLD};
-use crate::snapshots::Guess;
+use crate::snapshots::SteppedBaseline;
 use crate::{Game, Snapshot, Snapshots, Tick, delta};
 
 /// Past this many steps in one update, snapshots count as lost, so that no pile of them can stall the guest.
@@ -21,7 +21,7 @@ pub enum Failure {
 pub struct Decoder<G: Game> {
     /// The last baseline. It is kept however old it gets, since the host uses it until an ack gets through.
     baseline: Option<Arc<Snapshot<G>>>,
-    guess: Option<Guess<G>>,
+    guess: Option<SteppedBaseline<G>>,
     steps: i64,
 }
 
@@ -72,7 +72,7 @@ impl<G: Game> Decoder<G> {
         }
         let baseline = self.baseline(snapshots, tick - age)?;
         self.guess.take_if(|guess| guess.baseline.tick != baseline.tick || guess.tick > tick);
-        let guess = self.guess.get_or_insert_with(|| Guess::new(&baseline));
+        let guess = self.guess.get_or_insert_with(|| SteppedBaseline::new(&baseline));
         self.steps += tick - guess.tick;
         if self.steps > MAX_STEPS { Err(Failure::Skipped) } else { Ok(guess.at(game, tick)) }
     }

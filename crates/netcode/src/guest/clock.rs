@@ -7,8 +7,8 @@
 use std::collections::VecDeque;
 
 use super::timeline::Timeline;
+use crate::delay_stats::DelayStats;
 use crate::messages::{InputTiming, MARGIN_UNIT, MAX_LEAD};
-use crate::recent::Recent;
 use crate::{Seconds, Tick, TickRate};
 
 /// So little more delay that even a rare one is worth it.
@@ -24,7 +24,7 @@ pub struct Clock {
     /// The newest tick of each message, and when its oldest news was ready to go.
     sent: VecDeque<(Tick, Seconds)>,
     /// For each message, the offset from the local clock that would have brought it just in time.
-    needed: Recent,
+    needed: DelayStats,
     /// How early the last reported input reached the host.
     pub input_margin: Seconds,
 }
@@ -34,7 +34,7 @@ impl Clock {
     pub fn new(rate: TickRate, snapshot: Tick, round_trip: Seconds, now: Seconds) -> Self {
         let offset = rate.time_of(snapshot) + round_trip.min(MAX_LEAD / 2.0) + FIRST_GUESS_SAFETY - now;
         let timeline = Timeline::new(now, offset);
-        Self { rate, timeline, sent: VecDeque::new(), needed: Recent::default(), input_margin: 0.0 }
+        Self { rate, timeline, sent: VecDeque::new(), needed: DelayStats::default(), input_margin: 0.0 }
     }
 
     /// The moment of the host's timeline that the player is living in.

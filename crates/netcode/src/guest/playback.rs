@@ -1,8 +1,8 @@
 //! Chooses the moment to [interpolate](crate::interpolation): as recent as it can be without running out of snapshots.
 
 use super::timeline::Timeline;
+use crate::delay_stats::DelayStats;
 use crate::interpolation::MAX_EXTRAPOLATION;
-use crate::recent::Recent;
 use crate::{Game, Seconds, Snapshots, TickRate};
 
 /// A guess this short is too nearly right to see, so it is not worth any delay to avoid.
@@ -13,7 +13,7 @@ const LOSSES_COVERED: f64 = 3.0;
 pub struct Playback {
     timeline: Timeline,
     /// For each arrival, how far the local clock had got past the snapshot that we were making do with.
-    waits: Recent,
+    waits: DelayStats,
     /// How far the timeline usually trails a snapshot as it arrives.
     pub delay: Seconds,
     /// The usual time from one snapshot to the next.
@@ -23,7 +23,7 @@ pub struct Playback {
 impl Playback {
     pub fn new(snapshot_time: Seconds, now: Seconds) -> Self {
         let timeline = Timeline::new(now, snapshot_time - HARMLESS_EXTRAPOLATION - now);
-        Self { timeline, waits: Recent::default(), delay: 0.0, interval: HARMLESS_EXTRAPOLATION }
+        Self { timeline, waits: DelayStats::default(), delay: 0.0, interval: HARMLESS_EXTRAPOLATION }
     }
 
     pub fn time(&self, now: Seconds) -> Seconds {

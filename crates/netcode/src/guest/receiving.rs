@@ -13,7 +13,7 @@ const MAX_SNAPSHOTS_AT_ONCE: usize = 64;
 
 /// What has arrived since the last update.
 #[derive(Default)]
-struct Pile {
+struct Arrivals {
     has_start: bool,
     whole: Option<(Tick, Vec<u8>)>,
     deltas: Vec<Vec<u8>>,
@@ -21,26 +21,26 @@ struct Pile {
 
 impl<G: Game> Guest<G> {
     pub(super) fn handle_link_events(&mut self) -> Result<(), Reason> {
-        let mut pile = Pile::default();
+        let mut arrivals = Arrivals::default();
         while let Some((_, event)) = self.transport.poll_event() {
             match event {
-                LinkEvent::Received { channel: Channel::Unreliable, bytes, .. } => pile.deltas.push(bytes),
+                LinkEvent::Received { channel: Channel::Unreliable, bytes, .. } => arrivals.deltas.push(bytes),
                 LinkEvent::Received { channel: Channel::Reliable, bytes, .. } => {
-                    self.handle_reliable(&bytes, &mut pile)?
+                    self.handle_reliable(&bytes, &mut arrivals)?
                 }
                 LinkEvent::Ended(reason) => self.inboxes.events.push(GuestEvent::Failed(reason.into())),
                 LinkEvent::Connected { .. } if self.replica.is_some() => {
-                    pile = Pile::default();
+                    arrivals = Arrivals::default();
                     self.forget_connection();
                 }
                 LinkEvent::Connected { .. } => {}
             }
         }
-        if let Some((tick, compressed)) = pile.whole {
+        if let Some((tick, compressed)) = arrivals.whole {
             let message = wire::decompress(&compressed, MAX_FROM_HOST).map_err(|_| Reason::Misbehaved)?;
             self.handle_snapshot(&message, tick)?;
         }
-        for message in &pile.deltas[pile.deltas.len().saturating_sub(MAX_SNAPSHOTS_AT_ONCE)..] {
+        for message in &arrivals.deltas[arrivals.deltas.len().saturating_sub(MAX_SNAPSHOTS_AT_ONCE)..] {
             if let Some(newest) = self.snapshots().and_then(|snapshots| snapshots.newest()) {
                 self.handle_snapshot(message, newest.tick)?;
             }
@@ -57,16 +57,16 @@ impl<G: Game> Guest<G> {
         self.inboxes.events.push(GuestEvent::Reconnected);
     }
 
-    fn handle_reliable(&mut self, bytes: &[u8], pile: &mut Pile) -> Result<(), Reason> {
+    fn handle_reliable(&mut self, bytes: &[u8], arrivals: &mut Arrivals) -> Result<(), Reason> {
         match wire::decode::<ToGuest<G>>(bytes).map_err(|_| Reason::OtherBuild)? {
             // An honest host waits for the answer to one. A stream of them could keep this thread busy for minutes.
-            ToGuest::Start { .. } if pile.has_start => return Err(Reason::Misbehaved),
+            ToGuest::Start { .. } if arrivals.has_start => return Err(Reason::Misbehaved),
             ToGuest::Start { you, is_delta, game } => {
-                *pile = Pile { has_start: true, ..Pile::default() };
+                *arrivals = Arrivals { has_start: true, ..Arrivals::default() };
                 self.start(you, is_delta, game)?;
             }
             ToGuest::Whole { tick, .. } if !(Tick(0)..Tick::LAST).contains(&tick) => return Err(Reason::Misbehaved),
-            ToGuest::Whole { tick, snapshot } => pile.whole = Some((tick, snapshot.to_vec())),
+            ToGuest::Whole { tick, snapshot } => arrivals.whole = Some((tick, snapshot.to_vec())),
             ToGuest::Message(from, message) => self.inboxes.messages.push_message((from, message), bytes.len()),
         }
         Ok(())

@@ -12,7 +12,7 @@ use super::smoothing::{self, Correction, Smoothing};
 use super::{GuestEvent, Inboxes, Picture, Switches, Technique, reconciliation};
 use crate::interpolation::interpolate;
 use crate::link::LinkStats;
-use crate::messages::{MAX_LEAD, SNAPSHOT_LIFE, SnapshotPart};
+use crate::messages::{MAX_LEAD, SNAPSHOT_LIFE, SnapshotSection};
 use crate::{Action, Game, PlayerId, Seconds, Snapshots, Tick, View, body, wire};
 
 /// A predicted event that the host has not confirmed by this long after its time did not happen.
@@ -82,10 +82,10 @@ impl<G: Game> Replica<G> {
         let mut events = Vec::new();
         let (tick, encoding) = loop {
             match wire::decode_first(&mut bytes).map_err(|_| Failure::Unreadable)? {
-                SnapshotPart::<G>::PressesDone(done) => presses_done = Some(done),
-                SnapshotPart::Timing(report) => timing = Some(report),
-                SnapshotPart::Event { age, event } => events.push((age, event)),
-                SnapshotPart::World { tick, encoding } => break (tick, encoding),
+                SnapshotSection::<G>::PressesDone(done) => presses_done = Some(done),
+                SnapshotSection::Timing(report) => timing = Some(report),
+                SnapshotSection::Event { age, event } => events.push((age, event)),
+                SnapshotSection::World { tick, encoding } => break (tick, encoding),
             }
         };
         let rate = self.game.tick_rate();

@@ -92,9 +92,9 @@ pub fn input_message<G: Game>(prediction: &Prediction<G>, presses_done: u64, ack
             progress: view.progress,
         }),
     });
-    let tick = prediction.tick.short();
+    let tick = prediction.tick.truncated();
     let first_press = presses_done as u8;
-    InputMessage { tick, ack: ack.short(), runs, first_press, presses: presses.collect() }
+    InputMessage { tick, ack: ack.truncated(), runs, first_press, presses: presses.collect() }
 }
 
 #[cfg(test)]
@@ -107,12 +107,12 @@ mod tests {
         let mut sim = two_guests(Toy, Link::new(100.0, 5.0, 5.0));
         sim.run(5.0);
         sim.guests.truncate(1);
-        sim.wiretap = Some(Vec::new());
+        sim.capture = Some(Vec::new());
         for turn in 0..100 {
             sim.guests[0].set_input(if turn % 2 == 0 { 1 } else { -1 }).unwrap();
             sim.run(0.4);
         }
         assert!(!sim.guests[0].events().iter().any(|event| matches!(event, GuestEvent::Corrected(_))));
-        assert!(sim.wiretap.unwrap().iter().filter(|datagram| datagram.to == HOST_ADDRESS).count() < 40 * 30);
+        assert!(sim.capture.unwrap().iter().filter(|datagram| datagram.to == HOST_ADDRESS).count() < 40 * 30);
     }
 }

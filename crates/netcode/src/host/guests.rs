@@ -15,7 +15,7 @@ impl<G: Game> Host<G> {
     pub fn admit(&mut self, player: PlayerId) {
         let Some(peer) = peer_of(player).filter(|&peer| self.transport.stats(peer).is_some()) else { return };
         let remote = self.remotes.entry(player).or_insert_with(|| Remote::new(&self.game, peer, self.tick));
-        if remote.start(&self.offer, &mut self.transport).is_err() {
+        if remote.start(&self.encoded_game, &mut self.transport).is_err() {
             self.dismiss(player, Reason::FellBehind);
         }
     }

@@ -135,8 +135,13 @@ mod tests {
         for tick in (1..40_000).map(Tick) {
             let presses = (0..3).map(|_| PressMessage { press: 0.0, age: 0, view: None }).collect();
             let first_press = queue.presses.len() as u8;
-            let message =
-                InputMessage { tick: tick.short(), ack: Tick(0).short(), runs: vec![(1, 8)], first_press, presses };
+            let message = InputMessage {
+                tick: tick.truncated(),
+                ack: Tick(0).truncated(),
+                runs: vec![(1, 8)],
+                first_press,
+                presses,
+            };
             assert_eq!(queue.receive(message, Tick(0), 0.0).is_ok(), tick.0 <= rate.ticks(MAX_LEAD));
         }
         assert_eq!((queue.waiting.len(), queue.presses.len()), (120, MAX_PENDING_PRESSES));
@@ -148,8 +153,8 @@ mod tests {
     fn an_illegal_input_is_never_played_and_a_legal_one_is_held_through_a_short_silence() {
         let mut queue = InputQueue::<Toy>::new(FIRST, TickRate::new(60), Tick(0));
         for (tick, input) in [(1, 100), (2, 1)] {
-            let tick = Tick(tick).short();
-            let ack = Tick(0).short();
+            let tick = Tick(tick).truncated();
+            let ack = Tick(0).truncated();
             let message = InputMessage { tick, ack, runs: vec![(input, 1)], first_press: 0, presses: Vec::new() };
             queue.receive(message, Tick(0), 0.0).unwrap();
         }

@@ -13,8 +13,8 @@
 use std::collections::BTreeMap;
 
 use super::remote::Remote;
+use crate::delay_stats::DelayStats;
 use crate::interpolation::interpolate;
-use crate::recent::Recent;
 use crate::{Action, Game, PlayerId, Seconds, Snapshots, Tick, TickRate, View};
 
 /// How much older than the link explains a view may be: one frame at the slowest frame rate, and a little jitter.
@@ -52,7 +52,7 @@ impl<G: Game> History<'_, G> {
 #[derive(Default)]
 pub(super) struct Rewinder {
     /// From a snapshot to the tick that the guest was playing while it had nothing newer.
-    turnaround: Recent,
+    turnaround: DelayStats,
     /// Time on a screen does not run backwards.
     last_seen: Seconds,
 }

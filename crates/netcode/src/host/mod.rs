@@ -1,9 +1,9 @@
 //! The host: inputs in, the one true world, and snapshots out.
 
+mod encoded_game;
 mod guests;
 mod inputs;
 pub mod lag_compensation;
-mod offer;
 mod remote;
 mod replication;
 
@@ -12,8 +12,8 @@ use std::fmt::Debug;
 use std::net::ToSocketAddrs;
 use std::sync::Arc;
 
+use self::encoded_game::EncodedGame;
 pub use self::lag_compensation::History;
-use self::offer::Offer;
 use self::remote::{Remote, Stage};
 use self::replication::Deltas;
 use crate::command::{Commands, advance};
@@ -86,7 +86,7 @@ pub struct Host<G: Game> {
     transport: Transport,
     config: HostConfig,
     game: G,
-    offer: Offer,
+    encoded_game: EncodedGame,
     world: G::World,
     tick: Tick,
     /// The whole world, at every recent tick.
@@ -119,7 +119,7 @@ impl<G: Game> Host<G> {
         let protocol = Protocol::new(G::NAME, G::VERSION);
         Ok(Self {
             transport: Transport::for_host(protocol, &config.password, config.max_guests.into()),
-            offer: Offer::new(&game, &world, None)?,
+            encoded_game: EncodedGame::new(&game, &world, None)?,
             history: Snapshots::new(&game, config.max_rewind.min(2.0) + 0.5),
             config,
             game,
@@ -139,7 +139,7 @@ impl<G: Game> Host<G> {
         if game.tick_rate() != self.game.tick_rate() {
             return Err(Error::OtherTickRate);
         }
-        self.offer = Offer::new(&game, &world, Some(&self.offer))?;
+        self.encoded_game = EncodedGame::new(&game, &world, Some(&self.encoded_game))?;
         self.game = game;
         self.world = world;
         self.deltas = Deltas::default();

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::encoded_game::EncodedGame;
 use super::inputs::InputQueue;
 use super::lag_compensation::Rewinder;
-use super::offer::Offer;
 use super::replication::{Deltas, Replication};
 use crate::link::{Channel, MAX_DATAGRAM, MAX_UNRELIABLE, PeerId, RateLimit, Transport};
-use crate::messages::{BROADCASTS_A_SECOND, Encoding, InputMessage, MAX_WORLD, SnapshotPart, ToGuest};
+use crate::messages::{BROADCASTS_A_SECOND, Encoding, InputMessage, MAX_WORLD, SnapshotSection, ToGuest};
 use crate::wire::{self, Malformed};
 use crate::{Error, Game, PlayerId, Seconds, Snapshot, Tick};
 
@@ -67,7 +67,7 @@ impl<G: Game> Remote<G> {
         }
     }
 
-    pub fn start(&mut self, offer: &Offer, transport: &mut Transport) -> Result<(), Error> {
+    pub fn start(&mut self, encoded_game: &EncodedGame, transport: &mut Transport) -> Result<(), Error> {
         if let Stage::Loading { is_outdated } = &mut self.stage {
             *is_outdated = true;
             return Ok(());
@@ -77,8 +77,8 @@ impl<G: Game> Remote<G> {
         self.loading_at = transport.now();
         self.replication.sent.clear();
         self.replication.baseline = None;
-        let (game, is_delta) = offer.for_guest(&self.game);
-        self.game = offer.bytes.clone();
+        let (game, is_delta) = encoded_game.for_guest(&self.game);
+        self.game = encoded_game.bytes.clone();
         let start: ToGuest<G> = ToGuest::Start { you: self.player, is_delta, game };
         transport.send(self.peer, Channel::Reliable, &wire::encode(&start))
     }
@@ -156,17 +156,17 @@ impl<G: Game> Remote<G> {
 
     fn message(&mut self, tick: Tick, encoding: Encoding, world: &[u8]) -> Vec<u8> {
         let mut message = Vec::with_capacity(32 + world.len());
-        let mut add = |part: SnapshotPart<G>| wire::append(&mut message, &part);
+        let mut add = |part: SnapshotSection<G>| wire::append(&mut message, &part);
         if self.inputs.pressed_at > self.replication.ack {
-            add(SnapshotPart::PressesDone(self.inputs.presses_done as u8));
+            add(SnapshotSection::PressesDone(self.inputs.presses_done as u8));
         }
         if let Some(timing) = self.inputs.take_report(tick) {
-            add(SnapshotPart::Timing(timing));
+            add(SnapshotSection::Timing(timing));
         }
         for (at, event) in &self.replication.events {
-            add(SnapshotPart::Event { age: (tick - *at) as u32, event: event.clone() });
+            add(SnapshotSection::Event { age: (tick - *at) as u32, event: event.clone() });
         }
-        add(SnapshotPart::World { tick: tick.short(), encoding });
+        add(SnapshotSection::World { tick: tick.truncated(), encoding });
         message.extend(world);
         message
     }

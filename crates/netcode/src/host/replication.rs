@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::messages::{Encoding, MAX_STEPPED_AGE, SNAPSHOT_LIFE};
-use crate::snapshots::Guess;
+use crate::snapshots::SteppedBaseline;
 use crate::{Game, Snapshot, Snapshots, Tick, TickRate, delta};
 
 /// Whether `tick` ends with a snapshot. They are spread as evenly as ticks allow, so the rates need not divide.
@@ -50,7 +50,7 @@ impl<G: Game> Replication<G> {
 struct Encoded<G: Game> {
     /// Held, so that its address stays its own.
     _baseline: Arc<Snapshot<G>>,
-    guess: Option<Guess<G>>,
+    guess: Option<SteppedBaseline<G>>,
     snapshot: Arc<Snapshot<G>>,
     bytes: Vec<u8>,
 }
@@ -76,7 +76,7 @@ impl<G: Game> Deltas<G> {
         let steps = may_step && age <= game.tick_rate().ticks(MAX_STEPPED_AGE);
         let encoded = self.0.entry((Arc::as_ptr(baseline).addr(), steps)).or_insert_with(|| Encoded {
             _baseline: baseline.clone(),
-            guess: steps.then(|| Guess::new(baseline)),
+            guess: steps.then(|| SteppedBaseline::new(baseline)),
             snapshot: baseline.clone(),
             bytes: Vec::new(),
         });

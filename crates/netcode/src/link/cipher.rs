@@ -2,7 +2,7 @@
 
 use snow::StatelessTransportState;
 
-use crate::wire::Short;
+use crate::wire::Truncated;
 
 const HEADER: usize = 3;
 const TAG: usize = 16;
@@ -32,7 +32,7 @@ impl Cipher {
     pub fn seal(&mut self, plain: &[u8]) -> Vec<u8> {
         let mut datagram = vec![0; plain.len() + OVERHEAD];
         datagram[0] = self.slot;
-        datagram[1..HEADER].copy_from_slice(&Short::of(self.sent as i64).0);
+        datagram[1..HEADER].copy_from_slice(&Truncated::of(self.sent as i64).0);
         self.keys.write_message(self.sent, plain, &mut datagram[HEADER..]).expect("the buffer has room for the tag");
         self.sent += 1;
         datagram
@@ -41,7 +41,7 @@ impl Cipher {
     /// Its nonce and its content. `None` for a datagram that is forged, altered, replayed, or too old to tell.
     pub fn open(&mut self, datagram: &[u8]) -> Option<(u64, Vec<u8>)> {
         let (&[slot, low, high], sealed) = datagram.split_first_chunk()?;
-        let nonce = u64::try_from(Short([low, high]).expand(self.expected as i64)).ok()?;
+        let nonce = u64::try_from(Truncated([low, high]).expand(self.expected as i64)).ok()?;
         let age = self.expected.checked_sub(nonce + 1);
         if slot != self.slot || age.is_some_and(|age| age >= u128::BITS.into() || self.seen >> age & 1 == 1) {
             return None;

@@ -52,16 +52,16 @@ fn frames() -> Vec<u8> {
 }
 
 fn messages() -> Vec<u8> {
-    let tick = Tick(1000).short();
-    let ack = Tick(990).short();
+    let tick = Tick(1000).truncated();
+    let ack = Tick(990).truncated();
     let words = || "hello".to_owned();
     let press = PressMessage { press: 1.5, age: 2, view: Some(ViewMessage { from_age: 3, to_age: 4, progress: 500 }) };
     let input = InputMessage::<Toy> { tick, ack, runs: vec![(-1, 6)], first_press: 7, presses: vec![press] };
     let encodings = [Encoding::Whole, Encoding::Delta { age: 8 }, Encoding::Stepped { age: 9, checksum: [10; 4] }];
     let parts = [
-        SnapshotPart::<Toy>::PressesDone(11),
-        SnapshotPart::Timing(InputTiming { ticks_ahead: 12, margin: -13 }),
-        SnapshotPart::Event { age: 14, event: FIRST },
+        SnapshotSection::<Toy>::PressesDone(11),
+        SnapshotSection::Timing(InputTiming { ticks_ahead: 12, margin: -13 }),
+        SnapshotSection::Event { age: 14, event: FIRST },
     ];
     let to_guest: [ToGuest<Toy>; 3] = [
         ToGuest::Start { you: FIRST, is_delta: true, game: &[15] },
@@ -69,7 +69,7 @@ fn messages() -> Vec<u8> {
         ToGuest::Message(Some(FIRST), words()),
     ];
     let to_host = [ToHost::<Toy>::Ready, ToHost::Mismatch, ToHost::Message(words()), ToHost::Broadcast(words())];
-    let worlds = encodings.map(|encoding| SnapshotPart::<Toy>::World { tick, encoding });
+    let worlds = encodings.map(|encoding| SnapshotSection::<Toy>::World { tick, encoding });
     let moved = delta::encode(b"the quick brown fox jumps over the lazy dog", b"the quack fox jumps over the lazy cat");
     wire::encode(&(input, parts, worlds, to_guest, to_host, moved))
 }

@@ -160,7 +160,7 @@ impl Pacer {
         let tolerated = if has_bulk { BULK_TOLERANCE * tolerated } else { tolerated };
         if self.delay.queue() > tolerated {
             self.back_off(tolerated, sent_at, now);
-        } else if let Some(delivered) = self.window.drowning_at {
+        } else if let Some(delivered) = self.window.overloaded_at {
             self.begin_narrow(0.5 * delivered, now);
         } else {
             self.speed_up(now);

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::Seconds;
-use crate::wire::Short;
+use crate::wire::Truncated;
 
 const MILLISECOND: Seconds = 0.001;
 /// So that the count wraps far less often than it is reported.
@@ -27,22 +27,22 @@ const FILTER_TIME: Seconds = 0.7;
 /// The receiver's report on the newest datagram that it has.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Feedback {
-    nonce: Short,
+    nonce: Truncated,
     /// In milliseconds.
-    arrived_at: Short,
+    arrived_at: Truncated,
     held_ms: u8,
     /// All that has arrived so far, in [`BYTES_UNIT`]s.
-    received: Short,
+    received: Truncated,
     loss: u8,
 }
 
 impl Feedback {
     pub fn new(nonce: u64, arrived_at: Seconds, received: u64, loss: f32, now: Seconds) -> Self {
         Self {
-            nonce: Short::of(nonce as i64),
-            arrived_at: Short::of((arrived_at / MILLISECOND) as i64),
+            nonce: Truncated::of(nonce as i64),
+            arrived_at: Truncated::of((arrived_at / MILLISECOND) as i64),
             held_ms: ((now - arrived_at) / MILLISECOND).round() as u8,
-            received: Short::of((received / BYTES_UNIT) as i64),
+            received: Truncated::of((received / BYTES_UNIT) as i64),
             loss: (loss / LOSS_UNIT).round() as u8,
         }
     }

@@ -35,9 +35,9 @@ impl Uplink {
         queues.sort_by(f64::total_cmp);
         // From the upper half, since a latecomer may have taken some of the queue for its route.
         let queue = queues.get(3 * queues.len().saturating_sub(1) / 4).copied().unwrap_or(0.0);
-        let is_drowning = self.share_for_newcomer().is_some() && is_losing_most(&pacers);
+        let is_overloaded = self.share_for_newcomer().is_some() && is_losing_most(&pacers);
         for pacer in pacers {
-            pacer.window.is_uplink_drowning = is_drowning;
+            pacer.window.is_uplink_overloaded = is_overloaded;
             pacer.set_shares(fair_rate, bulk_limit);
             pacer.uplink_rate = self.rate;
             pacer.is_in_a_crowd = self.narrow_peers >= PEERS_TO_TELL;

@@ -24,9 +24,9 @@ pub struct Window {
     last_lossy: Seconds,
     pub last_sent: Seconds,
     /// What a new link delivers, in bytes a second, if that is far less than it is sent.
-    pub drowning_at: Option<f64>,
+    pub overloaded_at: Option<f64>,
     /// The same, of this machine's peers together, new or not.
-    pub is_uplink_drowning: bool,
+    pub is_uplink_overloaded: bool,
 }
 
 impl Window {
@@ -36,8 +36,8 @@ impl Window {
             trial_began: now,
             last_lossy: f64::MIN,
             last_sent: now,
-            drowning_at: None,
-            is_uplink_drowning: false,
+            overloaded_at: None,
+            is_uplink_overloaded: false,
         }
     }
 
@@ -51,9 +51,9 @@ impl Window {
         }
         let Some(trend) = delay.trend(1.0) else { return };
         self.size = FIRST_SIZE.max(GROWTH * trend.delivered * (delay.base_round_trip() + REPORT_WAIT));
-        let is_drowning =
+        let is_overloaded =
             self.is_on_trial(now) && trend.datagrams >= DATAGRAMS_TO_TELL && trend.passed < HOPELESS_SHARE;
-        self.drowning_at = (self.is_uplink_drowning || (is_drowning && !is_narrow)).then_some(trend.delivered);
+        self.overloaded_at = (self.is_uplink_overloaded || (is_overloaded && !is_narrow)).then_some(trend.delivered);
     }
 
     pub fn is_full(&self, delay: &QueueDelay, now: Seconds) -> bool {

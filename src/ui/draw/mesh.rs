@@ -7,17 +7,17 @@ use super::Pen;
 use crate::arena::shape::edges;
 use crate::ui::camera::Camera;
 
-pub struct Sheet {
+pub struct MeshBuilder {
     camera: Camera,
     mesh: Mesh,
 }
 
-impl Sheet {
+impl MeshBuilder {
     /// Draws all that `paint` adds.
     pub fn draw(pen: &Pen, paint: impl FnOnce(&mut Self)) {
-        let mut sheet = Self { camera: pen.camera, mesh: Mesh::default() };
-        paint(&mut sheet);
-        pen.painter.add(sheet.mesh);
+        let mut mesh = Self { camera: pen.camera, mesh: Mesh::default() };
+        paint(&mut mesh);
+        pen.painter.add(mesh.mesh);
     }
 
     /// Convex, with a colour for each corner.

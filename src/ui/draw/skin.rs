@@ -14,13 +14,13 @@ use crate::ui::camera::Camera;
 use crate::ui::theme;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Livery {
+pub struct Skin {
     colour: Color32,
     emblem: u8,
     is_hollow: bool,
 }
 
-impl Livery {
+impl Skin {
     pub fn numbered(number: u8) -> Self {
         Self { colour: theme::PLAYERS[usize::from(number)], emblem: number, is_hollow: false }
     }

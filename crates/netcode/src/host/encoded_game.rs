@@ -5,14 +5,14 @@ use std::sync::Arc;
 use crate::messages::MAX_WORLD;
 use crate::{Data, Error, Game, delta, wire};
 
-pub struct Offer {
+pub struct EncodedGame {
     pub bytes: Arc<Vec<u8>>,
     whole: Vec<u8>,
     /// The game before this one, and the delta against it.
     delta: Option<(Arc<Vec<u8>>, Vec<u8>)>,
 }
 
-impl Offer {
+impl EncodedGame {
     /// Also checks that `world` can be sent.
     pub fn new<G: Game>(game: &G, world: &G::World, before: Option<&Self>) -> Result<Self, Error> {
         check("the world", world)?;

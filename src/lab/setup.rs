@@ -131,7 +131,7 @@ impl Lab {
         for player in world.players.iter_mut().filter(|player| player.health < MAX_HEALTH) {
             player.health = MAX_HEALTH;
             let aside = player.steer.vector().perp().normalize_or(Vec2::NEG_Y);
-            movement::knock(player, aside * SHOVE);
+            movement::knock_back(player, aside * SHOVE);
         }
     }
 }

@@ -21,12 +21,12 @@ const NOISE: Seconds = 0.005;
 const SMALLEST_CHANGE: Seconds = 0.002;
 
 #[derive(Default)]
-pub struct Recent {
+pub struct DelayStats {
     slices: VecDeque<Seconds>,
     slice_began: Seconds,
 }
 
-impl Recent {
+impl DelayStats {
     pub fn add(&mut self, now: Seconds, sample: Seconds) {
         match self.slices.back_mut() {
             Some(worst) if now < self.slice_began + SLICE => *worst = worst.max(sample),
@@ -109,8 +109,8 @@ fn extremes<'a>(samples: impl Iterator<Item = &'a Seconds>) -> (Seconds, Seconds
 mod tests {
     use super::*;
 
-    fn after(samples: impl IntoIterator<Item = Seconds>) -> Recent {
-        let mut recent = Recent::default();
+    fn after(samples: impl IntoIterator<Item = Seconds>) -> DelayStats {
+        let mut recent = DelayStats::default();
         for (index, sample) in samples.into_iter().enumerate() {
             recent.add(index as f64 * 0.11, sample);
             recent.forget_old_link();
