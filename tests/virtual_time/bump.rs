@@ -40,6 +40,7 @@ fn a_player_who_is_bumped_again_and_again_runs_and_shoots_as_one_who_is_not() {
     let play = |bumps: bool| {
         let mut sim = standing(config(), Link::LAN, &[[10.0, 5.0], [60.0, 27.0]]);
         run_towards(&mut sim, 0, Vec2::Y);
+        let corrections_before = sim.frame(0).net.corrections;
         for _ in 0..6 {
             if bumps {
                 sim.guests[0].bump();
@@ -48,7 +49,7 @@ fn a_player_who_is_bumped_again_and_again_runs_and_shoots_as_one_who_is_not() {
             shoot(&mut sim, 0, 1);
         }
         sim.run(0.2);
-        assert_eq!(sim.frame(0).net.corrections > 0, bumps);
+        assert_eq!(sim.frame(0).net.corrections > corrections_before, bumps);
         (*truth(&mut sim, 0), truth(&mut sim, 1).health)
     };
     assert_eq!(play(true), play(false));

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use hindsight::arena::{Controls, Mode, Rules};
 use hindsight::lab::sim::Sim;
+use hindsight::maps;
 use hindsight::reach::Destination;
 use hindsight::session::{Advert, Invite, MatchConfig, protocol};
 use hindsight_netcode::link::{Channel, PeerId};
@@ -27,7 +28,8 @@ impl Rig {
     /// Each `variant` has another mode. One in four has fog, and one in three ends after a second, and has its vote.
     fn connected(variant: usize) -> Self {
         let mode = Mode::ALL[variant % Mode::ALL.len()];
-        let mut config = MatchConfig::new(hindsight::maps::first(mode, 3), 1);
+        let fit = maps::next(None, mode, 3).into_iter();
+        let mut config = MatchConfig::new(fit.min_by_key(|arena| arena.walls.len()).unwrap(), 1);
         config.rules.terms.mode = mode;
         config.rules.terms.fog = variant % 4 == 3;
         config.rules.terms.time_limit = u32::from(variant % 3 == 2);
