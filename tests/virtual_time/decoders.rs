@@ -162,6 +162,11 @@ proptest! {
         let controls = input_lines::apply(&format!(r#"{{"move": [{x:e}, {y:e}], "aim": {x:e}}}"#), Controls::default()).unwrap().controls;
         prop_assert!(controls.movement.length() <= 1.0001);
     }
+}
+
+proptest! {
+    // Half of the cases end a connection, and a handshake is slow. The fuzzer goes further.
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn garbage_at_any_layer_harms_neither_end(inputs in prop::collection::vec(bytes(), 3)) {
