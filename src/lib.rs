@@ -9,7 +9,7 @@
 //! | `ui` | The window, and the only user of SDL |
 //! | [`lab`] | Matches in virtual time, scenes, and measures of them |
 //! | [`runtime`] | What a running program has: threads, the console, the trace and signals |
-//! | [`reach`] | Addresses, the LAN search and the router |
+//! | [`reach`] | Addresses, invites, the LAN search and the router |
 //! | [`session`] | A match, from both ends |
 //! | [`maps`] | Tiled files to arenas |
 //! | [`arena`] | The rules |

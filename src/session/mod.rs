@@ -1,6 +1,6 @@
 //! A match of the arena shooter, from both ends: who is playing, the rounds, chat, and the frame that a player sees.
 //!
-//! A [`Match`] runs on the netcode's `Host`, and a [`LocalPlayer`] on its `Guest`. Neither does I/O or reads a clock.
+//! A [`Match`] runs on the netcode's `Host`, and a [`LocalPlayer`] on its `Guest`. Neither touches a socket or a clock.
 
 mod game;
 pub mod guest;

@@ -119,10 +119,18 @@ impl Renderer {
         let (triangles, _) = mesh.indices.as_chunks();
         for run in triangles.chunk_by(|a, b| is_text(a) == is_text(b)) {
             self.vertices.clear();
-            for &triangle in run {
-                self.vertices.extend_from_slice(&corners(mesh, triangle, pixels_per_point));
-            }
-            let texture = self.textures.get(&mesh.texture_id).filter(|_| is_text(&run[0]));
+            let mut add = |triangle| self.vertices.extend_from_slice(&corners(mesh, triangle, pixels_per_point));
+            let texture = if is_text(&run[0]) {
+                // SDL's software renderer blurs a letter unless its two triangles meet from top left to bottom right.
+                for &[[top_left, top_right, bottom_left], [_, _, bottom_right]] in run.as_chunks().0 {
+                    add([top_left, top_right, bottom_right]);
+                    add([top_left, bottom_right, bottom_left]);
+                }
+                self.textures.get(&mesh.texture_id)
+            } else {
+                run.iter().copied().for_each(add);
+                None
+            };
             canvas
                 .render_geometry(&self.vertices, texture, VertexIndices::Sequential)
                 .map_err(|error| anyhow!(error))?;

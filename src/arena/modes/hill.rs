@@ -64,7 +64,7 @@ impl ModeRules for Hill {
         let is_full_second = world.round.elapsed.is_multiple_of(rules.tick_rate.hz().into());
         if let (Holder::Team(team), true) = (world.round.holder, is_full_second) {
             world.round.score_for(team);
-            ruling.mode_events.extend(on_it.into_iter().map(|(id, _)| ModeEvent::HillHeld(id)));
+            ruling.mode_events.extend(on_it.into_iter().map(|(id, _)| ModeEvent::Scored(id)));
         }
     }
 

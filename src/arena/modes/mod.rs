@@ -121,8 +121,8 @@ pub enum ModeEvent {
     FlagDropped(Team),
     FlagReturned(Team),
     FlagCaptured(Team, PlayerId),
-    /// For one more second.
-    HillHeld(PlayerId),
+    /// A point that is not announced, such as one more second on the hill.
+    Scored(PlayerId),
     BoutWon(Option<PlayerId>),
 }
 
@@ -130,7 +130,7 @@ impl ModeEvent {
     /// Who gets a point for it.
     pub fn scorer(self) -> Option<PlayerId> {
         match self {
-            Self::FlagCaptured(_, player) | Self::HillHeld(player) => Some(player),
+            Self::FlagCaptured(_, player) | Self::Scored(player) => Some(player),
             Self::BoutWon(winner) => winner,
             Self::FlagTaken(..) | Self::FlagDropped(_) | Self::FlagReturned(_) => None,
         }

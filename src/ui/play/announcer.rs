@@ -4,7 +4,7 @@ use egui::{Align2, Color32};
 use hindsight_netcode::{PlayerId, Seconds};
 
 use super::hud;
-use crate::arena::{Kill, Mode, ModeEvent, Outcome, Team};
+use crate::arena::{Kill, ModeEvent, Outcome, Team};
 use crate::session::{Effect, Frame};
 use crate::ui::draw::player::LOW_HEALTH;
 use crate::ui::draw::{Pen, Skin};
@@ -86,7 +86,7 @@ impl Announcer {
         let (leader, best) = rules.standing(round, &frame.scores);
         let limit = rules.score_limit(round);
         // One second would be gone before it was read.
-        let margin = if rules.terms.mode == Mode::Hill { 10 } else { 1 };
+        let margin = if rules.terms.mode.facts().unit == "seconds" { 10 } else { 1 };
         let is_match_point = round.is_live() && best > 0 && limit > margin && best >= limit - margin;
         let is_new = is_match_point && !self.was_match_point;
         self.was_match_point = is_match_point;
@@ -173,7 +173,7 @@ fn of_mode_event(mode_event: ModeEvent, frame: &Frame) -> Option<Call> {
             return Some(Call::new(format!("{} won the bout", name(by)), Skin::of(frame, by).colour(), Sound::Triumph));
         }
         ModeEvent::BoutWon(None) => return Some(Call::new("Nobody survived".into(), theme::TEXT, Sound::BadNews)),
-        ModeEvent::HillHeld(_) => return None,
+        ModeEvent::Scored(_) => return None,
     };
     Some(Call::new(words, theme::team_colour(team), if is_ours(team.other()) { Sound::BadNews } else { sound }))
 }
