@@ -9,9 +9,14 @@ use crate::{Game, Seconds, Snapshots, TickRate};
 const HARMLESS_EXTRAPOLATION: Seconds = 0.03;
 /// A wait that so many lost snapshots would explain is taken for loss, and not for a stall.
 const LOSSES_COVERED: f64 = 3.0;
+/// The first snapshot may have been resent, and so be far older than those that follow. For this long after it...
+const FIRST_GUESS_TIME: Seconds = 1.0;
+/// ...a picture that is this far behind jumps. Gliding would take seconds, in which the host would not believe its shots.
+const STALE_GAP: Seconds = 0.1;
 
 pub struct Playback {
     timeline: Timeline,
+    began: Seconds,
     /// For each arrival, how far the local clock had got past the snapshot that we were making do with.
     waits: DelayStats,
     /// How far the timeline usually trails a snapshot as it arrives.
@@ -23,7 +28,7 @@ pub struct Playback {
 impl Playback {
     pub fn new(snapshot_time: Seconds, now: Seconds) -> Self {
         let timeline = Timeline::new(now, snapshot_time - HARMLESS_EXTRAPOLATION - now);
-        Self { timeline, waits: DelayStats::default(), delay: 0.0, interval: HARMLESS_EXTRAPOLATION }
+        Self { timeline, began: now, waits: DelayStats::default(), delay: 0.0, interval: HARMLESS_EXTRAPOLATION }
     }
 
     pub fn time(&self, now: Seconds) -> Seconds {
@@ -47,11 +52,36 @@ impl Playback {
             let after_losses = self.waits.recurring().min(usual + LOSSES_COVERED * self.interval);
             wait = wait.max(after_losses - HARMLESS_EXTRAPOLATION);
         }
+        if now < self.began + FIRST_GUESS_TIME && now - wait > self.time(now) + STALE_GAP {
+            self.timeline = Timeline::new(now, -wait);
+        }
         self.timeline.steer(now, -wait);
         self.delay += 0.1 * (newest - self.time(now) - self.delay);
         // The oldest of these, since jitter may yet fill a gap among the newest.
         if let [.., later, earlier] = times[..] {
             self.interval += 0.1 * ((later - earlier).min(MAX_EXTRAPOLATION) - self.interval);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::toy::{Line, Toy};
+    use crate::{Snapshot, Tick};
+
+    #[test]
+    fn a_stale_first_snapshot_does_not_hold_the_picture_back() {
+        let rate = Toy.tick_rate();
+        let mut snapshots = Snapshots::new(&Toy, 2.0);
+        snapshots.insert(Arc::new(Snapshot::new(Tick(0), Line::default())));
+        let mut playback = Playback::new(0.0, 0.4);
+        for tick in (rate.ticks(0.42)..rate.ticks(0.9)).map(Tick) {
+            snapshots.insert(Arc::new(Snapshot::new(tick, Line::default())));
+            playback.on_snapshot(&snapshots, rate, 0.0, rate.time_of(tick));
+        }
+        assert!((0.8..0.9).contains(&playback.time(0.9)), "{}", playback.time(0.9));
     }
 }
