@@ -10,11 +10,12 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use hindsight_netcode::{Link, Switches, Technique, TickRate};
 
-use crate::arena::tuning::{MAX_MINUTES, MAX_PLAYERS};
+use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Mode, Rules, ScoreLimit, Skill, Terms};
 use crate::maps;
 use crate::reach::DEFAULT_PORT;
 use crate::reach::invite::{self, InviteOptions};
+use crate::runtime::Minutes;
 use crate::runtime::headless::Takeover;
 use crate::runtime::{BindAddress, PlayerOptions};
 use crate::session::host::check_fit;
@@ -141,8 +142,8 @@ pub struct ServerArgs {
     #[arg(long, value_name = "N")]
     score_limit: Option<u16>,
     /// The length of a round; 0 for no limit
-    #[arg(long, value_name = "MINUTES", default_value_t = f64::from(Terms::default().time_limit) / 60.0, value_parser = within(0.0..=MAX_MINUTES.into()))]
-    time_limit: f64,
+    #[arg(long, value_name = "MINUTES", default_value_t = Minutes { seconds: Terms::default().time_limit })]
+    time_limit: Minutes,
     /// A fixed number of bots, which make room only when the server is full
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=MAX_PLAYERS as i64))]
     bots: Option<u8>,
@@ -190,11 +191,10 @@ impl ServerArgs {
         let bots = self.bots.or(self.fill).unwrap_or(default_fill);
         let arena = self.map.as_deref().map_or_else(|| Ok(maps::first(self.mode, bots.into())), maps::load)?;
         check_fit(self.mode, &arena)?;
-        let time_limit = (self.time_limit * 60.0).ceil() as u32;
         let terms = Terms {
             mode: self.mode,
             score_limit: self.score_limit.map_or(ScoreLimit::Default, ScoreLimit::Fixed),
-            time_limit,
+            time_limit: self.time_limit.seconds,
             practice: self.practice,
             fog: self.fog,
         };

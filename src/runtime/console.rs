@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use hindsight_netcode::{PlayerId, Reason};
 
-use super::{Hosting, Stop, Trace, headless};
-use crate::arena::tuning::{MAX_MINUTES, MAX_PLAYERS};
+use super::{Hosting, Minutes, Stop, Trace, headless};
+use crate::arena::tuning::MAX_PLAYERS;
 use crate::arena::{Arena, ScoreLimit, Scores};
 use crate::reach::invite::{InviteOptions, InviteStatus};
 use crate::session::{MAX_CHAT, Match, Roster, Setup};
@@ -87,7 +87,9 @@ fn change_rule(host: &mut Match, rule: &str, value: &str) -> Result<()> {
         }
         ("score-limit", "default") => terms.score_limit = ScoreLimit::Default,
         ("score-limit", _) => terms.score_limit = ScoreLimit::Fixed(number(u16::MAX.into())? as u16),
-        ("time-limit", _) => terms.time_limit = 60 * number(MAX_MINUTES)?,
+        ("time-limit", _) => {
+            terms.time_limit = value.parse::<Minutes>().map_err(|words| anyhow!("{rule}: {words}"))?.seconds;
+        }
         ("fog", "on" | "off") => terms.fog = value == "on",
         ("fog", _) => bail!("fog takes on or off"),
         ("bots" | "fill", _) => {
@@ -110,7 +112,7 @@ fn describe_rules(host: &Match) -> String {
         if setup.rotates { "all" } else { &rules.arena.name },
         rules.terms.mode.facts().name,
         if let ScoreLimit::Fixed(limit) = rules.terms.score_limit { limit.to_string() } else { "default".into() },
-        rules.terms.time_limit / 60,
+        Minutes { seconds: rules.terms.time_limit },
         if rules.terms.fog { "on" } else { "off" },
         if setup.fills { "fill" } else { "bots" },
         setup.bots,

@@ -5,6 +5,7 @@ pub mod headless;
 mod hosting;
 pub mod input_lines;
 mod lines;
+mod minutes;
 pub mod output;
 mod playing;
 mod stop;
@@ -12,6 +13,7 @@ pub mod succession;
 mod trace;
 
 pub use self::hosting::{BindAddress, Hosting};
+pub use self::minutes::Minutes;
 pub use self::playing::{PlayerOptions, PlayerThread};
 pub use self::stop::Stop;
 pub use self::trace::{Trace, technique_name};

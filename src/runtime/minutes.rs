@@ -1,0 +1,45 @@
+//! A time limit as people type it, on the command line and at the console.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::arena::tuning::MAX_MINUTES;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Minutes {
+    pub seconds: u32,
+}
+
+impl FromStr for Minutes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let minutes = text.trim().parse().ok().filter(|minutes| (0.0..=f64::from(MAX_MINUTES)).contains(minutes));
+        let minutes: f64 = minutes.ok_or_else(|| format!("it must be a number from 0 to {MAX_MINUTES}"))?;
+        // Up, since 0 is no limit.
+        Ok(Self { seconds: (60.0 * minutes).ceil() as u32 })
+    }
+}
+
+impl fmt::Display for Minutes {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let hundredths = 100 * self.seconds / 60;
+        write!(formatter, "{}", f64::from(hundredths) / 100.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_of_a_minute_is_read_and_shown() {
+        for (typed, seconds, shown) in [("0.5", 30, "0.5"), (" 10", 600, "10"), ("0.001", 1, "0.01"), ("0", 0, "0")] {
+            let minutes: Minutes = typed.parse().unwrap();
+            assert_eq!((minutes.seconds, minutes.to_string().as_str()), (seconds, shown));
+        }
+        for typed in ["-1", "NaN", "10081", ""] {
+            assert_eq!(typed.parse::<Minutes>().unwrap_err(), "it must be a number from 0 to 10080");
+        }
+    }
+}
