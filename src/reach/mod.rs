@@ -6,6 +6,7 @@ mod gateway;
 pub mod invite;
 pub mod lan;
 pub mod own_addresses;
+pub mod password;
 pub mod probe;
 pub mod router;
 

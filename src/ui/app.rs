@@ -118,10 +118,10 @@ impl App {
 
     pub fn show(&mut self, ui: &mut egui::Ui) {
         let shell = &mut self.shell;
-        if matches!(self.screen, Screen::Menu | Screen::Host(_) | Screen::Join(_) | Screen::Settings(_)) {
-            self.backdrop.get_or_insert_with(Backdrop::new).draw(ui);
-        } else {
+        if matches!(self.screen, Screen::Playing(_) | Screen::Lab(_)) {
             self.backdrop = None;
+        } else {
+            self.backdrop.get_or_insert_with(Backdrop::new).draw(ui);
         }
         match &mut self.screen {
             Screen::Menu => self.menu.show(ui, shell),

@@ -45,7 +45,7 @@ impl ModeRules for Survivor {
         &Facts {
             name: "survivor",
             title: "Survivor",
-            aim: "Stay inside the ring, and be the last one standing",
+            aim: "Be the last one standing. A ring closes in",
             unit: "bouts",
             has_teams: false,
             counts_kills: false,

@@ -70,7 +70,12 @@ pub fn draw(pen: &Pen, frame: &Frame, clip: &[Positions], kill: Kill, shot: Opti
     }
     let size = pen.camera.scale.clamp(14.0, 22.0).round();
     for (at, name) in named {
-        pen.text(at - Vec2::Y * 1.7, Align2::CENTER_BOTTOM, size, name, theme::TEXT);
+        let above = at - Vec2::Y * 1.7;
+        if pen.camera.to_screen(above).y - size > pen.camera.screen.top() {
+            pen.text(above, Align2::CENTER_BOTTOM, size, name, theme::TEXT);
+        } else {
+            pen.text(at + Vec2::Y * 1.7, Align2::CENTER_TOP, size, name, theme::TEXT);
+        }
     }
 }
 

@@ -28,7 +28,7 @@ pub fn plaque(pen: &Pen, frame: &Frame, at: Pos2, anchor: Align2, size: f32, pie
     let opacity = pieces.first().map_or(0, |(_, colour)| colour.a());
     let painter = making_way(pen, frame, rect);
     painter.rect_filled(rect.expand2(vec2(0.5 * size, 2.0)), 4.0, faded(theme::VOID, f32::from(opacity) / 400.0));
-    painter.galley(rect.min, galley, theme::TEXT);
+    legible(painter).galley(rect.min, galley, theme::TEXT);
     rect
 }
 
@@ -128,6 +128,12 @@ pub fn making_way(pen: &Pen, frame: &Frame, rect: Rect) -> Painter {
     painter
 }
 
+/// Letters are too thin to hide a player, so they fade less than their backing.
+fn legible(mut painter: Painter) -> Painter {
+    painter.set_opacity(painter.opacity().max(0.7));
+    painter
+}
+
 /// The crosshair. It closes as the weapon reloads, and shows a confirmed hit.
 pub fn sights(pen: &Pen, frame: &Frame, stage: &Stage, at: Vec2) {
     let Some(own) = frame.own().filter(|own| own.is_alive()) else { return };
@@ -155,7 +161,7 @@ pub fn low_health_vignette(pen: &Pen, frame: &Frame, may_flash: bool) {
 
 fn watching(frame: &Frame, next: &str) -> String {
     let whom = match frame.followed {
-        _ if frame.rules.terms.fog => "In fog you see only those whom every side sees.".into(),
+        _ if frame.rules.terms.fog => "In fog, watchers see only players who are in everybody's sight.".into(),
         Some(id) => format!("You are following {}. {next} follows the next.", frame.name(id)),
         None => "You are watching.".into(),
     };
@@ -187,5 +193,5 @@ pub fn banner(pen: &Pen, frame: &Frame, explanation: Option<&str>, is_newcomer: 
     let rect = Align2::CENTER_TOP.anchor_size(top, galley.size());
     let painter = making_way(pen, frame, rect);
     painter.rect_filled(rect.expand2(vec2(14.0, 7.0)), 6.0, faded(theme::VOID, 0.7));
-    painter.galley(rect.min, galley, colour);
+    legible(painter).galley(rect.min, galley, colour);
 }

@@ -23,7 +23,6 @@ pub fn draw(pen: &Pen, frame: &Frame) {
     if min.cmple(Vec2::ZERO).all() && max.cmpge(arena.size).all() || arena.size.cmple(max - min + 2.0).all() {
         return;
     }
-    markers(pen, frame);
     let size = arena.size * (LARGEST / arena.size).min_element();
     let corner = pen.camera.screen.right_bottom() - vec2(12.0, 12.0);
     let rect = Align2::RIGHT_BOTTOM.anchor_size(corner, size.to_array().into());
@@ -52,6 +51,7 @@ pub fn draw(pen: &Pen, frame: &Frame) {
         map.regular(place, 5.5 / map.camera.scale, 4, 0.0, colour);
     }
     painter.circle(map.camera.to_screen(frame.focus), 3.2, Color32::WHITE, Stroke::new(1.0, theme::VOID));
+    markers(pen, frame);
 }
 
 /// At the screen's edge, for each objective that is beyond it.

@@ -227,6 +227,8 @@ impl Playing {
         let Some(way) = self.lookup.poll(ui) else { return };
         if let Some(hosting) = self.hosting(shell) {
             player.password = hosting.server.with(|host| host.password().to_owned());
+            // Whoever ends a match is not the one to carry it on.
+            player.greeting.can_host = false;
         }
         match way.and_then(|way| player.join(way, &shell.launch.trace)).map(Arc::new) {
             Ok(thread) => self.thread = Some(thread),

@@ -7,6 +7,7 @@ use hindsight_netcode::{PlayerId, Reason};
 
 use super::{Choice, warm_up};
 use crate::arena::Arena;
+use crate::reach::password;
 use crate::runtime::{Hosting, PlayerThread};
 use crate::session::{Frame, Request};
 use crate::ui::keys::{ACTIONS, Action};
@@ -34,7 +35,7 @@ enum Page {
 
 impl Pause {
     pub fn new() -> Box<Self> {
-        Box::new(Self { suggested_password: share::suggest_password(), ..Self::default() })
+        Box::new(Self { suggested_password: password::suggest(), ..Self::default() })
     }
 
     pub fn settings(&mut self) -> Option<&mut SettingsForm> {
@@ -252,7 +253,7 @@ pub(super) fn farewell(ui: &Ui, shell: &Shell, frame: &Frame, closes_window: boo
         ui.label(format!("Still playing: {}", others.join(", ")));
         ui.weak("If you end the match, the next in line can host it from where it stands.");
         let buttons = |ui: &mut Ui| {
-            let runs_on = theme::main_button(ui, "Leave the server running")
+            let runs_on = theme::main_button(ui, "Leave, and let them play on")
                 .then_some(Choice::Depart { ends_match: false, closes_window });
             let ends =
                 ui.button("End the match").clicked().then_some(Choice::Depart { ends_match: true, closes_window });

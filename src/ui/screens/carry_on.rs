@@ -15,6 +15,7 @@ use crate::ui::theme;
 /// After this, nothing more is sent until the player asks again.
 const SEEKING_TIME: Seconds = 600.0;
 const MAX_SCORES: usize = 6;
+const MAX_LEADERS: usize = 3;
 
 pub struct CarryOn {
     pub handover: Handover,
@@ -73,12 +74,15 @@ impl CarryOn {
 
     pub fn show_scores(&self, ui: &mut Ui) {
         egui::Grid::new("scores").min_col_width(90.0).min_row_height(18.0).show(ui, |ui| {
-            for (member, score) in self.handover.standings.iter().take(MAX_SCORES) {
+            let standings = self.handover.standings.iter().enumerate();
+            // Bots must not crowd out the people, whose scores are what is at stake.
+            let shown = standings.filter(|(place, (member, _))| *place < MAX_LEADERS || !member.is_bot);
+            for (_, (member, score)) in shown.take(MAX_SCORES) {
                 let colour = score.team.map_or(theme::PLAYERS[usize::from(member.colour)], theme::team_colour);
                 ui.colored_label(colour, arranged(&member.name));
                 let facts = self.handover.rules.terms.mode.facts();
-                ui.label(format!("{} {}", facts.unit, facts.score_of(*score)));
-                ui.weak(format!("deaths {}", score.deaths));
+                ui.label(format!("{}: {}", facts.unit, facts.score_of(*score)));
+                ui.weak(format!("deaths: {}", score.deaths));
                 ui.end_row();
             }
         });
@@ -94,8 +98,11 @@ impl CarryOn {
             }
             return;
         };
-        let elsewhere = relay.map_or("takes their address".into(), |relay| format!("through {relay}"));
-        ui.label(format!("{heir} is next in line to host. Rejoin finds them on the LAN, or {elsewhere}."));
+        let elsewhere = match relay {
+            Some(relay) => format!(", or through {relay}"),
+            None => ". If they are elsewhere, type their address first".into(),
+        };
+        ui.label(format!("{heir} is next in line to host. Rejoin finds them on the LAN{elsewhere}."));
         ui.weak("Host it yourself only if they do not, or there will be two matches.");
     }
 

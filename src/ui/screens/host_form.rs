@@ -11,6 +11,7 @@ use crate::arena::tuning::MAX_PLAYERS;
 use crate::maps;
 use crate::reach::invite;
 use crate::reach::own_addresses::{self, Reach};
+use crate::reach::password;
 use crate::runtime::{BindAddress, Hosting};
 use crate::session::{Match, MatchConfig, Setup};
 use crate::ui::settings::{Choices, Stored};
@@ -101,7 +102,7 @@ impl HostForm {
                 if ui.add(egui::Button::new("Open to the internet").selected(self.opens_port)).clicked() {
                     self.opens_port ^= true;
                     if self.opens_port && self.password.is_empty() {
-                        self.password = share::suggest_password();
+                        self.password = password::suggest();
                     }
                 }
                 ui.label(egui::RichText::new("Or ask your router to let friends in by address.").small().weak());

@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 
 use egui::Ui;
-use hindsight_netcode::link::handshake;
 
 use crate::reach::invite::{self, InviteOptions, InviteStatus};
 use crate::reach::own_addresses::Reach;
@@ -22,15 +21,6 @@ pub fn addresses(ui: &mut Ui, addresses: &[(Reach, SocketAddr)]) {
             ui.end_row();
         }
     });
-}
-
-/// Easy to read out, and ample against guessing at one try a second.
-pub fn suggest_password() -> String {
-    let letter = |(place, byte): (usize, u8)| {
-        let letters: &[u8] = if place % 2 == 0 { b"bdfghjkmnprstvwz" } else { b"aeou" };
-        char::from(letters[usize::from(byte) % letters.len()])
-    };
-    handshake::random::<10>().into_iter().enumerate().map(letter).collect()
 }
 
 /// For a match that is running.
