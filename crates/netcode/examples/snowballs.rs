@@ -56,7 +56,7 @@ impl Field {
 }
 
 /// Whatever never changes during play, such as a map, would go in here. It is sent once, to whoever joins.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Snowballs;
 
 impl Game for Snowballs {
@@ -134,6 +134,7 @@ fn main() -> Result<(), Error> {
         guest.update()?;
         guest.confirmed().for_each(|news| println!("{news:?}"));
         guest.messages().for_each(|(from, line)| println!("{from:?} says {line:?}"));
+        guest.events().iter().for_each(|event| eprintln!("{event:?}"));
         if let Some(picture) = guest.picture() {
             // Draw `picture.world` here.
             guest.set_input(towards_the_flag(&picture.world, picture.me))?;
