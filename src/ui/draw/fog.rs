@@ -14,6 +14,10 @@ const SHADE: Color32 = Color32::from_black_alpha(150);
 const EVEN_RAYS: u16 = 48;
 /// To either side of a corner, so that one ray meets its wall and the other passes.
 const HAIR: f32 = 2e-4;
+/// A point this near to a line is on it.
+const STRAIGHT: f32 = 0.002;
+/// In radians. The far side of a wider shadow would cut across the screen.
+const WIDEST: f32 = 0.8;
 /// Past this, shadows have rougher edges and cost no more.
 const MAX_CORNERS: usize = 1500;
 
@@ -30,11 +34,43 @@ pub fn shadows(pen: &Pen, arena: &Arena, eye: Vec2) {
     let mut angles = Vec::from_iter(at_corners.chain(even));
     angles.sort_by(f32::total_cmp);
 
-    let directions = Vec::from_iter(angles.into_iter().map(Vec2::from_angle));
-    let lit_to = Vec::from_iter(directions.iter().map(|&direction| eye + direction * arena.ray(eye, direction, range)));
+    let lit_to = |angle: f32| {
+        let direction = Vec2::from_angle(angle);
+        eye + direction * arena.ray(eye, direction, range)
+    };
+    let outline = corners_of(eye, angles.into_iter().map(lit_to));
+    let beyond = |point: Vec2| eye + (point - eye).normalize_or_zero() * 1.1 * range;
+    let is_on_border = |point: Vec2| point.min(arena.size - point).min_element() < STRAIGHT;
     MeshBuilder::draw(&pen.within(arena.size), |mesh| {
-        for ((a, b), (towards_a, towards_b)) in edges(&lit_to).zip(edges(&directions)) {
-            mesh.polygon(&[a, b, eye + towards_b * 1.1 * range, eye + towards_a * 1.1 * range], SHADE);
+        for (a, b) in edges(&outline).filter(|&(a, b)| !is_on_border(a.midpoint(b))) {
+            mesh.polygon(&[a, b, beyond(b), beyond(a)], SHADE);
         }
     });
+}
+
+/// Most rays end along a wall that their neighbours meet too. Each would cost two long triangles, and change nothing.
+fn corners_of(eye: Vec2, points: impl Iterator<Item = Vec2>) -> Vec<Vec2> {
+    let mut corners: Vec<Vec2> = Vec::new();
+    for point in points {
+        if let [.., first, middle] = corners[..] {
+            let off_line = (point - first).normalize_or_zero().perp_dot(middle - first).abs();
+            let is_between = (middle - first).dot(point - middle) >= 0.0;
+            if off_line < STRAIGHT && is_between && (first - eye).angle_to(point - eye).abs() < WIDEST {
+                corners.pop();
+            }
+        }
+        corners.push(point);
+    }
+    corners
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_along_a_wall_go_and_its_ends_stay() {
+        let points = [[10.0, 0.0], [10.0, 1.0], [10.0, 2.0], [20.0, 4.1], [20.0, 5.0]].map(Vec2::from);
+        assert_eq!(corners_of(Vec2::ZERO, points.into_iter()), [points[0], points[2], points[3], points[4]]);
+    }
 }

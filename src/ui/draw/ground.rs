@@ -13,6 +13,7 @@ use crate::arena::{Arena, Shape};
 use crate::ui::theme::{self, faded};
 
 const PLATE: f32 = 6.0;
+const PIT_RIM: f32 = 0.45;
 const WALL_HEIGHT: f32 = 0.6;
 const SHADOW: Vec2 = Vec2::new(1.3, 1.9);
 const RIM: f32 = 0.16;
@@ -33,6 +34,14 @@ pub struct Colours {
 }
 
 impl Colours {
+    fn wall_rim(self) -> Color32 {
+        self.wall.lerp_to_gamma(self.accent, 0.7)
+    }
+
+    fn pit_rim(self) -> Color32 {
+        theme::WARNING.lerp_to_gamma(self.floor, 0.2)
+    }
+
     pub fn of(arena: &Arena) -> Self {
         let colour = |[red, green, blue]: [u8; 3]| Color32::from_rgb(red, green, blue);
         let brightest = arena.palette.floor.into_iter().fold(BRIGHTEST_FLOOR, u8::max);
@@ -134,15 +143,10 @@ fn outlines(pen: &Pen, shapes: &[Shape]) -> Vec<Vec<Vec2>> {
 fn pits(pen: &Pen, arena: &Arena, colours: Colours) {
     let pits = outlines(pen, &arena.pits);
     for outline in &pits {
-        pen.outline(outline, 0.9, theme::WARNING.lerp_to_gamma(colours.floor, 0.2));
+        pen.outline(outline, 2.0 * PIT_RIM, colours.pit_rim());
     }
     MeshBuilder::draw(pen, |mesh| {
-        for outline in pits.iter().filter(|_| pen.camera.scale > DETAILED) {
-            stripes(mesh, outline);
-        }
-        for outline in pits.iter() {
-            mesh.polygon(outline, Color32::BLACK);
-        }
+        fill_pits(mesh, pen, &pits);
         if pits.is_empty() || pen.camera.scale <= DETAILED {
             return;
         }
@@ -155,6 +159,15 @@ fn pits(pen: &Pen, arena: &Arena, colours: Colours) {
             }
         }
     });
+}
+
+fn fill_pits(mesh: &mut MeshBuilder, pen: &Pen, pits: &[Vec<Vec2>]) {
+    for outline in pits.iter().filter(|_| pen.camera.scale > DETAILED) {
+        stripes(mesh, outline);
+    }
+    for outline in pits {
+        mesh.polygon(outline, Color32::BLACK);
+    }
 }
 
 /// Black slashes on the yellow of a rim.
@@ -196,29 +209,41 @@ fn wall_sides(pen: &Pen, arena: &Arena, Colours { wall, accent, .. }: Colours) {
     });
 }
 
-/// What a player has to see however thick the fog.
+/// What a player has to see however thick the fog. It is drawn in every frame, so it has no soft edges: those of
+/// the ground show from underneath.
 pub fn obstacles(pen: &Pen, arena: &Arena) {
-    pits(pen, arena, Colours::of(arena));
-    wall_tops(pen, arena);
+    let colours = Colours::of(arena);
+    let pits = outlines(pen, &arena.pits);
+    let walls = outlines(pen, &arena.walls);
+    MeshBuilder::draw(&pen.within(arena.size), |mesh| {
+        pits.iter().for_each(|outline| mesh.polygon(&grown(outline, PIT_RIM), colours.pit_rim()));
+        fill_pits(mesh, pen, &pits);
+        walls.iter().for_each(|outline| mesh.polygon(&grown(outline, 0.7 * rim_width(pen)), colours.wall_rim()));
+        fill_walls(mesh, &walls, colours);
+    });
 }
 
 /// With the arena's border, and the void beyond it.
 fn wall_tops(pen: &Pen, arena: &Arena) {
-    let Colours { wall, accent, .. } = Colours::of(arena);
+    let colours = Colours::of(arena);
     let walls = outlines(pen, &arena.walls);
     let size = arena.size;
     let rim = rim_width(pen);
-    let edge = wall.lerp_to_gamma(accent, 0.7);
+    let edge = colours.wall_rim();
     for outline in walls.iter() {
         pen.outline(outline, 2.0 * rim, edge);
     }
-    // By the place on the map, so that walls which touch have one shade there.
-    let lit = |at: Vec2| wall.lerp_to_gamma(accent, 0.11 + 0.09 * (at.dot(Vec2::new(0.05, 0.11))).cos());
     MeshBuilder::draw(pen, |mesh| {
-        for outline in &walls {
-            mesh.shaded(outline.iter().map(|&corner| (corner, lit(corner))));
-        }
+        fill_walls(mesh, &walls, colours);
         mesh.border(size, VOID_DEPTH, theme::VOID);
         mesh.border(size, 1.5 * rim, edge);
     });
+}
+
+fn fill_walls(mesh: &mut MeshBuilder, walls: &[Vec<Vec2>], Colours { wall, accent, .. }: Colours) {
+    // By the place on the map, so that walls which touch have one shade there.
+    let lit = |at: Vec2| wall.lerp_to_gamma(accent, 0.11 + 0.09 * (at.dot(Vec2::new(0.05, 0.11))).cos());
+    for outline in walls {
+        mesh.shaded(outline.iter().map(|&corner| (corner, lit(corner))));
+    }
 }
