@@ -14,7 +14,7 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
     config.rules.terms.mode = Mode::Teams;
     config.setup.bots = 3;
     let mut sim = Sim::new(config);
-    let greetings = ["A", "B", "C"].map(Greeting::new);
+    let greetings = ["A", "B", "B"].map(Greeting::new);
     for greeting in greetings.iter() {
         _ = sim.add(LocalPlayer::new(greeting, ""), Link::WIFI);
     }
@@ -47,7 +47,8 @@ fn a_new_host_carries_on_with_the_same_map_rules_clock_scores_and_teams() {
     assert!((0..30).contains(&(frame.world.round.elapsed - handover.round.elapsed)));
     assert_eq!(frame.world.round.team_scores, handover.round.team_scores);
     for (member, record) in &handover.standings {
-        let (&id, _) = frame.roster.iter().find(|(_, now)| now.claim == member.claim).unwrap();
+        let (&id, now) = frame.roster.iter().find(|(_, now)| now.claim == member.claim).unwrap();
+        assert!(member.is_bot || (&now.name, now.colour) == (&member.name, member.colour), "{now:?}");
         assert_eq!(frame.scores.of(id), Some(*record));
     }
     assert_eq!((handover.standings.len(), score(&next, 3).kills), (6, 0));

@@ -49,6 +49,8 @@ pub struct Lobby {
     pub choosers: Vec<PlayerId>,
     /// Those who have left with rounds to their name, the latest last.
     past_winners: Vec<Member>,
+    /// Those who played under the last host. They keep the names and colours that the others know them by.
+    pub expected: BTreeMap<Claim, Member>,
     arrivals: u32,
 }
 
@@ -69,8 +71,11 @@ impl Lobby {
         let succession = greeting.can_host.then_some((is_at_home, self.arrivals));
 
         let is_bot = matches!(occupant, Occupant::Bot(_));
-        let wish = greeting.colour.map(|colour| colour % COLOURS).filter(|&colour| self.wearers(colour).0 == 0);
-        let name = self.unique_name(&greeting.name);
+        let (name, wish) = match self.expected.remove(&identity.claim) {
+            Some(before) => (self.unique_name(&before.name), Some(before.colour)),
+            None => (self.unique_name(&greeting.name), greeting.colour),
+        };
+        let wish = wish.map(|colour| colour % COLOURS).filter(|&colour| self.wearers(colour).0 == 0);
         let member = Member {
             wins: self.take_wins(identity.claim, &name),
             name,

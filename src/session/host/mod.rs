@@ -161,6 +161,9 @@ impl Match {
         resumed.host.world_mut().round = round.handed_over();
         for (member, score) in standings {
             resumed.lobby.remember_wins(&member);
+            if !member.is_bot {
+                resumed.lobby.expected.insert(member.claim, member.clone());
+            }
             let identity = Identity { claim: member.claim, known_as: (!member.is_bot).then_some((member.name, None)) };
             resumed.lobby.departed.remember(identity, Belongings { score, ..Belongings::default() });
         }

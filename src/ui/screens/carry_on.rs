@@ -15,7 +15,6 @@ use crate::ui::theme;
 /// After this, nothing more is sent until the player asks again.
 const SEEKING_TIME: Seconds = 600.0;
 const MAX_SCORES: usize = 6;
-const MAX_LEADERS: usize = 3;
 
 pub struct CarryOn {
     pub handover: Handover,
@@ -74,10 +73,13 @@ impl CarryOn {
 
     pub fn show_scores(&self, ui: &mut Ui) {
         egui::Grid::new("scores").min_col_width(90.0).min_row_height(18.0).show(ui, |ui| {
-            let standings = self.handover.standings.iter().enumerate();
+            let standings = &self.handover.standings;
             // Bots must not crowd out the people, whose scores are what is at stake.
-            let shown = standings.filter(|(place, (member, _))| *place < MAX_LEADERS || !member.is_bot);
-            for (_, (member, score)) in shown.take(MAX_SCORES) {
+            let bots = standings.iter().filter(|(member, _)| member.is_bot);
+            let room = MAX_SCORES.saturating_sub(standings.len() - bots.clone().count());
+            let left_out = Vec::from_iter(bots.skip(room).map(|(bot, _)| &bot.name));
+            let shown = standings.iter().filter(|(member, _)| !left_out.contains(&&member.name));
+            for (member, score) in shown.take(MAX_SCORES) {
                 let colour = score.team.map_or(theme::PLAYERS[usize::from(member.colour)], theme::team_colour);
                 ui.colored_label(colour, arranged(&member.name));
                 let facts = self.handover.rules.terms.mode.facts();
