@@ -23,7 +23,8 @@ fn output_that_is_paused_or_closed_stops_no_match_and_no_ending() {
         let mut guest = Game::start(&format!("join 127.0.0.1:{port} --headless --input -"));
         let id = guest.id();
         guest.type_line(r#"{"move": [0, 1]}"#);
-        let watcher = Game::start(&format!("join 127.0.0.1:{port} --headless"));
+        // A second player could spawn in the runner's path.
+        let watcher = Game::start(&format!("join 127.0.0.1:{port} --headless --watch"));
         wait_for("the move", || watcher.sees(&id).filter(|place| place.y > 52.0));
         server.signal("TERM");
         let status = wait_for("the exit", || server.0.try_wait().unwrap());
